@@ -1,0 +1,35 @@
+"""N queens, one row at a time. Try: clew run examples/queens.py:Queens 12 --count"""
+
+import numpy as np
+
+import clew
+
+
+class Queens(clew.Problem):
+    def __init__(self, n):
+        self.n = n
+        self.column = np.zeros(n, bool)
+        self.rising = np.zeros(2 * n, bool)
+        self.falling = np.zeros(2 * n, bool)
+
+    def options(self, row):
+        return range(self.n)
+
+    def allowed(self, row, col):
+        return not (self.column[col] or self.rising[row + col] or self.falling[row - col + self.n])
+
+    def choose(self, row, col):
+        self.mark(row, col, True)
+
+    def undo(self, row, col):
+        self.mark(row, col, False)
+
+    def complete(self, row):
+        return row == self.n
+
+    def mark(self, row, col, taken):
+        self.column[col] = self.rising[row + col] = self.falling[row - col + self.n] = taken
+
+
+if __name__ == "__main__":
+    print(clew.count(Queens(8)))

@@ -1,0 +1,27 @@
+"""clew: write choose, explore, undo in plain Python and run it at the speed of C."""
+
+from clew.engine.api import Solutions, count, solutions, solve
+from clew.engine.problem import Problem
+from clew.engine.result import Result
+from clew.engine.search import Search
+from clew.engine.work import Work
+from clew.errors import CompileError, DepthLimitError, InputError, InterpretedWarning
+from clew.native.primitives import bits
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "CompileError",
+    "DepthLimitError",
+    "InputError",
+    "InterpretedWarning",
+    "Problem",
+    "Result",
+    "Search",
+    "Solutions",
+    "Work",
+    "bits",
+    "count",
+    "solutions",
+    "solve",
+]

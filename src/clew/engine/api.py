@@ -1,0 +1,77 @@
+"""The functions that most programs call."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, TypedDict, Unpack
+
+from clew.engine.limits import Limits
+from clew.engine.problem import Problem
+from clew.engine.result import Result
+from clew.engine.search import Progress, Search
+from clew.engine.work import Work
+from clew.errors import InputError
+
+
+class Keywords(TypedDict, total=False):
+    """What `solve`, `count` and `solutions` share. docs/api.md describes each."""
+
+    time: float | None
+    nodes: int | None
+    limit: int | None
+    seed: int | None
+    shuffle: bool
+    workers: int | None
+    compiled: bool | None
+    start: Work | Sequence[int]
+    progress: Progress | None
+
+
+class Solutions(Iterator[Any]):
+    """A problem's solutions, each found when it is asked for. `result` has the statistics so far."""
+
+    def __init__(self, search: Search, limits: Limits, progress: Progress | None) -> None:
+        self._search = search
+        self._found = search._run(limits, progress, every_solution=True)
+
+    def __next__(self) -> Any:
+        return next(self._found)
+
+    @property
+    def result(self) -> Result:
+        return self._search.result
+
+
+def solve(problem: Problem, **keywords: Unpack[Keywords]) -> Result:
+    """Search until the first solution, or until `limit` of them. `Result.solution` is the first."""
+    if keywords.get("limit") is None:
+        keywords["limit"] = 1
+    return _run(problem, weighted=False, **keywords)
+
+
+def count(problem: Problem, **keywords: Unpack[Keywords]) -> Result:
+    """Count the solutions. The count is exact when `Result.status` is "exhausted"."""
+    return _run(problem, weighted=True, **keywords)
+
+
+def solutions(problem: Problem, **keywords: Unpack[Keywords]) -> Solutions:
+    """Iterate over the solutions in depth-first order, searching only as far as they are read."""
+    return Solutions(*_prepare(problem, False, **keywords))
+
+
+def _run(problem: Problem, weighted: bool, **keywords: Any) -> Result:
+    search, limits, progress = _prepare(problem, weighted, **keywords)
+    return search.run(time=limits.time, nodes=limits.nodes, limit=limits.solutions, progress=progress)
+
+
+def _prepare(problem: Problem, weighted: bool, **keywords: Any) -> tuple[Search, Limits, Progress | None]:
+    known = Keywords.__annotations__
+    if unknown := sorted(keywords.keys() - known):
+        raise TypeError(f"unknown keyword {unknown[0]!r}; the keywords are {', '.join(known)}")
+    limits = Limits.checked(*(keywords.pop(name, None) for name in ("time", "nodes", "limit")))
+    check_workers(keywords.pop("workers", None))
+    progress = keywords.pop("progress", None)
+    return Search(problem, weighted=weighted, **keywords), limits, progress
+
+
+def check_workers(workers: int | None) -> None:
+    if workers not in (None, 1):
+        raise InputError(f"a search runs on one core, so workers must be 1, not {workers!r}")

@@ -1,0 +1,50 @@
+"""An exception from machine code has no traceback and little message. These get them back."""
+
+from functools import partial
+
+from clew.engine import clock
+from clew.engine.copying import private_copy
+from clew.engine.hooks import Hooks
+from clew.engine.loop import advance
+from clew.engine.problem import Problem
+from clew.engine.stack import LEAVE, SCAN, Stack
+from clew.engine.work import Work, go_to
+
+SHOWN_OPTIONS = 24
+
+
+def repeat_in_python(failure: Exception, original: Problem, live: Problem, hooks: Hooks, stack: Stack) -> Exception:
+    """The exception that the failed step raises when it is interpreted; failing that, `failure` itself."""
+    # First at a clean copy of the node. Then, for hooks that break the replay rule, where it happened.
+    for attempt in (partial(_on_a_copy, original), partial(_in_place, live)):
+        try:
+            attempt(hooks, stack)
+        except Exception as error:
+            if isinstance(error, type(failure)):
+                return error
+    failure.add_note("This came from compiled code, and not from the same step interpreted. ")
+    failure.add_note("An integer that outgrows 64 bits is the usual cause; compiled=False avoids it.")
+    return failure
+
+
+def _on_a_copy(original: Problem, hooks: Hooks, failed: Stack) -> None:
+    problem = private_copy(original)
+    stack = Stack(failed.depth_limit, failed.shuffled, failed.seed)
+    stack.use_lists()
+    left = failed.options_left(failed.depth) if failed.phase == SCAN else None
+    go_to(Work(failed.current_path(), failed.phase == SCAN, left), stack, partial(advance, problem, hooks, stack))
+    if failed.phase == LEAVE:
+        stack.phase, stack.floor = LEAVE, 0
+    advance(problem, hooks, stack)
+
+
+def _in_place(live: Problem, hooks: Hooks, stack: Stack) -> None:
+    stack.use_lists()
+    stack.tick = clock.NEVER
+    advance(live, hooks, stack)
+
+
+def note_path(failure: Exception, path: tuple[int, ...]) -> None:
+    shown = ", ".join(map(repr, path[-SHOWN_OPTIONS:]))
+    earlier = "..., " if len(path) > SHOWN_OPTIONS else ""
+    failure.add_note(f"The search was at depth {len(path)}, on the path [{earlier}{shown}].")

@@ -1,0 +1,39 @@
+"""Ctrl-C as a request to stop at the next consistent point."""
+
+import signal
+import threading
+from types import FrameType
+
+
+class Interrupt:
+    """While this is entered, the first Ctrl-C only sets `requested`. A second raises KeyboardInterrupt.
+
+    A handler that the program installed itself is left alone. Nested uses share one request.
+    """
+
+    def __init__(self) -> None:
+        self._pressed = False
+        self._outermost = self
+        self._installed = False
+
+    @property
+    def requested(self) -> bool:
+        return self._outermost._pressed
+
+    def __call__(self, number: int, frame: FrameType | None) -> None:
+        if self._pressed:
+            raise KeyboardInterrupt
+        self._pressed = True
+
+    def __enter__(self) -> "Interrupt":
+        handler = signal.getsignal(signal.SIGINT)
+        if isinstance(handler, Interrupt):
+            self._outermost = handler
+        elif handler is signal.default_int_handler and threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGINT, self)
+            self._installed = True
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._installed:
+            signal.signal(signal.SIGINT, signal.default_int_handler)

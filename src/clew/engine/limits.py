@@ -1,0 +1,34 @@
+"""When a run stops."""
+
+import math
+import operator
+from dataclasses import dataclass
+from numbers import Real
+
+from clew.engine.stack import NO_LIMIT
+from clew.errors import InputError
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Seconds, nodes and solutions that one run may add."""
+
+    time: float
+    nodes: int
+    solutions: int
+
+    @classmethod
+    def checked(cls, time: float | None, nodes: int | None, limit: int | None) -> "Limits":
+        if time is not None and not (isinstance(time, Real) and time >= 0):
+            raise InputError(f"time must be a number of seconds, 0 or more, not {time!r}")
+        return cls(math.inf if time is None else time, _count("nodes", nodes), _count("limit", limit))
+
+
+def _count(name: str, value: float | None) -> int:
+    if value is None:
+        return NO_LIMIT
+    if isinstance(value, float) and value.is_integer():  # such as 1e9
+        value = int(value)
+    if not hasattr(value, "__index__") or value < 1:
+        raise InputError(f"{name} must be a whole number, 1 or more, not {value!r}")
+    return min(operator.index(value), NO_LIMIT)

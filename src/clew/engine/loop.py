@@ -1,0 +1,83 @@
+"""The search loop. The same source runs compiled and interpreted."""
+
+from typing import Any
+
+from clew.engine.hooks import Hooks
+from clew.engine.stack import DONE, ENTER, LEAVE, OPEN, SCAN, Stack
+from clew.native.primitives import copy_first, returned_kind
+
+# Why the loop returned.
+PAUSED, SOLUTION, NODE_LIMIT, NEEDS_ROOM, FINISHED = range(5)
+
+
+def advance(problem: Any, hooks: Hooks, stack: Stack) -> int:
+    """Search until there is something to report, and say what.
+
+    Invariant: the problem's state is that of the node `stack.path[:stack.depth]`, `stack.phase` says
+    what happens to that node next, and every node before it in depth-first order is finished. So the
+    loop can return anywhere, and a later call goes on as if it had not.
+    """
+    known = returned_kind(hooks.options, problem)
+    while True:
+        if stack.phase <= OPEN:
+            if stack.depth > stack.max_depth:
+                if stack.depth >= stack.room:
+                    return NEEDS_ROOM
+                stack.max_depth = stack.depth
+            if stack.phase == ENTER and enter(problem, hooks, stack):
+                return SOLUTION
+            if stack.phase == OPEN:
+                if not stack.open(hooks.options(problem, stack.depth), known):
+                    return NEEDS_ROOM
+                stack.phase = SCAN
+            if stack.must_pause():
+                return PAUSED
+
+        while stack.phase != ENTER:
+            if stack.phase == LEAVE:
+                if stack.depth == stack.floor:
+                    stack.phase = DONE
+                    return FINISHED
+                hooks.undo(problem, stack.depth - 1, stack.path[stack.depth - 1])
+                stack.pop()
+                stack.phase = SCAN
+
+            kind = stack.frame_kind(known)
+            while stack.cursor != stack.end:
+                option = stack.peek(kind)
+                if hooks.allowed(problem, stack.depth, option):
+                    # Stopping only here lets a tree of exactly `node_limit` nodes end as exhausted.
+                    if stack.nodes >= stack.node_limit:
+                        return NODE_LIMIT
+                    hooks.choose(problem, stack.depth, option)
+                    stack.skip(kind)
+                    stack.push(option)
+                    stack.phase = ENTER
+                    break
+                stack.skip(kind)
+                if stack.must_pause():
+                    return PAUSED
+            else:
+                stack.backtracks += 1
+                stack.phase = LEAVE
+
+
+def enter(problem: Any, hooks: Hooks, stack: Stack) -> bool:
+    """Count the node, score it, and decide whether to open it. True if it is a solution to report."""
+    depth = stack.depth
+    stack.nodes += 1
+    if hooks.scores:
+        score = hooks.score(problem, depth)
+        if score > stack.best_score or stack.best_depth < 0:
+            stack.best_score = score
+            stack.best_depth = depth
+            copy_first(stack.best, stack.path, depth)
+    if not hooks.viable(problem, depth):
+        stack.phase = LEAVE
+        return False
+    is_leaf = bool(hooks.complete(problem, depth))
+    is_solution = bool(hooks.accept(problem, depth)) if hooks.accepts else is_leaf
+    if is_solution:
+        stack.solutions += hooks.weight(problem, depth)
+    stack.phase = LEAVE if is_leaf else OPEN
+    return is_solution and stack.solutions >= stack.solution_limit

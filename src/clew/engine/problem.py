@@ -1,0 +1,66 @@
+"""What a user writes."""
+
+from collections.abc import Iterable
+from typing import Any, ClassVar
+
+DEPTH_LIMIT = 1_000_000
+
+
+class Problem:
+    """A search tree, described by hooks over one shared state.
+
+    Define `options`, `choose`, `complete` and usually `undo`. The other hooks cost nothing when absent.
+    What a hook answers must depend only on the path from the root, never on branches searched before.
+
+    Two settings go in the class statement, as in `class Mine(Problem, bounds_check=False)`:
+    `bounds_check=False` drops the index checks of this class, and not of its subclasses;
+    `depth_limit` is the depth past which a search raises DepthLimitError.
+    """
+
+    _bounds_check: ClassVar[bool] = True
+    _depth_limit: ClassVar[int] = DEPTH_LIMIT
+
+    def __init_subclass__(cls, bounds_check: bool = True, depth_limit: int | None = None, **rest: Any) -> None:
+        super().__init_subclass__(**rest)
+        cls._bounds_check = bounds_check
+        if depth_limit is not None:
+            cls._depth_limit = depth_limit
+
+    def options(self, depth: int) -> Iterable[int]:
+        """The integers to try at this node: a range, an integer array, or `clew.bits(mask)`."""
+        raise NotImplementedError
+
+    def allowed(self, depth: int, option: int) -> bool:
+        """Whether the option may be chosen. A refused option is an attempt, not a node."""
+        return True
+
+    def choose(self, depth: int, option: int) -> None:
+        """Change the state to that of the child."""
+        raise NotImplementedError
+
+    def undo(self, depth: int, option: int) -> None:
+        """Restore whatever `choose` changed that a later decision reads."""
+
+    def viable(self, depth: int) -> bool:
+        """Look-ahead, tested on entering any node. False cuts the branch."""
+        return True
+
+    def complete(self, depth: int) -> bool:
+        """Whether this node is a leaf."""
+        raise NotImplementedError
+
+    def accept(self, depth: int) -> bool:
+        """Whether this viable node is a solution. The search goes on below an accepted inner node."""
+        return self.complete(depth)
+
+    def weight(self, depth: int) -> int:
+        """How many solutions this one stands for in `count`."""
+        return 1
+
+    def score(self, depth: int) -> float:
+        """If defined, the search keeps the path to the first node with the highest score."""
+        return 0
+
+    def solution(self) -> Any:
+        """Plain Python: the value of the present state. If not defined, a solution is its tuple of options."""
+        raise NotImplementedError

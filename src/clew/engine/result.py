@@ -1,0 +1,48 @@
+"""What a search reports."""
+
+from dataclasses import dataclass, fields
+from typing import Any, Literal
+
+Status = Literal["solved", "exhausted", "time_limit", "node_limit", "interrupted", "gave_up", "running"]
+
+STATISTICS = (
+    "status",
+    "solutions",
+    "nodes",
+    "attempts",
+    "backtracks",
+    "max_depth",
+    "depth_at_stop",
+    "seconds",
+    "compile_seconds",
+    "compiled",
+)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Result:
+    """The statistics of a search, its first solution, and its best node if the problem has a `score`."""
+
+    status: Status
+    solutions: int
+    nodes: int
+    attempts: int
+    backtracks: int
+    max_depth: int
+    depth_at_stop: int
+    seconds: float
+    compile_seconds: float
+    compiled: bool
+    solution: Any = None
+    best: tuple[int, ...] | None = None
+    score: float | None = None
+
+    def statistics(self) -> dict[str, Any]:
+        """The statistics by name, as `--json` prints them."""
+        return {name: getattr(self, name) for name in STATISTICS}
+
+    def __repr__(self) -> str:
+        values = {it.name: getattr(self, it.name) for it in fields(self)}
+        values.update(seconds=round(self.seconds, 4), compile_seconds=round(self.compile_seconds, 4))
+        shown = ", ".join(f"{name}={value!r}" for name, value in values.items() if value is not None)
+        return f"{type(self).__name__}({shown})"

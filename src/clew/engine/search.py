@@ -1,0 +1,226 @@
+"""Drives the loop: limits, Ctrl-C, progress and results."""
+
+import operator
+import os
+import sys
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+from clew.engine import clock, loop
+from clew.engine.copying import detached, private_copy
+from clew.engine.failures import note_path, repeat_in_python
+from clew.engine.hooks import Hooks
+from clew.engine.interrupts import Interrupt
+from clew.engine.limits import Limits
+from clew.engine.problem import Problem
+from clew.engine.result import Result, Status
+from clew.engine.stack import DONE, NO_LIMIT, Stack
+from clew.engine.work import Work, go_to, open_work
+from clew.errors import CompileError, InterpretedWarning
+
+Progress = Callable[[Result], object]
+
+PROGRESS_PERIOD = 0.1
+_NONE = object()
+
+
+class Search:
+    """One search of a problem's tree, which can be stopped and run again. The problem is left as it was.
+
+    `start` is a path prefix, whose subtree is searched, or the `open_work()` of another search.
+    `weighted` counts each solution by the problem's `weight`.
+    """
+
+    def __init__(
+        self,
+        problem: Problem,
+        *,
+        start: Work | Sequence[int] = (),
+        seed: int | None = None,
+        shuffle: bool = False,
+        compiled: bool | None = None,
+        weighted: bool = True,
+    ) -> None:
+        began = perf_counter()
+        self._hooks = Hooks(problem, weighted)
+        self._original = problem
+        self._problem = private_copy(problem)
+        self._stack = Stack(problem._depth_limit, bool(shuffle), operator.index(seed or 0))
+        self._first: Any = _NONE
+        self._status: Status = "running"
+        self._broken = False
+        self._compile_seconds = 0.0
+        self._compiled = False
+        with Interrupt() as interrupt:
+            self._advance = self._prepare(compiled)
+        self._interrupted_early = interrupt.requested
+        go_to(start if isinstance(start, Work) else Work(tuple(start)), self._stack, self._step)
+        self._seconds = self._unspent_set_up = perf_counter() - began - self._compile_seconds
+
+    def run(
+        self,
+        *,
+        time: float | None = None,
+        nodes: int | None = None,
+        limit: int | None = None,
+        progress: Progress | None = None,
+    ) -> Result:
+        """Search for at most `time` more seconds, `nodes` more nodes and `limit` more solutions.
+
+        The result covers every run so far. `progress` is given one about ten times a second.
+        """
+        for _ in self._run(Limits.checked(time, nodes, limit), progress, every_solution=False):
+            pass
+        return self.result
+
+    def open_work(self) -> Work | None:
+        """What is left to search, or None if nothing is."""
+        self._check_usable()
+        return open_work(self._stack)
+
+    @property
+    def result(self) -> Result:
+        stack = self._stack
+        best = stack.best_path()
+        return Result(
+            status=self._status,
+            solutions=int(stack.solutions),
+            nodes=stack.nodes,
+            attempts=stack.attempts,
+            backtracks=stack.backtracks,
+            max_depth=stack.max_depth,
+            depth_at_stop=stack.depth,
+            seconds=self._seconds,
+            compile_seconds=self._compile_seconds,
+            compiled=self._compiled,
+            solution=None if self._first is _NONE else self._first,
+            best=best,
+            score=None if best is None else _plain(stack.best_score),
+        )
+
+    def _prepare(self, compiled: bool | None) -> Callable[[], int]:
+        if compiled is None or compiled:
+            began = perf_counter()
+            try:
+                kernel = self._compile()
+                self._compiled = True
+                return kernel
+            except CompileError as error:
+                name = type(self._problem).__name__
+                if compiled:
+                    raise CompileError(f"{name} can't be compiled. {error}") from None
+                message = f"{name} can't be compiled, so it runs interpreted, about 100 times slower. {error}"
+                warnings.warn(message, InterpretedWarning, stacklevel=_caller_level())
+            finally:
+                self._compile_seconds = perf_counter() - began
+        self._stack.use_lists()
+        return partial(loop.advance, self._problem, self._hooks, self._stack)
+
+    def _compile(self) -> Callable[[], int]:
+        """The loop as machine code. A tuned search overrides this with its own twin of `loop.advance`."""
+        from clew.native.kernel import Kernel  # loads LLVM
+
+        return Kernel(loop.advance, self._problem, self._hooks, self._stack, bounds_check=self._problem._bounds_check)
+
+    def _run(self, limits: Limits, progress: Progress | None, every_solution: bool) -> Iterator[Any]:
+        """Yield the first solution, or every one. Time spent by the consumer is not counted."""
+        self._check_usable()
+        stack = self._stack
+        deadline = self._seconds - self._unspent_set_up + limits.time
+        self._unspent_set_up = 0
+        stack.node_limit = min(stack.nodes + limits.nodes, NO_LIMIT)
+        goal = min(stack.solutions + limits.solutions, NO_LIMIT)
+        report_at = self._seconds + PROGRESS_PERIOD
+        self._status = "running"
+        while self._status == "running":
+            wants_value = every_solution or self._first is _NONE
+            stack.solution_limit = stack.solutions + 1 if wants_value else goal
+            value = _NONE
+            began, before = perf_counter(), self._seconds
+            try:
+                with Interrupt() as interrupt, clock.ticking():
+                    event = loop.PAUSED
+                    while event != loop.SOLUTION and self._status == "running":
+                        event = self._slice(hurry=self._seconds >= deadline)
+                        if event == loop.SOLUTION and wants_value:
+                            value = self._solution()
+                        self._seconds = before + perf_counter() - began
+                        if progress and self._seconds >= report_at:
+                            progress(self.result)
+                            report_at = self._seconds + PROGRESS_PERIOD
+                        self._status = self._judge(event, goal, deadline, interrupt.requested)
+                if interrupt.requested and self._status == "running":
+                    self._status = "interrupted"
+            except KeyboardInterrupt:
+                self._seconds = before + perf_counter() - began
+                self._status = "interrupted"
+            self._interrupted_early = False
+            if value is not _NONE:
+                yield value
+
+    def _slice(self, hurry: bool) -> int:
+        stack = self._stack
+        if stack.phase == DONE:
+            return loop.FINISHED
+        stack.tick = clock.NEVER if hurry or self._interrupted_early else clock.now()
+        event = self._step()
+        if event == loop.NEEDS_ROOM:
+            stack.grow()
+        return event
+
+    def _judge(self, event: int, goal: int, deadline: float, interrupted: bool) -> Status:
+        stack = self._stack
+        if stack.solutions >= goal:
+            return "solved"
+        if event == loop.FINISHED:
+            return "exhausted"
+        if event == loop.NEEDS_ROOM:
+            return "running"
+        if self._seconds >= deadline:
+            return "time_limit"
+        if event == loop.NODE_LIMIT:
+            return "node_limit"
+        return "interrupted" if interrupted or self._interrupted_early else "running"
+
+    def _solution(self) -> Any:
+        hook = self._hooks.solution
+        value = self._stack.current_path() if hook is None else detached(hook(self._problem))
+        if self._first is _NONE:
+            self._first = value
+        return value
+
+    def _step(self) -> int:
+        self._broken = True  # until the loop returns: a hook that raises leaves the state half changed
+        try:
+            event = self._advance()
+        except Exception as error:
+            failure = error
+        else:
+            self._broken = False
+            return event
+        path = self._stack.current_path()
+        if self._compiled:
+            failure = repeat_in_python(failure, self._original, self._problem, self._hooks, self._stack)
+        note_path(failure, path)
+        raise failure
+
+    def _check_usable(self) -> None:
+        if self._broken:
+            raise RuntimeError("this search was cut off inside a hook, and can't go on")
+
+
+def _plain(number: Any) -> Any:
+    return number.item() if hasattr(number, "item") else number
+
+
+def _caller_level() -> int:
+    """The `stacklevel` of the nearest frame outside clew, counted from the caller of this function."""
+    package = str(Path(__file__).parents[1]) + os.sep
+    frame, level = sys._getframe(1), 1
+    while frame.f_back and frame.f_code.co_filename.startswith(package):
+        frame, level = frame.f_back, level + 1
+    return level

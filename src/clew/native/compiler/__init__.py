@@ -1,0 +1,1 @@
+"""Everything that imports Numba, and every use of its internals."""

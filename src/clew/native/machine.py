@@ -1,0 +1,66 @@
+"""LLVM for this CPU: optimising a module, making an object file of it, and loading one."""
+
+import os
+import threading
+from functools import cache
+from typing import Any
+
+import llvmlite.binding as llvm
+
+# LLVM's global context is not thread-safe.
+LOCK = threading.RLock()
+
+
+def cpu() -> tuple[str, str]:
+    """The name and features of the CPU to compile for. CLEW_CPU=generic uses no optional instruction."""
+    return ("generic", "") if os.environ.get("CLEW_CPU") == "generic" else _host()
+
+
+def has_feature(name: str) -> bool:
+    return f"+{name}" in cpu()[1].split(",")
+
+
+@cache
+def _host() -> tuple[str, str]:
+    try:
+        return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+    except RuntimeError:  # some platforms don't list their features
+        return llvm.get_host_cpu_name(), ""
+
+
+def _target_machine() -> Any:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    name, features = cpu()
+    target = llvm.Target.from_triple(llvm.get_process_triple())
+    relocation = "static" if target.name.startswith("x86") else "default"
+    return target.create_target_machine(name, features, opt=3, reloc=relocation, jit=True)
+
+
+def parse(source: str) -> Any:
+    module = llvm.parse_assembly(source)
+    module.triple = llvm.get_process_triple()
+    module.data_layout = str(_target_machine().target_data)
+    return module
+
+
+def optimise(module: Any) -> None:
+    module.verify()
+    options = llvm.create_pipeline_tuning_options(speed_level=3)
+    passes = llvm.create_pass_builder(_target_machine(), options)
+    passes.getModulePassManager().run(module, passes)
+
+
+def emit(module: Any) -> bytes:
+    return bytes(_target_machine().emit_object(module))
+
+
+class Loaded:
+    """An object file in memory. Its code lives as long as this does."""
+
+    def __init__(self, code: bytes, symbol: str) -> None:
+        with LOCK:
+            self._engine = llvm.create_mcjit_compiler(parse(""), _target_machine())
+            self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+            self._engine.finalize_object()
+            self.address: int = self._engine.get_function_address(symbol)

@@ -1,0 +1,97 @@
+"""Operations with a hand-written native form. These are the readable twins, and they run interpreted.
+
+`clew.native.compiler.intrinsics` has the native form of each.
+"""
+
+import operator
+from collections.abc import Iterator
+from typing import Any, SupportsIndex
+
+WORD = 2**64 - 1
+
+# How a collection of integers is walked.
+RANGE, BITS, SEQUENCE, UNKNOWN = range(4)
+
+SCRAMBLE_STEP = 0x9E3779B97F4A7C15
+SCRAMBLE_ROUNDS = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB))
+
+
+class Bits:
+    """The positions of a mask's set bits, lowest first."""
+
+    def __init__(self, mask: int) -> None:
+        self.mask = mask
+
+    def __iter__(self) -> Iterator[int]:
+        mask = self.mask
+        while mask:
+            yield lowest_bit(mask)
+            mask &= mask - 1
+
+    def __len__(self) -> int:
+        return self.mask.bit_count()
+
+    def __repr__(self) -> str:
+        return f"bits({self.mask:#b})"
+
+
+def bits(mask: SupportsIndex) -> Bits:
+    """The positions of the set bits of a 64-bit mask, lowest first: to return from `options`, or to loop over.
+
+    A negative mask is read as two's complement.
+    """
+    value = operator.index(mask)
+    return Bits(value & WORD if value < 0 else value)
+
+
+def lowest_bit(mask: int) -> int:
+    """The position of the lowest set bit of a mask that is not 0."""
+    mask = int(mask)
+    return (mask & -mask).bit_length() - 1
+
+
+def scramble(state: int, value: int) -> int:
+    """A well-mixed 63-bit hash of two integers (the output function of Steele, Lea and Flood's SplitMix64)."""
+    mixed = (int(state) + (int(value) + 1) * SCRAMBLE_STEP) & WORD
+    for shift, factor in SCRAMBLE_ROUNDS:
+        mixed = (mixed ^ mixed >> shift) * factor & WORD
+    return (mixed ^ mixed >> 31) >> 1
+
+
+def read_shared(words: Any) -> int:
+    """The first of an array of int64 that another thread writes. The read is never optimised away."""
+    return words.item(0)  # type: ignore[no-any-return]
+
+
+def returned_kind(function: Any, state: Any) -> int:
+    """The kind of collection that `function(state, integer)` returns. Only the compiler can know."""
+    return UNKNOWN
+
+
+def kind_of(values: Any) -> int:
+    return RANGE if isinstance(values, range) else BITS if isinstance(values, Bits) else SEQUENCE
+
+
+def span_of(values: Any) -> tuple[int, int, int]:
+    """A range as (start, first value past its end, step); bits as (mask, 0, 0)."""
+    if isinstance(values, Bits):
+        return values.mask, 0, 0
+    length = max(0, -((values.start - values.stop) // values.step))
+    return values.start, values.start + length * values.step, values.step
+
+
+def copy_into(target: Any, start: int, values: Any) -> int:
+    """Store the values from `start` on and return where they end, or -1 if they don't fit.
+
+    A list is extended to fit, since an iterator can't be read twice.
+    """
+    items = values.tolist() if hasattr(values, "tolist") else list(values)
+    end = start + len(items)
+    if end > len(target) and not isinstance(target, list):
+        return -1
+    target[start:end] = items
+    return end
+
+
+def copy_first(target: Any, source: Any, length: int) -> None:
+    target[:length] = source[:length]

@@ -53,13 +53,18 @@ class Search:
         self._first: Any = _NONE
         self._status: Status = "running"
         self._broken = False
-        self._compile_seconds = 0.0
+        self._seconds = self._unspent_set_up = self._compile_seconds = 0.0
         self._compiled = False
         with Interrupt() as interrupt:
             self._advance = self._prepare(compiled)
         self._interrupted_early = interrupt.requested
         go_to(start if isinstance(start, Work) else Work(tuple(start)), self._stack, self._step)
-        self._seconds = self._unspent_set_up = perf_counter() - began - self._compile_seconds
+        self.charge_set_up(perf_counter() - began - self._compile_seconds)
+
+    def charge_set_up(self, seconds: float) -> None:
+        """Count time spent preparing the problem as search time, and against the next run's limit."""
+        self._seconds += seconds
+        self._unspent_set_up += seconds
 
     def run(
         self,
@@ -121,7 +126,6 @@ class Search:
         return partial(loop.advance, self._problem, self._hooks, self._stack)
 
     def _compile(self) -> Callable[[], int]:
-        """The loop as machine code. A tuned search overrides this with its own twin of `loop.advance`."""
         from clew.native.kernel import Kernel  # loads LLVM
 
         return Kernel(loop.advance, self._problem, self._hooks, self._stack, bounds_check=self._problem._bounds_check)

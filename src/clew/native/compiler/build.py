@@ -22,6 +22,8 @@ from clew.native.kernel import ENTRY
 from clew.native.layout import Layout, Scalar
 from clew.native.survey import State, Survey
 
+ADDRESS = "numba.dynamic.globals"  # how Numba names a variable that holds an address in this process
+
 
 def load_runtime() -> None:
     """Make Numba's helper functions known to the linker."""
@@ -42,7 +44,7 @@ def build(survey: Survey, bounds_check: bool) -> Entry:
         "assigned": [state.assigned for state in states],
         "needs_runtime": bool(externals),
         # A large constant array is built in by its address in this process.
-        "portable": not compiled.library.has_dynamic_globals,
+        "portable": not any(it.name.startswith(ADDRESS) for it in module.global_variables),
     }
     return Entry(machine.emit(module), notes)
 
@@ -97,7 +99,7 @@ def _link(compiled: Any, states: list[StateType]) -> tuple[Any, list[str]]:
         raise _whole_program("a recursive call changes the types of its arguments") from None
     module.link_in(machine.parse(str(_entry_point(compiled, states))))
     for symbol in (*module.functions, *module.global_variables):
-        if not symbol.is_declaration and symbol.name != ENTRY:
+        if not symbol.is_declaration and not symbol.name.startswith((ENTRY, ADDRESS)):
             symbol.linkage = "internal"
     machine.optimise(module)
     symbols = [it.name for it in (*module.functions, *module.global_variables) if it.is_declaration]

@@ -1,0 +1,1 @@
+"""Built-in problems, written against the same Problem protocol that users get."""

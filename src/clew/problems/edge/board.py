@@ -1,0 +1,108 @@
+"""A board, the one scorer, and the check of a board against its puzzle. No solver shares this code."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from clew.errors import InputError
+from clew.problems.edge.puzzle import DOWN, GREY, LEFT, RIGHT, SIDES, UP, Frame, Puzzle, Tile, checked_tile, turned
+
+EMPTY = -1
+
+
+@dataclass(frozen=True)
+class Board(Frame):
+    """`tiles` has each cell's colours as they lie, or None.
+
+    `placements` has `4 * piece + rotation` for each cell, or -1. It is None if the pieces' numbers are unknown.
+    """
+
+    tiles: tuple[Tile | None, ...]
+    placements: tuple[int, ...] | None = None
+    name: str = "puzzle"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for cells in (self.tiles, self.placements):
+            if cells is not None and len(cells) != self.cells:
+                raise InputError(f"a {self.size} board has {self.cells} cells, but there are {len(cells)}")
+        tiles = (None if it is None else checked_tile(it, f"cell {cell}") for cell, it in enumerate(self.tiles))
+        object.__setattr__(self, "tiles", tuple(tiles))
+
+    @classmethod
+    def of(cls, puzzle: Puzzle, placements: Sequence[int]) -> "Board":
+        """The board with `4 * piece + rotation` of this puzzle in each cell, or -1 for none."""
+        codes = tuple(int(it) for it in placements)
+        for cell, code in enumerate(codes):
+            if not EMPTY <= code < 4 * puzzle.cells:
+                raise InputError(f"cell {cell} holds {code}, which is neither -1 nor 4 * piece + rotation")
+        tiles = tuple(None if it == EMPTY else turned(puzzle.tiles[it // 4], it % 4) for it in codes)
+        return cls(puzzle.width, puzzle.height, tiles, codes, puzzle.name)
+
+    def _joins(self) -> Iterator[bool]:
+        """For each pair of touching tiles, whether they match."""
+        for cell, tile in enumerate(self.tiles):
+            for side, facing in ((RIGHT, LEFT), (DOWN, UP)):
+                across = self.neighbour(cell, side)
+                if tile and across is not None and (other := self.tiles[across]):
+                    yield tile[side] == other[facing] != GREY
+
+    @cached_property
+    def score(self) -> int:
+        """Touching sides that are equal and not grey."""
+        return sum(self._joins())
+
+    @cached_property
+    def breaks(self) -> int:
+        """Joins between two placed tiles that don't match. An empty cell is no break."""
+        return sum(not matches for matches in self._joins())
+
+    @property
+    def placed(self) -> int:
+        return sum(tile is not None for tile in self.tiles)
+
+    @property
+    def is_perfect(self) -> bool:
+        return self.score == self.max_score
+
+    def faults(self, puzzle: Puzzle | None = None) -> list[str]:
+        """What makes the board illegal: misplaced grey and, given the puzzle, wrong pieces or moved pins."""
+        found = [
+            f"at {self.place(cell)}, grey does not face the rim and only the rim"
+            for cell, tile in enumerate(self.tiles)
+            if tile and any((tile[side] == GREY) != (self.neighbour(cell, side) is None) for side in SIDES)
+        ]
+        if puzzle is None:
+            return found
+        try:
+            self.identified(puzzle)
+        except InputError as error:
+            return [*found, str(error)]
+        moved = [pin for pin in puzzle.pins if self.tiles[pin.cell] != puzzle.pinned_tile(pin)]
+        return found + [f"piece {pin.piece} is not on its pin at {self.place(pin.cell)}" for pin in moved]
+
+    def identified(self, puzzle: Puzzle) -> "Board":
+        """This board with each tile matched to a piece of its own. The old numbers only tell look-alikes apart."""
+        if (self.width, self.height) != (puzzle.width, puzzle.height):
+            raise InputError(f"the board is {self.size}, but the puzzle is {puzzle.size}")
+        ways: dict[Tile, list[int]] = defaultdict(list)
+        for code in range(4 * puzzle.cells):
+            ways[turned(puzzle.tiles[code // 4], code % 4)].append(code)
+        wishes = [(pin.cell, 4 * pin.piece + pin.rotation) for pin in puzzle.pins]
+        wishes += enumerate(self.placements or ())
+        wishes += [(cell, code) for cell, tile in enumerate(self.tiles) if tile for code in ways[tile]]
+        placements, used = [EMPTY] * self.cells, set()
+        for cell, code in wishes:
+            free = placements[cell] == EMPTY and code // 4 not in used and 0 <= code < 4 * puzzle.cells
+            if free and self.tiles[cell] == turned(puzzle.tiles[code // 4], code % 4):
+                placements[cell] = code
+                used.add(code // 4)
+        for cell, tile in enumerate(self.tiles):
+            if tile and placements[cell] == EMPTY:
+                why = "is used more often than the puzzle has it" if ways[tile] else "is no piece of the puzzle"
+                raise InputError(f"the tile {tile} at {self.place(cell)} {why}")
+        return replace(self, placements=tuple(placements))
+
+    def __repr__(self) -> str:
+        return f"<Board {self.name!r}: {self.size}, {self.placed} placed, score {self.score} of {self.max_score}>"

@@ -1,0 +1,9 @@
+"""The twin of `FixedOrder` on the general loop: the same tree, by machine code generated for the puzzle.
+
+A table-driven search spends most of its time on mispredicted branches. This one has none in its
+common path. It filters sixteen candidates at once against a bit set of the free pieces, keeps one
+such set a level so that nothing is undone, and links the levels that have candidates left so that
+a retreat of any length is one conditional move.
+
+`memory` lays out the data, `emit` writes the code, and `search` joins them to the engine.
+"""

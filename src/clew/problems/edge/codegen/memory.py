@@ -1,0 +1,199 @@
+"""The records that the generated code reads and writes."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from clew.problems.edge.candidates import Candidates, Step, Touch
+from clew.problems.edge.puzzle import opposite
+
+LANES = 16
+BANK = 8 * LANES  # the pieces that one vector has a bit for
+CACHE_LINE = 64
+
+# A level's mask has a bit for each lane of its chunk that is still to try, and above those:
+MORE = 1 << LANES  # the list goes on in another chunk
+UNFILTERED = 32  # the shift of lanes that have yet to be filtered
+
+# `lead` is the candidate's part of the address of the next cell's list.
+CANDIDATE = np.dtype([("sides", "u1", 4), ("lead", "u2"), ("piece", "u2")])
+REGISTERS = np.dtype(
+    [
+        (name, "i8")
+        for name in (
+            "level",  # where the search stands
+            "back",  # the nearest level above it with candidates left
+            "budget",  # nodes until it returns
+            "listed",  # the total length of the lists opened
+            "leaves",
+            "leaf_limit",
+            "first",  # the levels of the root, of a full board, and of the deepest node so far
+            "last",
+            "deepest",
+            "singles",  # for each piece, the bit set that holds it alone
+        )
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Shape:
+    """All that the code depends on."""
+
+    banks: int
+    looked_up: int  # keyed neighbours, apart from the cell just filled
+    tested: int
+    chained: bool
+    colours: int
+
+    @property
+    def chunk(self) -> np.dtype[Any]:
+        """Up to sixteen candidates of one list. All zero is an empty list."""
+        fields = [
+            ("byte", "u1", (LANES,)),  # where each candidate's piece is in the bit set
+            ("bit", "u1", (LANES,)),
+            ("tested", "u1", (self.tested, LANES)),
+            ("length", "u4"),  # of the whole list
+            ("more", "u4"),
+            ("candidates", CANDIDATE, (LANES,)),
+            ("next", "i8"),
+            ("first_option", "i8"),
+            ("list_end", "i8"),
+        ]
+        return np.dtype(fields)
+
+    @property
+    def level(self) -> np.dtype[Any]:
+        """One depth of the search. The last four fields are fixed by the fill order."""
+        fields = [
+            ("free", "u1", (self.banks * LANES,)),  # before this level's tile is placed
+            ("chunk", "i8"),
+            ("mask", "i8"),
+            ("back", "i8"),
+            ("child_base", "i8"),  # the next cell's list, but for this tile's `lead`
+            ("tile", CANDIDATE),
+            ("lane", "i8"),
+            ("best_option", "i8"),
+            ("child_table", "i8"),
+            ("child_colours", "i8", (self.looked_up,)),  # addresses of colours in earlier levels
+            ("child_strides", "i8", (self.looked_up,)),
+            ("tested_colours", "i8", (self.tested,)),
+        ]
+        packed = np.dtype(fields)
+        padding = ("padding", "u1", (-packed.itemsize % 32,))
+        return np.dtype([*fields, padding])
+
+
+def aligned_zeros(count: int, dtype: Any) -> Any:
+    size = count * np.dtype(dtype).itemsize
+    raw = np.zeros(size + CACHE_LINE, np.uint8)
+    start = -raw.ctypes.data % CACHE_LINE
+    return raw[start : start + size].view(dtype)
+
+
+def address(records: Any, index: Any = 0) -> Any:
+    return records.ctypes.data + index * records.itemsize
+
+
+def index_of(records: Any, place: Any) -> Any:
+    return (place - records.ctypes.data) // records.itemsize
+
+
+def looked_up(step: Step, depth: int) -> list[tuple[int, Touch]]:
+    """The keyed neighbours whose colours are read from their levels, each with its place in the key."""
+    return [(place, it) for place, it in enumerate(step.keyed) if it.depth != depth - 1]
+
+
+class Memory:
+    """The tables of one puzzle and fill order, and the levels of one search."""
+
+    def __init__(self, candidates: Candidates) -> None:
+        self.candidates = candidates
+        steps = candidates.steps
+        self.shape = Shape(
+            banks=-(-candidates.puzzle.cells // BANK),
+            looked_up=max(len(looked_up(step, depth)) for depth, step in enumerate(steps)),
+            tested=max(len(step.tested) for step in steps),
+            chained=bool(np.diff(candidates.starts).max() > LANES),
+            colours=candidates.colours,
+        )
+        self._build_chunks()
+        self._build_levels()
+        pieces = np.arange(candidates.puzzle.cells)
+        self.singles = aligned_zeros(len(pieces) * self.shape.banks * LANES, np.uint8).reshape(len(pieces), -1)
+        self.singles[pieces, pieces // 8] = 1 << pieces % 8
+        self.registers = aligned_zeros(1, REGISTERS)
+
+    def _build_chunks(self) -> None:
+        """Each list gets a chunk at a fixed place in its table; longer lists go on after all the tables."""
+        steps, starts = self.candidates.steps, self.candidates.starts.astype(np.int64)
+        tables: dict[tuple[Any, ...], int] = {}
+        self.table_of = []
+        size = 1  # chunk 0 is the empty list of a full board
+        for depth, step in enumerate(steps):
+            following = steps[depth + 1].keyed if depth + 1 < len(steps) else ()
+            lead = next((opposite(it.side) for it in following if it.depth == depth), None)
+            kind = (step.first_list, step.list_count, lead, tuple(it.side for it in step.tested))
+            if kind not in tables:
+                tables[kind] = size
+                size += step.list_count
+            self.table_of.append(tables[kind])
+        bounds = {kind: starts[kind[0] : kind[0] + kind[1] + 1] for kind in tables}
+        extra = sum(int((np.maximum(np.diff(it) - 1, 0) // LANES).sum()) for it in bounds.values())
+        self.chunks = aligned_zeros(size + extra, self.shape.chunk)
+        for kind, table in tables.items():
+            size = self._fill_table(table, bounds[kind], kind[2], kind[3], size)
+
+    def _fill_table(self, table: int, bounds: Any, lead: int | None, tested: tuple[int, ...], spare: int) -> int:
+        """Fill one table, taking further chunks from `spare` on. Returns the next spare one."""
+        chunks = self.chunks
+        filled = np.flatnonzero(np.diff(bounds))
+        where, first, end = table + filled, bounds[filled], bounds[filled + 1]
+        chunks["length"][where] = end - first
+        while len(where):
+            options = first[:, None] + np.arange(LANES)
+            present = options < end[:, None]
+            codes = self.candidates.codes[np.where(present, options, 0)].astype(np.int64)
+            pieces, sides = codes // 4, self.candidates.sides[codes]
+            chunks["first_option"][where], chunks["list_end"][where] = first, end
+            chunks["byte"][where] = pieces // 8 % 256
+            chunks["bit"][where] = present << pieces % 8
+            chunks["candidates"]["sides"][where] = sides
+            chunks["candidates"]["piece"][where] = pieces
+            if lead is not None:
+                chunks["candidates"]["lead"][where] = sides[..., lead].astype(np.int64) * chunks.itemsize
+            for plane, side in enumerate(tested):
+                chunks["tested"][where, plane] = sides[..., side]
+            longer = end - first > LANES
+            following = spare + np.arange(longer.sum())
+            chunks["more"][where[longer]] = MORE
+            chunks["next"][where[longer]] = address(chunks, following)
+            where, first, end, spare = following, first[longer] + LANES, end[longer], spare + len(following)
+        return spare
+
+    def _build_levels(self) -> None:
+        steps = self.candidates.steps
+        # One more for a full board, and a last that stays zero: it ends the search, and is every absent colour.
+        levels = self.levels = aligned_zeros(len(steps) + 2, self.shape.level)
+        self.stop = address(levels, len(steps) + 1)
+        sides = levels.dtype.fields["tile"][1]
+
+        def colour(touch: Touch) -> int:
+            return int(address(levels, touch.depth) + sides + opposite(touch.side))
+
+        levels["child_table"] = address(self.chunks)
+        levels["child_colours"] = levels["tested_colours"] = self.stop + sides
+        for depth, step in enumerate(steps):
+            levels["tested_colours"][depth, : len(step.tested)] = [colour(it) for it in step.tested]
+            if depth:
+                parent = levels[depth - 1]
+                parent["child_table"] = address(self.chunks, self.table_of[depth])
+                for slot, (place, touch) in enumerate(looked_up(step, depth)):
+                    parent["child_colours"][slot] = colour(touch)
+                    parent["child_strides"][slot] = self.shape.colours**place * self.chunks.itemsize
+
+    def key_offset(self, touches: list[tuple[int, Touch]]) -> int:
+        """How many chunks into its table these neighbours' colours lead."""
+        shown = self.levels["tile"]["sides"]
+        return sum(int(shown[it.depth, opposite(it.side)]) * self.shape.colours**place for place, it in touches)

@@ -1,0 +1,164 @@
+"""Runs the generated code under the engine, which sees an ordinary stack between calls."""
+
+import ctypes
+from collections.abc import Callable, Sequence
+from functools import cache
+from time import perf_counter
+
+import numpy as np
+
+from clew.engine import clock, loop
+from clew.engine.search import Search
+from clew.engine.stack import DONE, LEAVE, NO_LIMIT, OPEN, SCAN, Stack
+from clew.engine.work import Work
+from clew.native import machine
+from clew.native.primitives import RANGE, lowest_bit
+from clew.problems.edge.candidates import Candidates
+from clew.problems.edge.codegen import emit
+from clew.problems.edge.codegen.memory import LANES, MORE, UNFILTERED, Memory, Shape, address, index_of, looked_up
+from clew.problems.edge.problem import FixedOrder
+
+NODES_PER_CALL = 2**21  # every turn of the loop is a node, so this bounds the time too
+
+
+class GeneratedSearch(Search):
+    """The general loop, interpreted, walks to the start and opens it. Generated code does the rest."""
+
+    def __init__(self, candidates: Candidates, start: Work | Sequence[int] = ()) -> None:
+        super().__init__(FixedOrder(candidates), start=start, compiled=False)
+        self._compiled = True
+        if self._stack.floor < len(candidates.steps):
+            began = perf_counter()
+            memory = Memory(candidates)
+            built = perf_counter()
+            code = _machine_code(memory.shape, machine.cpu())
+            self._compile_seconds = perf_counter() - built
+            self.charge_set_up(built - began)
+            self._advance = _Twin(memory, code, self._stack, self._advance)
+
+
+@cache
+def _machine_code(shape: Shape, cpu: tuple[str, str]) -> machine.Loaded:
+    with machine.LOCK:
+        module = machine.parse(str(emit.search_module(shape, machine.has_feature("ssse3"))))
+        machine.optimise(module)
+        return machine.Loaded(machine.emit(module), emit.SYMBOL)
+
+
+class _Twin:
+    """Stands in for `loop.advance`. It reads the stack once, and writes it after each call."""
+
+    def __init__(self, memory: Memory, code: machine.Loaded, stack: Stack, general: Callable[[], int]) -> None:
+        self._memory, self._stack, self._general = memory, stack, general
+        self._search = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)(code.address)
+        self._registers = memory.registers[0]
+        self._cells = len(memory.candidates.steps)
+        self._started = False
+
+    def __call__(self) -> int:
+        stack, registers = self._stack, self._registers
+        if stack.phase <= OPEN:
+            stack.tick = clock.NEVER
+            return self._general()
+        if not self._started:
+            self._read_stack()
+            self._started = True
+        counts = self._memory.candidates.pins_agree
+        budget = min(stack.node_limit - stack.nodes, 1 if stack.tick == clock.NEVER else NODES_PER_CALL)
+        registers["budget"], registers["listed"], registers["leaves"] = budget, 0, 0
+        registers["leaf_limit"] = stack.solution_limit - stack.solutions if counts else NO_LIMIT
+        frames, unexamined = self._open_frames()
+
+        reason = self._search(address(self._memory.registers))
+
+        nodes, leaves = budget - int(registers["budget"]), int(registers["leaves"])
+        self._write_frames(reason)
+        self._write_best()
+        # The code counts no attempts or retreats. They are what was opened, less what is still open.
+        frames_now, unexamined_now = self._open_frames()
+        stack.nodes += nodes
+        stack.solutions += leaves * counts
+        stack.attempts += int(registers["listed"]) + unexamined - unexamined_now
+        stack.backtracks += nodes - leaves + frames - frames_now
+        if reason == emit.OUT_OF_BUDGET:
+            return loop.NODE_LIMIT if stack.nodes >= stack.node_limit else loop.PAUSED
+        return loop.SOLUTION if reason == emit.LEAF_LIMIT else loop.FINISHED
+
+    def _open_frames(self) -> tuple[int, int]:
+        """How many frames are open, and how many options they have left."""
+        stack = self._stack
+        above = slice(stack.floor, stack.depth)
+        left = sum(stack.ends[above]) - sum(stack.cursors[above])
+        scanning = stack.phase == SCAN
+        return stack.depth - stack.floor + scanning, left + (stack.end - stack.cursor if scanning else 0)
+
+    def _read_stack(self) -> None:
+        stack, memory, registers = self._stack, self._memory, self._registers
+        levels, candidates = memory.levels, memory.candidates
+        stack.reserve(self._cells + 1)
+        levels["free"][0] = 0xFF
+        back = memory.stop
+        for depth in range(stack.depth + (stack.phase == SCAN)):
+            level, is_current = levels[depth], depth == stack.depth
+            cursor, end = (stack.cursor, stack.end) if is_current else (stack.cursors[depth], stack.ends[depth])
+            if depth + 1 < self._cells:
+                known = looked_up(candidates.steps[depth + 1], depth + 1)
+                level["child_base"] = level["child_table"] + memory.key_offset(known) * memory.chunks.itemsize
+            else:
+                level["child_base"] = level["child_table"]
+            # The chunk is that of the option chosen, or of the first one left.
+            option = cursor if is_current else stack.path[depth]
+            if option < end:
+                self._find(depth, option)
+            if depth >= stack.floor and cursor < end:
+                tried = int(level["lane"]) + (not is_current)
+                level["mask"] = (2 * MORE - (1 << tried)) << UNFILTERED
+                level["back"], back = back, address(levels, depth)
+            if not is_current:
+                code = candidates.codes[option]
+                level["tile"]["sides"] = candidates.sides[code]
+                levels["free"][depth + 1] = level["free"] ^ memory.singles[code // 4]
+        registers["level"], registers["back"] = back, levels["back"][index_of(levels, back)]
+        registers["first"], registers["last"] = address(levels), address(levels, self._cells)
+        registers["deepest"] = address(levels, stack.best_depth)
+        registers["singles"] = address(memory.singles)
+        self._deepest = stack.best_depth
+
+    def _find(self, depth: int, option: int) -> None:
+        memory = self._memory
+        chunk = memory.table_of[depth] + memory.key_offset(list(enumerate(memory.candidates.steps[depth].keyed)))
+        while option >= memory.chunks["first_option"][chunk] + LANES:
+            chunk = index_of(memory.chunks, memory.chunks["next"][chunk])
+        memory.levels["chunk"][depth] = address(memory.chunks, chunk)
+        memory.levels["lane"][depth] = option - memory.chunks["first_option"][chunk]
+
+    def _write_frames(self, reason: int) -> None:
+        stack, levels, chunks = self._stack, self._memory.levels, self._memory.chunks
+        if reason == emit.FINISHED:
+            stack.phase, stack.depth = DONE, stack.floor
+            return
+        at_leaf = reason == emit.LEAF_LIMIT
+        stack.phase = LEAVE if at_leaf else SCAN
+        depth = stack.depth = self._cells if at_leaf else int(index_of(levels, self._registers["level"]))
+        where = index_of(chunks, levels["chunk"][: depth + (not at_leaf)])
+        firsts, ends = chunks["first_option"][where], chunks["list_end"][where]
+        path = firsts[:depth] + levels["lane"][:depth]
+        stack.path[:depth], stack.cursors[:depth] = path.tolist(), (path + 1).tolist()
+        stack.ends[: len(ends)] = ends.tolist()
+        stack.kinds[: len(ends)], stack.steps[: len(ends)] = [RANGE] * len(ends), [1] * len(ends)
+        if not at_leaf:
+            stack.cursor, stack.end = int(firsts[depth]) + lowest_bit(levels["mask"][depth]), int(ends[depth])
+
+    def _write_best(self) -> None:
+        stack, memory = self._stack, self._memory
+        deepest = int(index_of(memory.levels, self._registers["deepest"]))
+        if deepest == self._deepest:
+            return
+        # A cell with no neighbour yet adds nothing, so the score may first be reached above the deepest node.
+        scores = memory.candidates.scores
+        if scores[deepest] > stack.best_score or stack.best_depth < 0:
+            stack.best_score = int(scores[deepest])
+            stack.best_depth = max(int(np.searchsorted(scores, scores[deepest])), min(stack.floor + 1, deepest))
+            stack.best[:deepest] = memory.levels["best_option"][:deepest].tolist()
+        self._deepest = deepest
+        stack.max_depth = max(stack.max_depth, deepest)

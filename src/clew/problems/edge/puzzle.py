@@ -1,0 +1,150 @@
+"""An edge-matching puzzle: a frame, its tiles and its pins."""
+
+import operator
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from clew.errors import InputError
+
+UP, RIGHT, DOWN, LEFT = SIDES = range(4)
+GREY = 0
+MAX_SIDE = 64
+MAX_COLOUR = 255
+
+Tile = tuple[int, int, int, int]
+
+
+def turned(tile: Tile, rotation: int) -> Tile:
+    """The tile after this many clockwise quarter turns."""
+    return tile[-rotation], tile[1 - rotation], tile[2 - rotation], tile[3 - rotation]
+
+
+def opposite(side: int) -> int:
+    return (side + 2) % 4
+
+
+def whole(value: Any, what: str) -> int:
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    if isinstance(value, bool) or not hasattr(value, "__index__"):
+        raise InputError(f"{what} must be a whole number, not {repr(value)[:40]}")
+    return operator.index(value)
+
+
+def checked_tile(sides: Any, what: str) -> Tile:
+    if isinstance(sides, str | dict) or not hasattr(sides, "__len__") or len(sides) != 4:
+        raise InputError(f"{what} must be four colours (up, right, down, left), not {repr(sides)[:40]}")
+    up, right, down, left = colours = [whole(it, f"a colour of {what}") for it in sides]
+    for colour in colours:
+        if not 0 <= colour <= MAX_COLOUR:
+            raise InputError(f"{what} has colour {colour}; colours go from 0 (grey) to {MAX_COLOUR}")
+    return up, right, down, left
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A grid of cells, numbered row by row from the top left."""
+
+    width: int
+    height: int
+
+    def __post_init__(self) -> None:
+        for name in ("width", "height"):
+            object.__setattr__(self, name, whole(getattr(self, name), f"the {name}"))
+        if not (1 <= self.width <= MAX_SIDE and 1 <= self.height <= MAX_SIDE and self.cells > 1):
+            raise InputError(f"a {self.size} board is outside the limits of 1x2 to {MAX_SIDE}x{MAX_SIDE}")
+
+    @property
+    def cells(self) -> int:
+        return self.width * self.height
+
+    @property
+    def size(self) -> str:
+        return f"{self.width}x{self.height}"
+
+    @property
+    def max_score(self) -> int:
+        return 2 * self.cells - self.width - self.height
+
+    def neighbour(self, cell: int, side: int) -> int | None:
+        """The cell across this side, or None at the rim."""
+        row, column = divmod(cell, self.width)
+        at_rim = (row == 0, column == self.width - 1, row == self.height - 1, column == 0)[side]
+        return None if at_rim else cell + (-self.width, 1, self.width, -1)[side]
+
+    def place(self, cell: int) -> str:
+        row, column = divmod(cell, self.width)
+        return f"cell {cell} (row {row + 1}, column {column + 1})"
+
+
+class Pin(NamedTuple):
+    """A piece fixed to a cell. Both count from 0; the rotation is in clockwise quarter turns."""
+
+    cell: int
+    piece: int
+    rotation: int
+
+
+class PinError(InputError):
+    """Lets a reader add the line that the pin came from."""
+
+    def __init__(self, message: str, index: int = 0) -> None:
+        super().__init__(message)
+        self.index = index
+
+
+@dataclass(frozen=True)
+class Puzzle(Frame):
+    """Each tile is its colours up, right, down and left. Colour 0 is grey, which faces the rim and only the rim."""
+
+    tiles: tuple[Tile, ...]
+    pins: tuple[Pin, ...] = ()
+    name: str = "puzzle"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if len(self.tiles) != self.cells:
+            raise InputError(f"a {self.size} board needs {self.cells} pieces, but there are {len(self.tiles)}")
+        tiles = tuple(checked_tile(it, f"piece {piece}") for piece, it in enumerate(self.tiles))
+        pins = tuple(Pin(*(whole(it, "each part of a pin") for it in pin)) for pin in self.pins)
+        object.__setattr__(self, "tiles", tiles)
+        object.__setattr__(self, "pins", pins)
+        by_cell: dict[int, Pin] = {}
+        by_piece: dict[int, Pin] = {}
+        for index, pin in enumerate(pins):
+            if fault := self._pin_fault(pin, by_cell.get(pin.cell), by_piece.get(pin.piece)):
+                raise PinError(fault, index)
+            by_cell[pin.cell] = by_piece[pin.piece] = pin
+
+    def _pin_fault(self, pin: Pin, same_cell: Pin | None, same_piece: Pin | None) -> str | None:
+        if not 0 <= pin.cell < self.cells:
+            return f"a pin is off the board: cell {pin.cell}, where a {self.size} board has 0 to {self.cells - 1}"
+        place = self.place(pin.cell)
+        if not 0 <= pin.piece < self.cells:
+            return f"the pin at {place} names piece {pin.piece}, but pieces go from 0 to {self.cells - 1}"
+        if pin.rotation not in SIDES:
+            return f"the pin at {place} has rotation {pin.rotation}, but rotations go from 0 to 3"
+        if same_cell:
+            return f"two pins are on one cell: {place} has pieces {same_cell.piece} and {pin.piece}"
+        if same_piece:
+            return f"two pins use one piece: piece {pin.piece} is at {self.place(same_piece.cell)} and at {place}"
+        tile = self.pinned_tile(pin)
+        if any((tile[side] == GREY) != (self.neighbour(pin.cell, side) is None) for side in SIDES):
+            return f"the pin at {place} lies as {tile}, but grey (0) must face the rim and only the rim"
+        return None
+
+    def pinned_tile(self, pin: Pin) -> Tile:
+        return turned(self.tiles[pin.piece], pin.rotation)
+
+    def with_pins(self, pins: Iterable[tuple[int, int, int]]) -> "Puzzle":
+        """This puzzle with these pins in place of its own."""
+        return replace(self, pins=tuple(Pin(*it) for it in pins))
+
+    @property
+    def colours(self) -> int:
+        """How many colours there are, grey apart."""
+        return len({colour for tile in self.tiles for colour in tile} - {GREY})
+
+    def __repr__(self) -> str:
+        return f"<Puzzle {self.name!r}: {self.size}, {self.colours} colours, {len(self.pins)} pins>"

@@ -1,5 +1,8 @@
 """The exceptions and the warning that clew raises."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class InputError(ValueError):
     """A file, URL or argument that clew can't use. The message gives the place and the cause."""
@@ -15,3 +18,26 @@ class DepthLimitError(RuntimeError):
 
 class InterpretedWarning(UserWarning):
     """A class can't be compiled, so it runs interpreted: correctly, but far slower."""
+
+
+class LineError(InputError):
+    """Bad input at a known line, of a file whose name `located` adds."""
+
+    def __init__(self, line: int, message: str) -> None:
+        super().__init__(f"line {line}: {message}")
+
+
+@contextmanager
+def at_line(line: int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise error if isinstance(error, LineError) else LineError(line, str(error)) from None
+
+
+@contextmanager
+def located(source: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{source}{', ' if isinstance(error, LineError) else ': '}{error}") from None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from clew.errors import InputError
-from clew.problems.edge.puzzle import DOWN, GREY, LEFT, RIGHT, SIDES, UP, Frame, Puzzle, Tile, checked_tile, turned
+from clew.problems.edge.puzzle import DOWN, GREY, LEFT, RIGHT, SIDES, UP, Frame, Pin, Puzzle, Tile, checked_tile, turned
 
 EMPTY = -1
 
@@ -15,20 +15,27 @@ EMPTY = -1
 class Board(Frame):
     """`tiles` has each cell's colours as they lie, or None.
 
-    `placements` has `4 * piece + rotation` for each cell, or -1. It is None if the pieces' numbers are unknown.
+    `placements` has `4 * piece + rotation` for each cell, or -1. Without a puzzle it may be unknown, and a file
+    may give only `labels`, the pieces' numbers. `pinned` lists cells. `motifs` is a URL's `motifs_order`.
     """
 
     tiles: tuple[Tile | None, ...]
     placements: tuple[int, ...] | None = None
     name: str = "puzzle"
+    pinned: tuple[int, ...] = ()
+    labels: tuple[int, ...] | None = None
+    motifs: str | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for cells in (self.tiles, self.placements):
+        for cells in (self.tiles, self.placements, self.labels):
             if cells is not None and len(cells) != self.cells:
                 raise InputError(f"a {self.size} board has {self.cells} cells, but there are {len(cells)}")
         tiles = (None if it is None else checked_tile(it, f"cell {cell}") for cell, it in enumerate(self.tiles))
         object.__setattr__(self, "tiles", tuple(tiles))
+        for cell in self.pinned:
+            if not 0 <= cell < self.cells:
+                raise InputError(f"a pin is off the board: a {self.size} board has no cell {cell}")
 
     @classmethod
     def of(cls, puzzle: Puzzle, placements: Sequence[int]) -> "Board":
@@ -38,25 +45,31 @@ class Board(Frame):
             if not EMPTY <= code < 4 * puzzle.cells:
                 raise InputError(f"cell {cell} holds {code}, which is neither -1 nor 4 * piece + rotation")
         tiles = tuple(None if it == EMPTY else turned(puzzle.tiles[it // 4], it % 4) for it in codes)
-        return cls(puzzle.width, puzzle.height, tiles, codes, puzzle.name)
+        pinned = tuple(sorted(pin.cell for pin in puzzle.pins))
+        return cls(puzzle.width, puzzle.height, tiles, codes, puzzle.name, pinned)
 
-    def _joins(self) -> Iterator[bool]:
-        """For each pair of touching tiles, whether they match."""
+    @property
+    def pieces(self) -> tuple[int, ...] | None:
+        """Each cell's piece number or -1, as far as the board's source can be believed."""
+        return self.labels if self.placements is None else tuple(it // 4 for it in self.placements)
+
+    def joins(self) -> Iterator[tuple[int, int, bool]]:
+        """Each pair of touching tiles: a cell, its right or lower side, and whether they match."""
         for cell, tile in enumerate(self.tiles):
             for side, facing in ((RIGHT, LEFT), (DOWN, UP)):
                 across = self.neighbour(cell, side)
                 if tile and across is not None and (other := self.tiles[across]):
-                    yield tile[side] == other[facing] != GREY
+                    yield cell, side, tile[side] == other[facing] != GREY
 
     @cached_property
     def score(self) -> int:
         """Touching sides that are equal and not grey."""
-        return sum(self._joins())
+        return sum(matches for _, _, matches in self.joins())
 
     @cached_property
     def breaks(self) -> int:
         """Joins between two placed tiles that don't match. An empty cell is no break."""
-        return sum(not matches for matches in self._joins())
+        return sum(not matches for _, _, matches in self.joins())
 
     @property
     def placed(self) -> int:
@@ -91,6 +104,7 @@ class Board(Frame):
             ways[turned(puzzle.tiles[code // 4], code % 4)].append(code)
         wishes = [(pin.cell, 4 * pin.piece + pin.rotation) for pin in puzzle.pins]
         wishes += enumerate(self.placements or ())
+        wishes += [(cell, 4 * piece + turns) for cell, piece in enumerate(self.labels or ()) for turns in SIDES]
         wishes += [(cell, code) for cell, tile in enumerate(self.tiles) if tile for code in ways[tile]]
         placements, used = [EMPTY] * self.cells, set()
         for cell, code in wishes:
@@ -102,7 +116,19 @@ class Board(Frame):
             if tile and placements[cell] == EMPTY:
                 why = "is used more often than the puzzle has it" if ways[tile] else "is no piece of the puzzle"
                 raise InputError(f"the tile {tile} at {self.place(cell)} {why}")
-        return replace(self, placements=tuple(placements))
+        pinned = {pin.cell for pin in puzzle.pins if self.tiles[pin.cell] == puzzle.pinned_tile(pin)}
+        return replace(self, placements=tuple(placements), pinned=tuple(sorted({*pinned, *self.pinned})), labels=None)
+
+    def as_puzzle(self) -> Puzzle:
+        """The tiles of a full board as a piece set, keeping their numbers if it has a full set of those."""
+        if self.placed < self.cells:
+            raise InputError(f"only a full board can be a piece set, and {self.cells - self.placed} cells are empty")
+        numbered = sorted(self.pieces or ()) == list(range(self.cells))
+        pieces = self.pieces if numbered and self.pieces else range(self.cells)
+        turns = [it % 4 for it in self.placements] if numbered and self.placements else [0] * self.cells
+        listed = {pieces[cell]: turned(tile, -turns[cell] % 4) for cell, tile in enumerate(self.tiles) if tile}
+        pins = tuple(Pin(cell, pieces[cell], turns[cell]) for cell in self.pinned)
+        return Puzzle(self.width, self.height, tuple(listed[it] for it in range(self.cells)), pins, self.name)
 
     def __repr__(self) -> str:
         return f"<Board {self.name!r}: {self.size}, {self.placed} placed, score {self.score} of {self.max_score}>"

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 
-from clew.problems.edge.codegen.memory import CANDIDATE, LANES, MORE, REGISTERS, UNFILTERED, Shape
+from clew.problems.edge.codegen.memory import BANK, CANDIDATE, LANES, MORE, REGISTERS, UNFILTERED, Shape
 
 SYMBOL = "search"
 OUT_OF_BUDGET, LEAF_LIMIT, FINISHED = range(3)
 
-BYTE, WORD = ir.IntType(8), ir.IntType(64)
+BYTE, QUAD, WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 VECTOR = ir.VectorType(BYTE, LANES)
 POINTER = ir.PointerType()
 MOST_SHUFFLED_BANKS = 16  # a byte can name the bytes of no more
@@ -41,8 +41,8 @@ class _Record:
         value = self.load(name, ir.IntType(8 * size), index * size)
         return self.builder.zext(value, WORD) if size < 8 else value
 
-    def store(self, name: str, value: Any) -> None:
-        self.builder.store(value, self.place(name), align=1)
+    def store(self, name: str, value: Any, extra: int = 0) -> None:
+        self.builder.store(value, self.place(name, extra), align=1)
 
 
 class _Variable:
@@ -65,7 +65,6 @@ class _Variable:
 class _Emitter:
     def __init__(self, shape: Shape, shuffles: bool) -> None:
         self.shape, self.shuffles = shape, shuffles
-        self.bit_set = ir.VectorType(BYTE, shape.banks * LANES)
         self.module = ir.Module()
         function = ir.Function(self.module, ir.FunctionType(WORD, [WORD]), SYMBOL)
         b = self.builder = ir.IRBuilder(function.append_basic_block())
@@ -77,7 +76,7 @@ class _Emitter:
         self.chunk, self.mask = _Variable(b, start.word("chunk")), _Variable(b, start.word("mask"))
         self.watch = _Variable(b, self.next_watch())
         self.reason = _Variable(b, WORD(OUT_OF_BUDGET))
-        self.singles = self.registers.word("singles")
+        self.sides = self.registers.word("sides")
         b.branch(self.top)
         b.position_at_end(self.top)
         self.loop()
@@ -121,18 +120,19 @@ class _Emitter:
         place = b.ptrtoint(chunk.place("candidates", b.mul(lane, WORD(CANDIDATE.itemsize))), WORD)
         candidate = _Record(b, CANDIDATE, place)
         child_chunk = self.chunk_at(b.add(level.word("child_base"), candidate.word("lead")))
-        single = b.add(self.singles, b.mul(candidate.word("piece"), WORD(self.bit_set.count)))
-        free = b.xor(level.load("free", self.bit_set), b.load(b.inttoptr(single, POINTER), typ=self.bit_set, align=1))
+        free = self.without(level, chunk, lane, candidate)
 
         rest = b.and_(mask, b.sub(mask, WORD(1)))
-        tile = candidate.load("sides", WORD)
-        for name, value in (("chunk", chunk.address), ("mask", rest), ("lane", lane), ("tile", tile)):
-            level.store(name, value)
+        level.store("chunk", chunk.address)
+        level.store("mask", rest)
+        level.store("lane", b.trunc(lane, QUAD))
+        level.store("sides", self.value_at(b.add(self.sides, b.mul(candidate.word("code"), WORD(4))), QUAD))
         level.store("back", self.back.get())
         self.back.set(self.either(b.icmp_unsigned("!=", rest, WORD(0)), level.address, self.back.get()))
 
         child = self.level_at(b.add(level.address, WORD(self.shape.level.itemsize)))
-        child.store("free", free)
+        for index, bank in enumerate(free):
+            child.store("free", bank, index * LANES)
         child.store("child_base", self.child_base(child))
         self.listed.add(child_chunk.word("length"))
         self.descend_or_retreat(child, child_chunk, self.filter(child, child_chunk, free))
@@ -143,12 +143,29 @@ class _Emitter:
     def child_base(self, level: _Record) -> Any:
         base = level.word("child_table")
         for slot in range(self.shape.looked_up):
-            colour = self.builder.zext(self.byte_at(level.word("child_colours", slot)), WORD)
+            colour = self.builder.zext(self.value_at(level.word("child_colours", slot)), WORD)
             base = self.builder.add(base, self.builder.mul(colour, level.word("child_strides", slot)))
         return base
 
-    def byte_at(self, address: Any) -> Any:
-        return self.builder.load(self.builder.inttoptr(address, POINTER), typ=BYTE)
+    def value_at(self, address: Any, kind: Any = BYTE) -> Any:
+        return self.builder.load(self.builder.inttoptr(address, POINTER), typ=kind)
+
+    def free_banks(self, level: _Record) -> list[Any]:
+        return [level.load("free", VECTOR, bank * LANES) for bank in range(self.shape.banks)]
+
+    def without(self, level: _Record, chunk: _Record, lane: Any, candidate: _Record) -> list[Any]:
+        """The level's free pieces, less this candidate's."""
+        b = self.builder
+        byte, bit = (self.splat(chunk.load(name, BYTE, lane)) for name in ("byte", "bit"))
+        banks = []
+        for index, bank in enumerate(self.free_banks(level)):
+            here = b.icmp_unsigned("==", byte, VECTOR([(index * LANES + i) % 256 for i in range(LANES)]))
+            change = b.select(here, bit, VECTOR(None))
+            if self.shape.banks > MOST_SHUFFLED_BANKS:
+                in_bank = b.icmp_unsigned("==", b.udiv(candidate.word("code"), WORD(4 * BANK)), WORD(index))
+                change = b.select(in_bank, change, VECTOR(None))
+            banks.append(b.xor(bank, change))
+        return banks
 
     def descend_or_retreat(self, level: _Record, chunk: _Record, mask: Any) -> None:
         back = self.level_at(self.back.get())
@@ -164,7 +181,7 @@ class _Emitter:
         held = self.shuffled_bytes(chunk, free) if self.shuffles else self.gathered_bytes(level, chunk)
         fits = b.icmp_unsigned("!=", b.and_(held, chunk.load("bit", VECTOR)), VECTOR(None))
         for plane in range(self.shape.tested):
-            wanted = self.splat(self.byte_at(level.word("tested_colours", plane)))
+            wanted = self.splat(self.value_at(level.word("tested_colours", plane)))
             fits = b.and_(fits, b.icmp_unsigned("==", chunk.load("tested", VECTOR, plane * LANES), wanted))
         mask = b.zext(b.bitcast(fits, ir.IntType(LANES)), WORD)
         return b.or_(mask, chunk.word("more")) if self.shape.chained else mask
@@ -174,9 +191,10 @@ class _Emitter:
         b = self.builder
         shuffle, saturated = (self.vector_function(it) for it in ("x86.ssse3.pshuf.b.128", "uadd.sat.v16i8"))
         wanted, found = chunk.load("byte", VECTOR), VECTOR(None)
-        for start in range(0, self.bit_set.count, LANES):
-            bank = b.shuffle_vector(free, free, _lanes(range(start, start + LANES)))
-            control = b.call(saturated, [b.xor(wanted, self.splat(BYTE(start))), self.splat(BYTE(0x70))])
+        for index, bank in enumerate(free):
+            control = b.sub(wanted, self.splat(BYTE(index * LANES)))
+            if not (index == len(free) - 1 and index * LANES <= 0x80):  # else the sign alone will do
+                control = b.call(saturated, [control, self.splat(BYTE(0x80 - LANES))])
             found = b.or_(found, b.call(shuffle, [bank, control]))
         return found
 
@@ -186,7 +204,7 @@ class _Emitter:
         found = VECTOR(None)
         for lane in range(LANES):
             candidate = _Record(b, CANDIDATE, b.ptrtoint(chunk.place("candidates", lane * CANDIDATE.itemsize), WORD))
-            byte = level.load("free", BYTE, b.lshr(candidate.word("piece"), WORD(3)))
+            byte = level.load("free", BYTE, b.udiv(candidate.word("code"), WORD(4 * 8)))
             found = b.insert_element(found, byte, WORD(lane))
         return found
 
@@ -208,7 +226,7 @@ class _Emitter:
         goes_on = b.icmp_unsigned("==", unfiltered, WORD(0))
         chunk = self.chunk_at(b.select(goes_on, self.chunk_at(self.chunk.get()).word("next"), self.chunk.get()))
         lanes = b.select(goes_on, WORD(-1), unfiltered)
-        self.descend_or_retreat(level, chunk, b.and_(lanes, self.filter(level, chunk, level.load("free", self.bit_set))))
+        self.descend_or_retreat(level, chunk, b.and_(lanes, self.filter(level, chunk, self.free_banks(level))))
         b.branch(self.top)
 
     def next_watch(self) -> Any:

@@ -17,7 +17,7 @@ MORE = 1 << LANES  # the list goes on in another chunk
 UNFILTERED = 32  # the shift of lanes that have yet to be filtered
 
 # `lead` is the candidate's part of the address of the next cell's list.
-CANDIDATE = np.dtype([("sides", "u1", 4), ("lead", "u2"), ("piece", "u2")])
+CANDIDATE = np.dtype([("lead", "u2"), ("code", "u2")])
 REGISTERS = np.dtype(
     [
         (name, "i8")
@@ -31,7 +31,7 @@ REGISTERS = np.dtype(
             "first",  # the levels of the root, of a full board, and of the deepest node so far
             "last",
             "deepest",
-            "singles",  # for each piece, the bit set that holds it alone
+            "sides",  # the four colours of each code
         )
     ]
 )
@@ -61,7 +61,9 @@ class Shape:
             ("first_option", "i8"),
             ("list_end", "i8"),
         ]
-        return np.dtype(fields)
+        # Mostly the first cache line is read. An odd number of lines spreads those over the whole cache.
+        padding = ("padding", "u1", ((CACHE_LINE - np.dtype(fields).itemsize) % (2 * CACHE_LINE),))
+        return np.dtype([*fields, padding])
 
     @property
     def level(self) -> np.dtype[Any]:
@@ -72,8 +74,8 @@ class Shape:
             ("mask", "i8"),
             ("back", "i8"),
             ("child_base", "i8"),  # the next cell's list, but for this tile's `lead`
-            ("tile", CANDIDATE),
-            ("lane", "i8"),
+            ("sides", "u1", (4,)),
+            ("lane", "u4"),
             ("best_option", "i8"),
             ("child_table", "i8"),
             ("child_colours", "i8", (self.looked_up,)),  # addresses of colours in earlier levels
@@ -120,9 +122,6 @@ class Memory:
         )
         self._build_chunks()
         self._build_levels()
-        pieces = np.arange(candidates.puzzle.cells)
-        self.singles = aligned_zeros(len(pieces) * self.shape.banks * LANES, np.uint8).reshape(len(pieces), -1)
-        self.singles[pieces, pieces // 8] = 1 << pieces % 8
         self.registers = aligned_zeros(1, REGISTERS)
 
     def _build_chunks(self) -> None:
@@ -159,8 +158,7 @@ class Memory:
             chunks["first_option"][where], chunks["list_end"][where] = first, end
             chunks["byte"][where] = pieces // 8 % 256
             chunks["bit"][where] = present << pieces % 8
-            chunks["candidates"]["sides"][where] = sides
-            chunks["candidates"]["piece"][where] = pieces
+            chunks["candidates"]["code"][where] = codes
             if lead is not None:
                 chunks["candidates"]["lead"][where] = sides[..., lead].astype(np.int64) * chunks.itemsize
             for plane, side in enumerate(tested):
@@ -177,7 +175,7 @@ class Memory:
         # One more for a full board, and a last that stays zero: it ends the search, and is every absent colour.
         levels = self.levels = aligned_zeros(len(steps) + 2, self.shape.level)
         self.stop = address(levels, len(steps) + 1)
-        sides = levels.dtype.fields["tile"][1]
+        sides = levels.dtype.fields["sides"][1]
 
         def colour(touch: Touch) -> int:
             return int(address(levels, touch.depth) + sides + opposite(touch.side))
@@ -195,5 +193,5 @@ class Memory:
 
     def key_offset(self, touches: list[tuple[int, Touch]]) -> int:
         """How many chunks into its table these neighbours' colours lead."""
-        shown = self.levels["tile"]["sides"]
+        shown = self.levels["sides"]
         return sum(int(shown[it.depth, opposite(it.side)]) * self.shape.colours**place for place, it in touches)

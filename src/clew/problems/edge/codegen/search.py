@@ -115,13 +115,15 @@ class _Twin:
                 level["mask"] = (2 * MORE - (1 << tried)) << UNFILTERED
                 level["back"], back = back, address(levels, depth)
             if not is_current:
-                code = candidates.codes[option]
-                level["tile"]["sides"] = candidates.sides[code]
-                levels["free"][depth + 1] = level["free"] ^ memory.singles[code // 4]
+                code = int(candidates.codes[option])
+                piece = code // 4
+                level["sides"] = candidates.sides[code]
+                levels["free"][depth + 1] = level["free"]
+                levels["free"][depth + 1, piece // 8] ^= 1 << piece % 8
         registers["level"], registers["back"] = back, levels["back"][index_of(levels, back)]
         registers["first"], registers["last"] = address(levels), address(levels, self._cells)
         registers["deepest"] = address(levels, stack.best_depth)
-        registers["singles"] = address(memory.singles)
+        registers["sides"] = address(candidates.sides)
         self._deepest = stack.best_depth
 
     def _find(self, depth: int, option: int) -> None:

@@ -1,0 +1,1 @@
+"""The files and URLs that people bring. docs/edge-formats.md describes each."""

@@ -1,0 +1,97 @@
+"""Recognises a format by its content."""
+
+import re
+from pathlib import Path
+
+from clew.errors import InputError, located
+from clew.files import StrPath, read_text, source_name
+from clew.problems.edge.board import Board
+from clew.problems.edge.formats import hints as hint_files
+from clew.problems.edge.formats import json_files, piece_lists, puzzle_csv, urls
+from clew.problems.edge.formats.rows import parse_table
+from clew.problems.edge.puzzle import Puzzle
+
+SIZE_LIMIT = 4 * 2**20
+
+
+def read_puzzle(
+    source: StrPath, *, hints: StrPath | None = None, sides: str | None = None, row_first: bool = False
+) -> Puzzle:
+    """A puzzle from a file in any format, from `-` (stdin), or from a full board or its URL.
+
+    `hints` is a hint file, whose pins are added; `row_first` says that it gives the row before the column.
+    `sides`, such as "udlr", gives the order of a piece list's sides where that can't be worked out.
+    """
+    found = read(source, sides=sides)
+    with located(name_of(source)):
+        puzzle = found.as_puzzle() if isinstance(found, Board) else found
+    return puzzle if hints is None else add_hints(puzzle, hints, row_first)
+
+
+def read_board(source: StrPath, puzzle: Puzzle | None = None) -> Board:
+    """A board from a URL, a file or `-` (stdin). Given its puzzle, it gets that puzzle's piece numbers if it can."""
+    found = read(source, puzzle=puzzle)
+    if isinstance(found, Puzzle):
+        raise InputError(f"{name_of(source)}: this is a puzzle, and a board is needed")
+    return found
+
+
+def add_hints(puzzle: Puzzle, source: StrPath, row_first: bool) -> Puzzle:
+    text = read_text(source, SIZE_LIMIT)
+    with located(name_of(source)):
+        return hint_files.with_hints(puzzle, parse_table(text), row_first)
+
+
+def read(
+    source: StrPath, *, puzzle: Puzzle | None = None, sides: str | None = None, row_first: bool = False
+) -> Puzzle | Board:
+    """Whatever the source holds. A hint file gives `puzzle` with its pins added."""
+    order = sides and piece_lists.checked_order(sides)
+    text = None if _is_url(source) else read_text(source, SIZE_LIMIT)
+    with located(name_of(source)):
+        if text is None:
+            found: Puzzle | Board = urls.parse_url(str(source).strip())
+        else:
+            found = _parse(text, "puzzle" if source == "-" else Path(source).stem, puzzle, order, row_first)
+        return _matched(found, puzzle) if puzzle and isinstance(found, Board) else found
+
+
+def name_of(source: StrPath) -> str:
+    return "the URL" if _is_url(source) else source_name(source)
+
+
+def _is_url(source: StrPath) -> bool:
+    return isinstance(source, str) and ("://" in source or "board_edges=" in source)
+
+
+def _parse(text: str, name: str, puzzle: Puzzle | None, order: str | None, row_first: bool) -> Puzzle | Board:
+    if re.match(r'\s*(\{\s*("|$)|\[\s*\{)', text):
+        return json_files.parse_json(text, name, puzzle)
+    if links := [word.strip("\"'<>") for word in text.split() if "board_edges=" in word]:
+        if len(links) > 1:
+            raise InputError(f"there are {len(links)} board URLs here; give one")
+        return urls.parse_url(links[0])
+    table = parse_table(text)
+    if puzzle_csv.is_puzzle_csv(table):
+        return puzzle_csv.parse_puzzle_csv(table, name)
+    if hint_files.is_hint_file(table):
+        if puzzle is None:
+            raise InputError("this is a hint file, which means nothing alone; give the puzzle, and this with --hints")
+        return hint_files.with_hints(puzzle, table, row_first)
+    if piece_lists.is_course_solution(table):
+        return piece_lists.parse_course_solution(table, name)
+    return piece_lists.parse_piece_list(table, name, order)
+
+
+def _matched(board: Board, puzzle: Puzzle) -> Board:
+    """Some writers set `motifs_order` only to pick the artwork, so take the reading that fits the pieces."""
+    if board.size != puzzle.size:
+        raise InputError(f"the board is {board.size}, but the puzzle is {puzzle.size}")
+    readings = [board, urls.in_default_alphabet(board)] if board.motifs else [board]
+    identified = []
+    for reading in readings:
+        try:
+            identified.append(reading.identified(puzzle))
+        except InputError:
+            continue  # Board.faults says why
+    return min(identified, key=lambda it: len(it.faults(puzzle)), default=board)

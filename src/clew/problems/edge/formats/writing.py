@@ -1,0 +1,57 @@
+"""Writes a puzzle or a board in a named format, or says what that format can't hold."""
+
+from collections.abc import Callable
+from functools import partial
+
+from clew.errors import InputError
+from clew.files import StrPath, write_atomically
+from clew.problems.edge.board import EMPTY, Board
+from clew.problems.edge.formats import hints, json_files, piece_lists, puzzle_csv, urls
+from clew.problems.edge.puzzle import Pin, Puzzle
+
+
+def _piece_list(puzzle: Puzzle) -> str:
+    if puzzle.pins:
+        raise InputError(
+            f"a piece list can't hold pins, and this puzzle has {len(puzzle.pins)}; "
+            "save them with --to hints, then convert with --no-pins"
+        )
+    return piece_lists.format_piece_list(puzzle)
+
+
+PUZZLE_FORMATS: dict[str, Callable[[Puzzle], str]] = {
+    "site-json": json_files.format_site_json,
+    "csv": puzzle_csv.format_puzzle_csv,
+    "pieces": _piece_list,
+}
+BOARD_FORMATS: dict[str, Callable[[Board], str]] = {
+    "board-json": json_files.format_board_json,
+    "bucas-url": partial(urls.bucas_url, with_pins=True),
+    "dev-url": urls.dev_url,
+}
+FORMATS = (*PUZZLE_FORMATS, "hints", *BOARD_FORMATS)
+
+
+def convert(item: Puzzle | Board, to: str | None = None) -> str:
+    """The text of a puzzle or board in one of FORMATS; by default, site JSON or board JSON."""
+    to = to or ("site-json" if isinstance(item, Puzzle) else "board-json")
+    if to in PUZZLE_FORMATS:
+        return PUZZLE_FORMATS[to](item.as_puzzle() if isinstance(item, Board) else item)
+    if to == "hints":
+        return hints.format_hints(item, item.pins if isinstance(item, Puzzle) else _as_pins(item))
+    if to not in BOARD_FORMATS:
+        raise InputError(f"there is no format {to!r}; the formats are {', '.join(FORMATS)}")
+    if isinstance(item, Puzzle):
+        raise InputError(f"{to} holds placed tiles, not a puzzle's loose pieces; use {' or '.join(PUZZLE_FORMATS)}")
+    return BOARD_FORMATS[to](item).rstrip("\n") + "\n"
+
+
+def write(item: Puzzle | Board, path: StrPath, to: str | None = None) -> None:
+    """Save a puzzle or board atomically. See `convert`."""
+    write_atomically(path, convert(item, to))
+
+
+def _as_pins(board: Board) -> list[Pin]:
+    if board.placements is None:
+        raise InputError("a hint names a piece and its rotation, which needs the piece list: give --puzzle")
+    return [Pin(cell, *divmod(code, 4)) for cell, code in enumerate(board.placements) if code != EMPTY]

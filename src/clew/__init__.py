@@ -4,6 +4,7 @@ from clew.engine.api import Solutions, count, solutions, solve
 from clew.engine.problem import Problem
 from clew.engine.result import Result
 from clew.engine.search import Search
+from clew.engine.variants import Variant
 from clew.engine.work import Work
 from clew.errors import CompileError, DepthLimitError, InputError, InterpretedWarning
 from clew.native.primitives import bits
@@ -19,6 +20,7 @@ __all__ = [
     "Result",
     "Search",
     "Solutions",
+    "Variant",
     "Work",
     "bits",
     "count",

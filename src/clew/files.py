@@ -4,6 +4,7 @@ import os
 import secrets
 import shutil
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 from clew.errors import InputError
@@ -38,17 +39,19 @@ def read_text(path: StrPath, size_limit: int) -> str:
     return str(match).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def write_atomically(path: StrPath, data: str | bytes) -> None:
+def write_atomically(path: StrPath, data: str | bytes | Iterable[str]) -> None:
     """Replace a file in one step: a reader, or a crash, sees the old content or the new."""
-    content = data.encode() if isinstance(data, str) else data
+    parts = [data] if isinstance(data, str | bytes) else data
+    content = (it if isinstance(it, bytes) else it.encode() for it in parts)
     if os.path.exists(path) and not os.path.isfile(path):
-        Path(path).write_bytes(content)  # a pipe or a device must not be replaced
+        with open(path, "wb") as file:  # a pipe or a device must not be replaced
+            file.writelines(content)
         return
     target = Path(path).resolve()
     draft = target.with_name(f".clew-{secrets.token_hex(8)}.tmp")
     try:
         with open(draft, "xb") as file:
-            file.write(content)
+            file.writelines(content)
             file.flush()
             os.fsync(file.fileno())
         if target.exists():

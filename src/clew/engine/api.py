@@ -1,6 +1,6 @@
 """The functions that most programs call."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypedDict, Unpack
 
 from clew.engine.limits import Limits
@@ -31,6 +31,11 @@ class Solutions(Iterator[Any]):
     def __init__(self, search: Search, limits: Limits, progress: Progress | None) -> None:
         self._search = search
         self._found = search._run(limits, progress, every_solution=True)
+
+    def mapped(self, convert: Callable[[Any], Any]) -> "Solutions":
+        """The same search, with each solution passed through `convert`."""
+        self._found = map(convert, self._found)
+        return self
 
     def __next__(self) -> Any:
         return next(self._found)
@@ -63,15 +68,17 @@ def _run(problem: Problem, weighted: bool, **keywords: Any) -> Result:
 
 
 def _prepare(problem: Problem, weighted: bool, **keywords: Any) -> tuple[Search, Limits, Progress | None]:
+    limits, progress, rest = split_keywords(keywords)
+    return Search(problem, weighted=weighted, **rest), limits, progress
+
+
+def split_keywords(given: Mapping[str, Any]) -> tuple[Limits, Progress | None, dict[str, Any]]:
+    """The limits, the progress function, and the keywords of a `Search`."""
+    keywords = dict(given)
     known = Keywords.__annotations__
     if unknown := sorted(keywords.keys() - known):
         raise TypeError(f"unknown keyword {unknown[0]!r}; the keywords are {', '.join(known)}")
     limits = Limits.checked(*(keywords.pop(name, None) for name in ("time", "nodes", "limit")))
-    check_workers(keywords.pop("workers", None))
-    progress = keywords.pop("progress", None)
-    return Search(problem, weighted=weighted, **keywords), limits, progress
-
-
-def check_workers(workers: int | None) -> None:
-    if workers not in (None, 1):
+    if (workers := keywords.pop("workers", None)) not in (None, 1):
         raise InputError(f"a search runs on one core, so workers must be 1, not {workers!r}")
+    return limits, keywords.pop("progress", None), keywords

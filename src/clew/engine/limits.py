@@ -4,6 +4,7 @@ import math
 import operator
 from dataclasses import dataclass
 from numbers import Real
+from typing import Any
 
 from clew.engine.stack import NO_LIMIT
 from clew.errors import InputError
@@ -24,7 +25,7 @@ class Limits:
         return cls(math.inf if time is None else time, _count("nodes", nodes), _count("limit", limit))
 
 
-def _count(name: str, value: float | None) -> int:
+def _count(name: str, value: Any) -> int:
     if value is None:
         return NO_LIMIT
     if isinstance(value, float) and value.is_integer():  # such as 1e9

@@ -70,7 +70,7 @@ class Stack:
     def frame_kind(self, known: int) -> int:
         if self.shuffled:
             return SEQUENCE
-        return self.kinds[self.depth] if known == UNKNOWN else known  # type: ignore[no-any-return]
+        return self.kinds[self.depth] if known == UNKNOWN else known
 
     def open(self, options: Any, known: int) -> bool:
         """Start a frame with these options. False if the pool has no room for them."""
@@ -194,7 +194,7 @@ class Stack:
             return range(self.cursor, self.end, self.step)
         if kind == BITS:
             return [i for i in range(max(64, self.cursor.bit_length())) if self.cursor >> i & 1]
-        return _first(self.pool[self.cursor :  self.end], self.end - self.cursor)
+        return _first(self.pool[self.cursor : self.end], self.end - self.cursor)
 
 
 def _first(table: Any, length: int) -> tuple[int, ...]:

@@ -17,9 +17,18 @@ from clew.native import machine
 from clew.native.survey import Function, Library
 
 CODE_PARTS = (
-    "co_code co_consts co_names co_varnames co_freevars co_cellvars co_argcount co_kwonlyargcount "
-    "co_posonlyargcount co_flags co_exceptiontable"
-).split()  # fmt: skip
+    "co_code",
+    "co_consts",
+    "co_names",
+    "co_varnames",
+    "co_freevars",
+    "co_cellvars",
+    "co_argcount",
+    "co_kwonlyargcount",
+    "co_posonlyargcount",
+    "co_flags",
+    "co_exceptiontable",
+)
 
 
 def fingerprint(*parts: Any) -> str:

@@ -125,9 +125,7 @@ class Survey:
                 value = getattr(owner, name, MISSING)
         if isinstance(value, MethodType) and value.__self__ is owner:
             return Method(self._function(value.__func__))
-        if name not in getattr(owner, "_compile_time", ()) and (
-            kind := scalar_type(value) or array_type(value)
-        ):
+        if name not in getattr(owner, "_compile_time", ()) and (kind := scalar_type(value) or array_type(value)):
             return kind
         described = self._describe(value, None) if is_immutable(value) else None
         return described or Opaque(kind_name(value))
@@ -160,8 +158,8 @@ class Survey:
             name = f"{value.__module__}.{value.__qualname__}"
             self.exceptions[name] = value
             return Raisable(name)
-        if name := library_name(value):
-            return Library(value, name)
+        if known_as := library_name(value):
+            return Library(value, known_as)
         if isinstance(value, FunctionType):
             return self._function(value)
         if attributes is None or not is_namespace(value) or id(value) in self._open_namespaces:
@@ -204,7 +202,8 @@ def as_constant(value: Any) -> Any:
 
 def library_name(value: Any) -> str | None:
     if isinstance(value, np.ufunc):
-        return f"numpy.{value.__name__}" if getattr(np, value.__name__, None) is value else None
+        name = value.__name__
+        return f"numpy.{name}" if getattr(np, name, None) is value else None
     module = getattr(value, "__module__", None)
     if not callable(value) or not isinstance(module, str) or module.startswith("numpy.random") or is_random(value):
         return None

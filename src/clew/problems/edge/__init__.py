@@ -1,0 +1,29 @@
+"""Edge-matching puzzles, such as Eternity II."""
+
+from clew.problems.edge.backtracker import Backtracker
+from clew.problems.edge.board import Board
+from clew.problems.edge.formats.reading import read_board, read_puzzle
+from clew.problems.edge.formats.writing import convert, write
+from clew.problems.edge.generator import generate
+from clew.problems.edge.obstacles import obstacles
+from clew.problems.edge.puzzle import Pin, Puzzle
+from clew.problems.edge.solver import EdgeResult, count, solutions, solve
+from clew.problems.edge.variants import VARIANTS
+
+__all__ = [
+    "VARIANTS",
+    "Backtracker",
+    "Board",
+    "EdgeResult",
+    "Pin",
+    "Puzzle",
+    "convert",
+    "count",
+    "generate",
+    "obstacles",
+    "read_board",
+    "read_puzzle",
+    "solutions",
+    "solve",
+    "write",
+]

@@ -6,19 +6,7 @@ from collections import Counter
 
 from clew.errors import InputError
 from clew.problems.edge.board import Board
-from clew.problems.edge.puzzle import (
-    DOWN,
-    GREY,
-    MAX_COLOUR,
-    RIGHT,
-    SIDES,
-    Frame,
-    Pin,
-    Puzzle,
-    Tile,
-    opposite,
-    turned,
-)
+from clew.problems.edge.puzzle import DOWN, GREY, MAX_COLOUR, RIGHT, SIDES, Frame, Pin, Puzzle, Tile, opposite, turned
 
 Join = tuple[int, int]  # a cell, and its right or lower side
 
@@ -102,7 +90,7 @@ def _hardest_colour_counts(frame: Frame) -> tuple[int, int]:
 def _paint(frame: Frame, kinds: list[tuple[list[Join], range]], chance: random.Random) -> list[Tile] | None:
     """Deal each palette evenly over its joins, then swap colours within a kind until the tiles differ."""
     sides = [[GREY] * 4 for _ in range(frame.cells)]
-    shapes = Counter({(GREY,) * 4: frame.cells})
+    shapes: Counter[tuple[int, ...]] = Counter({(GREY,) * 4: frame.cells})
 
     def shape(cell: int) -> tuple[int, ...]:
         return min(tuple(sides[cell][turns:] + sides[cell][:turns]) for turns in SIDES)

@@ -41,7 +41,7 @@ def _list(data: dict[str, Any], key: str) -> list[Any]:
 
 
 def _frame(data: dict[str, Any], cells: int) -> Frame:
-    side = data.get("size", math.isqrt(cells) if math.isqrt(cells) ** 2 == cells else None)
+    side: Any = data.get("size", math.isqrt(cells) if math.isqrt(cells) ** 2 == cells else None)
     for key in ("width", "height"):
         if key not in data and side is None:
             raise InputError(f'"{key}" is missing')

@@ -50,7 +50,9 @@ def parse_table(text: str) -> Table:
         else:
             rows.append(row)
     if not rows:
-        raise InputError("the file is empty" if not text.strip() else "there is no puzzle or board here in a known format")
+        raise InputError(
+            "the file is empty" if not text.strip() else "there is no puzzle or board here in a known format"
+        )
     return Table(rows, titles)
 
 

@@ -1,0 +1,3 @@
+from clew.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The `clew` command: thin wrappers, one file a problem."""

@@ -1,0 +1,164 @@
+"""Results go to stdout or `--out`. Progress, summaries and warnings go to stderr."""
+
+import json
+import os
+import shutil
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NoReturn
+
+import typer
+
+from clew.engine.api import Solutions
+from clew.engine.interrupts import Interrupt
+from clew.engine.result import Result
+from clew.errors import InputError
+from clew.files import write_atomically
+
+RAN, REFUTED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+SECONDS_BETWEEN_LOG_LINES = 2
+
+STOPS = {
+    "time_limit": "stopped at the time limit",
+    "node_limit": "stopped at the node limit",
+    "exhausted": "searched the whole tree",
+    "gave_up": "gave up",
+}
+
+
+def warn(message: str) -> None:
+    print(f"clew: warning: {message}", file=sys.stderr)
+
+
+def to_json(value: Any) -> str:
+    return json.dumps(_plain(value))
+
+
+def _plain(value: Any) -> Any:
+    """A user's solution may be anything, so what JSON lacks becomes its nearest kind, or its repr."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {key if isinstance(key, str) else str(_plain(key)): _plain(it) for key, it in value.items()}
+    if isinstance(value, set | frozenset):
+        return sorted(map(_plain, value), key=lambda it: (0, it) if isinstance(it, int | float) else (1, str(it)))
+    if isinstance(value, list | tuple):
+        return [_plain(it) for it in value]
+    if isinstance(value, float) and value - value != 0:  # infinite, or not a number
+        return repr(value)
+    return value if value is None or isinstance(value, str | int | float) else repr(value)
+
+
+def check_writable(out: str | None) -> None:
+    """Before a search, so that its result is not lost to a mistyped path."""
+    if out is None or out == "-":
+        return
+    path = Path(out).resolve()
+    if os.path.isdir(path):
+        raise InputError(f"{out}: this is a folder, and --out takes a file")
+    if not os.path.isdir(path.parent):
+        raise InputError(f"{out}: there is no folder {Path(out).parent}")
+    if not os.access(out if os.path.exists(out) else path.parent, os.W_OK):
+        raise InputError(f"{out}: permission denied")
+
+
+def save(out: str, text: str | Iterable[str]) -> None:
+    try:
+        write_atomically(out, text)
+    except OSError as error:
+        raise InputError(f"{out}: can't write it: {error.strerror}") from None
+
+
+def deliver(text: str, out: str | None) -> None:
+    text = text.rstrip("\n") + "\n"
+    if out is None or out == "-":
+        sys.stdout.write(text)
+        return
+    try:
+        save(out, text)
+    except InputError:
+        sys.stdout.write(text)
+        raise
+
+
+def rate(result: Result) -> str:
+    per_second = result.nodes / max(result.seconds, 1e-9)
+    return f"{per_second / 1e6:.1f} M nodes/s" if per_second >= 1e6 else f"{per_second:,.0f} nodes/s"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def summary(result: Result) -> str:
+    return (
+        f"{STOPS.get(result.status, result.status)}: {counted(result.solutions, 'solution')}, "
+        f"{counted(result.nodes, 'node')} in {result.seconds:.2f} s ({rate(result)}); "
+        + (f"{result.compile_seconds:.2f} s to compile" if result.compiled else "interpreted")
+    )
+
+
+@contextmanager
+def progress_line() -> Iterator[Callable[[Result], None]]:
+    """One line redrawn on a terminal; an occasional plain line on a pipe."""
+    is_terminal = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+    next_line: float = SECONDS_BETWEEN_LOG_LINES
+
+    def show(result: Result) -> None:
+        nonlocal next_line
+        found = counted(result.solutions, "solution") if result.score is None else f"best score {result.score}"
+        line = f"{result.seconds:5.1f} s  {found}  depth {result.max_depth}  {result.nodes:,} nodes  {rate(result)}"
+        if is_terminal:
+            print(f"\x1b[K{line[: shutil.get_terminal_size().columns - 1]}", end="\r", file=sys.stderr, flush=True)
+        elif result.seconds >= next_line:
+            print(line, file=sys.stderr, flush=True)
+            next_line = result.seconds + max(SECONDS_BETWEEN_LOG_LINES, result.seconds / 4)
+
+    try:
+        yield show
+    finally:
+        if is_terminal:
+            print("\x1b[K", end="", file=sys.stderr, flush=True)
+
+
+def finish(result: Result, as_json: bool, refuted: bool = False) -> NoReturn:
+    if not as_json:
+        sys.stdout.flush()
+        print(summary(result), file=sys.stderr)
+    raise typer.Exit(INTERRUPTED if result.status == "interrupted" else REFUTED if refuted else RAN)
+
+
+def _fields(result: Result) -> dict[str, Any]:
+    best = {} if result.best is None else {"best": result.best, "score": result.score}
+    return result.statistics() | {"solution": result.solution} | best
+
+
+def report_solve(result: Result, as_json: bool, out: str | None, show: Callable[[Any], str] = str) -> NoReturn:
+    refuted = result.status == "exhausted" and not result.solutions
+    if result.solutions:
+        text = show(result.solution)
+    else:
+        text = "no solution" if refuted else "stopped before finding a solution"
+        text += "" if result.best is None else f"\nbest score {result.score}, at the path {list(result.best)}"
+    deliver(to_json(_fields(result)) if as_json else text, out)
+    finish(result, as_json, refuted)
+
+
+def report_count(result: Result, as_json: bool, out: str | None) -> NoReturn:
+    text = f"{'' if result.status == 'exhausted' else 'at least '}{result.solutions}"
+    fields = _fields(result) if type(result) is Result else result.statistics()
+    deliver(to_json(fields) if as_json else text, out)
+    finish(result, as_json)
+
+
+def report_list(found: Solutions, as_json: bool, out: str | None, show: Callable[[Any], str] = str) -> NoReturn:
+    """One solution a line, printed as it is found."""
+    with Interrupt():
+        lines = ((to_json({"solution": it}) if as_json else show(it)) + "\n" for it in found)
+        if out is None or out == "-":
+            sys.stdout.writelines(lines)
+        else:
+            save(out, lines)
+    finish(found.result, as_json=False)

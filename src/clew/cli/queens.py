@@ -1,0 +1,54 @@
+"""`clew queens`."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from clew.cli import options, output
+from clew.cli.options import Json, Limit, Nodes, Out, Seed, Shuffle, Time, Workers
+from clew.problems import queens
+
+app = typer.Typer(help="Place N queens so that none attacks another.", no_args_is_help=True)
+
+Size = Annotated[int, typer.Argument(metavar="N", help="The number of queens, and the side of the board.")]
+LARGEST_DRAWN = 40
+
+
+def _columns(columns: Sequence[int]) -> str:
+    return " ".join(map(str, columns))
+
+
+def _drawing(columns: Sequence[int]) -> str:
+    drawn = columns if len(columns) <= LARGEST_DRAWN else ()
+    rows = [" ".join("Q" if it == column else "." for it in range(len(columns))) for column in drawn]
+    return "\n".join([*rows, _columns(columns)])
+
+
+def _command(verb: str, description: str) -> None:
+    @app.command(verb, help=description)
+    def command(
+        n: Size,
+        time: Time = None,
+        nodes: Nodes = None,
+        limit: Limit = None,
+        seed: Seed = 0,
+        shuffle: Shuffle = False,
+        workers: Workers = None,
+        out: Out = None,
+        as_json: Json = False,
+    ) -> None:
+        output.check_writable(out)
+        keywords = options.keywords(time, nodes, limit, seed, shuffle, workers)
+        if verb == "list":
+            output.report_list(queens.solutions(n, **keywords), as_json, out, _columns)
+        with output.progress_line() as keywords["progress"]:
+            result = (queens.count if verb == "count" else queens.solve)(n, **keywords)
+        if verb == "count":
+            output.report_count(result, as_json, out)
+        output.report_solve(result, as_json, out, _drawing)
+
+
+_command("solve", "Find a placement. The last line gives each row's column, from 0.")
+_command("count", "Count the placements.")
+_command("list", "Print every placement, one a line.")

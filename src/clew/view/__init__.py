@@ -1,0 +1,1 @@
+"""Pictures of boards and results, for the terminal and the browser."""

@@ -1,0 +1,71 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+ROOT = Path(__file__).parents[1]
+
+settings.register_profile(
+    "clew", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("clew")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cold_cache(tmp_path_factory):
+    """One new compile cache for the whole run, shared by parallel workers."""
+    base = tmp_path_factory.getbasetemp()
+    os.environ["CLEW_CACHE_DIR"] = str((base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache")
+
+
+@pytest.fixture(scope="session")
+def edge_data():
+    folder = ROOT.parent / "shared" / "data" / "edge"
+    if not folder.is_dir():
+        pytest.skip("the published puzzles belong to others, and ../shared/data has no copy of them")
+    return folder
+
+
+@pytest.fixture(params=[True, False], ids=["compiled", "interpreted"])
+def compiled(request):
+    return request.param
+
+
+@pytest.fixture
+def python(tmp_path):
+    def run(*arguments, stdin="", status=0, **variables):
+        done = subprocess.run(
+            [sys.executable, *map(str, arguments)],
+            input=stdin,
+            capture_output=True,
+            text=True,
+            cwd=tmp_path,
+            env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"} | {name: str(it) for name, it in variables.items()},
+            timeout=200,
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capsys):
+    """Runs the command in this process, and returns what it printed."""
+    from clew.cli.main import main
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+
+    def run(*arguments, status=0):
+        monkeypatch.setattr(sys, "argv", ["clew", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        printed = capsys.readouterr()
+        assert stop.value.code == status, printed.out + printed.err
+        return printed
+
+    return run

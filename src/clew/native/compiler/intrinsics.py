@@ -6,12 +6,12 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.core.errors import TypingError
 from numba.core.imputils import RefType, iternext_impl, lower_builtin
 from numba.extending import intrinsic, models, overload, overload_method, register_model
 from numba.np.arrayobj import make_array
 
 from clew.native import primitives
+from clew.native.compiler import refusals
 from clew.native.primitives import BITS, RANGE, SEQUENCE
 
 WORD = ir.IntType(64)
@@ -130,22 +130,25 @@ def read_shared(_: Any, words: Any) -> Any:
     return types.int64(words), emit
 
 
-def _kind_constant(values: Any, *arguments: Any) -> Any:
+def _kind(values: Any) -> int | None:
+    values = types.unliteral(values)
     item = values.iterator_type.yield_type if isinstance(values, types.IterableType) else None
     if not isinstance(item, types.Integer):
-        raise TypingError(f"it returns {values}, not a range, an integer array or clew.bits(mask)")
-    kind = RANGE if isinstance(values, types.RangeType) else BITS if isinstance(values, BitsType) else SEQUENCE
-    return types.int64(*arguments), lambda *_: WORD(kind)
+        return None
+    return RANGE if isinstance(values, types.RangeType) else BITS if isinstance(values, BitsType) else SEQUENCE
 
 
 @twin_of(primitives.returned_kind)
 def returned_kind(context: Any, function: Any, state: Any) -> Any:
-    return _kind_constant(function.get_call_type(context, (state, types.int64), {}).return_type, function, state)
+    values = function.get_call_type(context, (state, types.int64), {}).return_type
+    if (kind := _kind(values)) is None:
+        raise refusals.not_integers(function.dispatcher.py_func.__code__, values)
+    return types.int64(function, state), lambda *_: WORD(kind)
 
 
 @twin_of(primitives.kind_of)
 def kind_of(_: Any, values: Any) -> Any:
-    return _kind_constant(values, values)
+    return types.int64(values), lambda *_: WORD(_kind(values))
 
 
 @twin_of(primitives.span_of)

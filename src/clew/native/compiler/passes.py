@@ -46,6 +46,20 @@ def _known_value(function: Any, variable: Any) -> Any:
     return None
 
 
+def _without_sources(statements: list[Any], result: Any) -> list[Any]:
+    """The statements that do more than compute `result`."""
+    dropped, needed, kept = {result.name}, set[str](), []
+    for statement in reversed(statements):
+        target = statement.target.name if isinstance(statement, ir.Assign) else None
+        reads = {it.name for it in statement.list_vars()}
+        if target in dropped - needed and not isinstance(statement.value, ir.Arg):
+            dropped |= reads
+        else:
+            needed |= reads
+            kept.append(statement)
+    return kept[::-1]
+
+
 @register_pass(mutates_CFG=True, analysis_only=False)
 class SimplifyRaises(_Pass):
     """Reduce `raise` to the exception's name and constant arguments.
@@ -70,7 +84,7 @@ class SimplifyRaises(_Pass):
                 if not all(isinstance(it, str | int | float) for it in arguments):
                     arguments = []
                 name = f"{kind.__module__}.{kind.__qualname__}"
-                kept = [it for it in block.body if isinstance(getattr(it, "value", None), ir.Arg)]
+                kept = _without_sources(block.body[:-1], end.exception)
                 block.body = [*kept, ir.StaticRaise(RuntimeError, (RAISED, name, *arguments), end.loc)]
         function._definitions = build_definitions(function.blocks)
         return True

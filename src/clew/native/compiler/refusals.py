@@ -38,6 +38,11 @@ def rebound(place: Any, name: str) -> Refusal:
     return Refusal(place.filename, place.line, cause, f"write into it instead: self.{name}[:] = ...")
 
 
+def not_integers(code: CodeType, returned: Any) -> Refusal:
+    fix = "return a range, an integer array or clew.bits(mask), and the same kind every time"
+    return Refusal(code.co_filename, code.co_firstlineno, f"{code.co_name} returns {returned}", fix)
+
+
 def from_numba(error: BaseException, code: CodeType) -> Refusal:
     """The gist of an error that Numba raised while it compiled `code`."""
     place = getattr(error, "loc", None)

@@ -67,7 +67,7 @@ class Translator:
         return self._made[value]
 
     def _function(self, part: Function) -> Compilable:
-        scope: dict[str, Any] = {"__name__": "clew_compiled"}
+        scope: dict[str, Any] = {}  # with a module name here, Numba would misspell recursive calls
         cells = tuple(CellType() for _ in part.closure)
         defaults = tuple(self(it) for it in part.defaults)
         clone = FunctionType(part.code, scope, None, defaults or None, cells)

@@ -19,7 +19,11 @@ def obstacles(puzzle: Puzzle) -> list[str]:
     """Reasons why no perfect solution exists. An empty list proves nothing."""
     found = []
     counts = Counter(colour for tile in puzzle.tiles for colour in tile if colour != GREY)
-    if odd := [f"colour {colour} is on {count} sides" for colour, count in sorted(counts.items()) if count % 2]:
+    if odd := [
+        f"colour {colour} is on {count} side{'s' * (count > 1)}"
+        for colour, count in sorted(counts.items())
+        if count % 2
+    ]:
         found.append(f"odd colour counts, where every join takes two sides: {', '.join(odd)}")
     have = Counter(grey_kind(tile) for tile in puzzle.tiles)
     need = Counter(grey_kind(_outline(puzzle, cell)) for cell in range(puzzle.cells))

@@ -4,7 +4,7 @@ from typing import Any
 
 from clew.engine.hooks import Hooks
 from clew.engine.stack import DONE, ENTER, LEAVE, OPEN, SCAN, Stack
-from clew.native.primitives import copy_first, returned_kind
+from clew.native.primitives import copy_first, rarely, returned_kind
 
 # Why the loop returned.
 PAUSED, SOLUTION, NODE_LIMIT, NEEDS_ROOM, FINISHED = range(5)
@@ -20,7 +20,7 @@ def advance(problem: Any, hooks: Hooks, stack: Stack) -> int:
     known = returned_kind(hooks.options, problem)
     while True:
         if stack.phase <= OPEN:
-            if stack.depth > stack.max_depth:
+            if rarely(stack.depth > stack.max_depth):
                 if stack.depth >= stack.room:
                     return NEEDS_ROOM
                 stack.max_depth = stack.depth
@@ -68,7 +68,7 @@ def enter(problem: Any, hooks: Hooks, stack: Stack) -> bool:
     stack.nodes += 1
     if hooks.scores:
         score = hooks.score(problem, depth)
-        if score > stack.best_score or stack.best_depth < 0:
+        if rarely((score > stack.best_score) | (stack.best_depth < 0)):
             stack.best_score = score
             stack.best_depth = depth
             copy_first(stack.best, stack.path, depth)

@@ -63,6 +63,11 @@ def read_shared(words: Any) -> int:
     return words.item(0)  # type: ignore[no-any-return]
 
 
+def rarely(condition: bool) -> bool:
+    """The condition, with a hint to keep the code that it guards out of the way."""
+    return condition
+
+
 def returned_kind(function: Any, state: Any) -> int:
     """The kind of collection that `function(state, integer)` returns. Only the compiler can know."""
     return UNKNOWN

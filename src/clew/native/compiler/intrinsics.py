@@ -130,6 +130,17 @@ def read_shared(_: Any, words: Any) -> Any:
     return types.int64(words), emit
 
 
+@twin_of(primitives.rarely)
+def rarely(_: Any, condition: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        expect = cgutils.get_or_insert_function(
+            builder.module, ir.FunctionType(NO.type, [NO.type] * 2), "llvm.expect.i1"
+        )
+        return builder.call(expect, [arguments[0], NO])
+
+    return types.boolean(types.boolean), emit
+
+
 def _kind(values: Any) -> int | None:
     values = types.unliteral(values)
     item = values.iterator_type.yield_type if isinstance(values, types.IterableType) else None

@@ -1,6 +1,7 @@
 """An edge-matching puzzle: a frame, its tiles and its pins."""
 
 import operator
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -25,7 +26,8 @@ def opposite(side: int) -> int:
 
 
 def whole(value: Any, what: str) -> int:
-    if isinstance(value, float) and value.is_integer():
+    is_digits = isinstance(value, str) and re.fullmatch("-?[0-9]{1,18}", value)
+    if is_digits or (isinstance(value, float) and value.is_integer()):
         return int(value)
     if isinstance(value, bool) or not hasattr(value, "__index__"):
         raise InputError(f"{what} must be a whole number, not {repr(value)[:40]}")

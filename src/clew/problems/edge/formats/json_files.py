@@ -14,19 +14,23 @@ from clew.problems.edge.puzzle import Frame, Pin, PinError, Puzzle, whole
 
 BOARD_VERSION = 1
 BOARD_KEYS = ("board_edges", "board", "tiles", "url")
+# The JSON may have a title, a comment or a Markdown fence around it.
+START = re.compile(r'^[ \t]*(?=\{\s*("|\Z)|\[\s*\{)', re.MULTILINE)
 FNV_START, FNV_PRIME = 0xCBF29CE484222325, 0x100000001B3
 
 
 def parse_json(text: str, name: str, puzzle: Puzzle | None) -> Puzzle | Board:
     """`puzzle` gives meaning to a board that has only piece numbers."""
     try:
-        data = json.loads(text)
+        data, end = json.JSONDecoder().raw_decode(text, start.end() if (start := START.search(text)) else 0)
     except json.JSONDecodeError as error:
         ended = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
         cause = "the JSON ends too soon; is the file cut off?" if ended else f"not valid JSON: {error.msg}"
         raise LineError(min(error.lineno, text.rstrip().count("\n") + 1), cause) from None
     except (RecursionError, ValueError):
         raise InputError("the JSON is nested too deeply, or has too long a number") from None
+    if another := START.search(text, end):
+        raise LineError(text.count("\n", 0, another.end()) + 1, "a second JSON value starts here; give one")
     if not isinstance(data, dict) or not ("pieces" in data or any(data.get(key) for key in BOARD_KEYS)):
         raise InputError('expected a JSON object with "pieces" (a puzzle), or "board_edges" or "board" (a board)')
     name = str(data.get("name") or data.get("id") or name)

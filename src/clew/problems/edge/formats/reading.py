@@ -1,6 +1,5 @@
 """Recognises a format by its content."""
 
-import re
 from pathlib import Path
 
 from clew.errors import InputError, located
@@ -65,7 +64,7 @@ def _is_url(source: StrPath) -> bool:
 
 
 def _parse(text: str, name: str, puzzle: Puzzle | None, order: str | None, row_first: bool) -> Puzzle | Board:
-    if re.match(r'\s*(\{\s*("|$)|\[\s*\{)', text):
+    if json_files.START.search(text):
         return json_files.parse_json(text, name, puzzle)
     if links := [word.strip("\"'<>") for word in text.split() if "board_edges=" in word]:
         if len(links) > 1:

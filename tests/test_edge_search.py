@@ -10,7 +10,8 @@ import clew
 from clew.problems import edge
 from clew.problems.edge.candidates import Candidates
 from clew.problems.edge.codegen.search import GeneratedSearch
-from clew.problems.edge.problem import FixedOrder
+from clew.problems.edge.fixed_order import FixedOrder
+from clew.problems.edge.orders import open_cells
 
 both_variants = pytest.mark.parametrize("variant", ["naive-clean", "naive-codegen"])
 
@@ -42,10 +43,13 @@ def test_best_partial_board_keeps_the_pins(edge_data, variant):
     assert all(result.board.placements[pin.cell] == 4 * pin.piece + pin.rotation for pin in puzzle.pins)
 
 
+def tables(puzzle, order):
+    return Candidates(puzzle, open_cells(puzzle, order or "row-major"), range(4 * puzzle.cells))
+
+
 def twins(puzzle, order, start=()):
-    candidates = Candidates(puzzle, order)
-    problem = FixedOrder(candidates)
-    return clew.Search(problem, start=start, compiled=True), GeneratedSearch(problem, candidates, start)
+    candidates = tables(puzzle, order)
+    return clew.Search(FixedOrder(candidates), start=start, compiled=True), GeneratedSearch(candidates, start)
 
 
 stops = st.lists(st.one_of(st.just({"limit": 1}), st.builds(dict, nodes=st.integers(1, 40))), max_size=8)
@@ -81,10 +85,10 @@ def test_generated_code_on_large_boards_and_plain_cpus(width, height, inner, rim
     order = random.Random(1).sample(range(puzzle.cells), puzzle.cells) if shuffled else None
     general, _ = twins(puzzle, order)
     monkeypatch.setenv("CLEW_CPU", cpu)
-    candidates = Candidates(puzzle, order)
-    generated = GeneratedSearch(FixedOrder(candidates), candidates)
+    candidates = tables(puzzle, order)
+    generated = GeneratedSearch(candidates)
     assert timeless(generated.run(nodes=200_000)) == timeless(general.run(nodes=200_000))
-    resumed = GeneratedSearch(FixedOrder(candidates), candidates, general.open_work() or clew.Work())
+    resumed = GeneratedSearch(candidates, general.open_work() or clew.Work())
     before = counters(general.result)
     assert counters(generated.result, resumed.run(nodes=50_000)) == counters(general.run(nodes=50_000)) != before
 

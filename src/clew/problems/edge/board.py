@@ -1,7 +1,7 @@
 """A board, the one scorer, and the check of a board against its puzzle. No solver shares this code."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -47,6 +47,12 @@ class Board(Frame):
         tiles = tuple(None if it == EMPTY else turned(puzzle.tiles[it // 4], it % 4) for it in codes)
         pinned = tuple(sorted(pin.cell for pin in puzzle.pins))
         return cls(puzzle.width, puzzle.height, tiles, codes, puzzle.name, pinned)
+
+    @classmethod
+    def with_pins_and(cls, puzzle: Puzzle, placements: Mapping[int, int]) -> "Board":
+        """The board with the puzzle's pins, and these placements by cell."""
+        codes = {pin.cell: 4 * pin.piece + pin.rotation for pin in puzzle.pins} | dict(placements)
+        return cls.of(puzzle, [codes.get(cell, EMPTY) for cell in range(puzzle.cells)])
 
     @property
     def pieces(self) -> tuple[int, ...] | None:

@@ -2,16 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from clew.errors import InputError
-from clew.problems.edge.board import EMPTY, Board
+from clew.problems.edge.board import Board
 from clew.problems.edge.puzzle import GREY, SIDES, Puzzle, opposite, turned
 
 NOT_GREY = -1
 # With more colours than this, a table over pairs of them is mostly empty and misses the CPU's caches.
 MOST_COLOURS_FOR_PAIRS = 48
+
+
+def renumbered_sides(puzzle: Puzzle) -> Any:
+    """The four colours of each code, `4 * piece + rotation`, renumbered to leave no gaps."""
+    laid = np.array([turned(tile, rotation) for tile in puzzle.tiles for rotation in SIDES])
+    return np.searchsorted(np.union1d(laid, [GREY]), laid).astype(np.uint8)
 
 
 @dataclass(frozen=True)
@@ -35,28 +41,26 @@ class Step:
 
 
 class Candidates:
-    """All lists, end to end. List `i` is `codes[starts[i]:starts[i + 1]]`, by piece and then rotation.
+    """All lists, end to end. List `i` is `codes[starts[i]:starts[i + 1]]`, in the value order.
 
     A step's list is `first_list + a + colours * b`, where `a` and `b` are the colours that its keyed neighbours
     show it. The rim and the pins are known from the start, so the lists already agree with them.
-    Colours are renumbered here to leave no gaps.
     """
 
-    def __init__(self, puzzle: Puzzle, order: Sequence[int] | None = None) -> None:
+    def __init__(self, puzzle: Puzzle, cells: Sequence[int], ranking: Sequence[int]) -> None:
         self.puzzle = puzzle
-        laid = np.array([turned(tile, rotation) for tile in puzzle.tiles for rotation in SIDES])
-        palette = np.union1d(laid, [GREY])
-        self.colours = len(palette)
-        self.sides = np.searchsorted(palette, laid).astype(np.uint8)  # by code, 4 * piece + rotation
+        self.sides = renumbered_sides(puzzle)
+        self.colours = int(self.sides.max()) + 1
+        self._ranking = np.array(ranking)
         self._pinned = {pin.cell: 4 * pin.piece + pin.rotation for pin in puzzle.pins}
-        self._free = np.ones(len(laid), bool)
+        self._free = np.ones(len(self.sides), bool)
         for pin in puzzle.pins:
             self._free[4 * pin.piece : 4 * pin.piece + 4] = False
         self._tables: dict[tuple[tuple[int, ...], tuple[int, ...]], int] = {}
         self._codes = [np.zeros(0, np.int64)]
         self._lengths = [np.zeros(1, np.int64)]
         self._list_count = 0
-        depths = {cell: depth for depth, cell in enumerate(self._open_cells(order))}
+        depths = {cell: depth for depth, cell in enumerate(cells)}
         self.steps = [self._step(cell, depths) for cell in depths]
         self.codes = np.concatenate(self._codes).astype(np.uint16)
         self.starts = np.cumsum(np.concatenate(self._lengths)).astype(np.uint32)
@@ -66,15 +70,8 @@ class Candidates:
 
     def board(self, path: Sequence[int]) -> Board:
         """The board after choosing these positions in `codes`."""
-        placements = self._pinned | {step.cell: self.codes[it] for step, it in zip(self.steps, path, strict=False)}
-        return Board.of(self.puzzle, [placements.get(cell, EMPTY) for cell in range(self.puzzle.cells)])
-
-    def _open_cells(self, order: Sequence[int] | None) -> list[int]:
-        every = range(self.puzzle.cells)
-        cells = [int(it) for it in (every if order is None else order) if it not in self._pinned]
-        if sorted(cells) != [it for it in every if it not in self._pinned]:
-            raise InputError(f"a fill order must list each cell from 0 to {every[-1]} once, pins optional")
-        return cells
+        chosen = {step.cell: self.codes[it] for step, it in zip(self.steps, path, strict=False)}
+        return Board.with_pins_and(self.puzzle, chosen)
 
     def _step(self, cell: int, depths: dict[int, int]) -> Step:
         wanted, touches = [NOT_GREY] * 4, []
@@ -99,7 +96,7 @@ class Candidates:
             fits = self._free.copy()
             for side, colour in enumerate(wanted):
                 fits &= self.sides[:, side] != GREY if colour == NOT_GREY else self.sides[:, side] == colour
-            codes = np.flatnonzero(fits)
+            codes = self._ranking[fits[self._ranking]]
             keys = self.sides[codes][:, key_sides] @ self.colours ** np.arange(len(key_sides))
             self._tables[wanted, key_sides] = self._list_count
             self._list_count += self.colours ** len(key_sides)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from clew.problems.edge.board import EMPTY, Board
+from clew.problems.edge.board import Board
 from clew.problems.edge.puzzle import GREY, SIDES, Puzzle, Tile, turned
 
 KINDS = {
@@ -29,9 +29,7 @@ def obstacles(puzzle: Puzzle) -> list[str]:
     need = Counter(grey_kind(_outline(puzzle, cell)) for cell in range(puzzle.cells))
     if wrong := [f"{have[it]} {it} where {need[it]} fit" for it in KINDS.values() if have[it] != need[it]]:
         found.append(f"the wrong kinds of piece for {puzzle.size}: {', '.join(wrong)}")
-    pinned = {pin.cell: 4 * pin.piece + pin.rotation for pin in puzzle.pins}
-    pins_alone = Board.of(puzzle, [pinned.get(cell, EMPTY) for cell in range(puzzle.cells)])
-    for cell, side, matches in pins_alone.joins():
+    for cell, side, matches in Board.with_pins_and(puzzle, {}).joins():
         if not matches:
             found.append(f"the pins at cells {cell} and {puzzle.neighbour(cell, side)} touch and don't match")
     return found

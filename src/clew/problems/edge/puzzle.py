@@ -75,6 +75,9 @@ class Frame:
         at_rim = (row == 0, column == self.width - 1, row == self.height - 1, column == 0)[side]
         return None if at_rim else cell + (-self.width, 1, self.width, -1)[side]
 
+    def is_border(self, cell: int) -> bool:
+        return any(self.neighbour(cell, side) is None for side in SIDES)
+
     def place(self, cell: int) -> str:
         row, column = divmod(cell, self.width)
         return f"cell {cell} (row {row + 1}, column {column + 1})"

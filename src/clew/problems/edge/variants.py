@@ -1,10 +1,31 @@
-"""The edge-matching variants that clew ships."""
+"""The edge-matching variants that clew ships. The backtracker's follow Raphaël Anjou's DFS study."""
 
 from clew.engine.variants import Variant, Variants
 from clew.problems.edge.backtracker import Backtracker
 
-_clean = Variant("naive-clean", "fixed order", None, "row-major, as listed, no look-ahead, strict", Backtracker())
+clean = Variant("naive-clean", "baseline", None, "row-major, as listed, no look-ahead, strict", Backtracker())
+codegen = clean.child("naive-codegen", "generated back end", backend="generated")
 
-VARIANTS = Variants([_clean, _clean.child("naive-codegen", "generated back end", backend="generated")])
+bottom_up = clean.child("rowmajor-bottomup", "rows from the bottom up", family="fill order", order="bottom-up")
+spiral_in = clean.child("spiral-in", "spiral inward", family="fill order", order="spiral-in")
+spiral_out = spiral_in.child("spiral-out", "spiral outward", order="spiral-out")
+comb = clean.child("verhaard-comb", "10 rows of 16, then columns", family="fill order", order="comb")
+border_first = clean.child("border-first", "the border, then rows", family="fill order", order="border-first")
 
-BEST_FOR_SOLVING = BEST_FOR_COUNTING = "naive-codegen"
+mrv = border_first.child("border-mrv", "fewest candidates first", family="MRV", order="mrv")
+rare = mrv.child("mrv-rare", "rare colours first", values="rare")
+
+forward = mrv.child("mrv-fc", "forward checking", family="look-ahead", look_ahead="forward")
+arcs = forward.child("mrv-ac3", "arc consistency", look_ahead="ac3")
+supply = arcs.child("mrv-gacolor", "colour supply against demand too", look_ahead="supply")
+
+one_break = clean.child("break-1", "Blackwood's break schedule, one a cell", family="breaks", breaks="blackwood")
+two_breaks = one_break.child("break-2", "two breaks a cell", breaks_per_cell=2)
+slip = one_break.child("verhaard-slip", "Verhaard's break schedule", breaks="verhaard")
+comb_breaks = one_break.child("blackwood-comb-break", "comb order", order="comb")
+
+VARIANTS = Variants(
+    [codegen, bottom_up, spiral_out, comb, rare, supply, two_breaks, slip, comb_breaks]
+)  # and ancestors
+
+BEST_FOR_SOLVING = BEST_FOR_COUNTING = codegen

@@ -16,7 +16,7 @@ from clew.native.primitives import RANGE, lowest_bit
 from clew.problems.edge.candidates import Candidates
 from clew.problems.edge.codegen import emit
 from clew.problems.edge.codegen.memory import LANES, MORE, UNFILTERED, Memory, Shape, address, index_of, looked_up
-from clew.problems.edge.problem import FixedOrder
+from clew.problems.edge.fixed_order import FixedOrder
 
 NODES_PER_CALL = 2**21  # every turn of the loop is a node, so this bounds the time too
 
@@ -24,8 +24,8 @@ NODES_PER_CALL = 2**21  # every turn of the loop is a node, so this bounds the t
 class GeneratedSearch(Search):
     """The general loop, interpreted, walks to the start and opens it. Generated code does the rest."""
 
-    def __init__(self, problem: FixedOrder, candidates: Candidates, start: Work | Sequence[int] = ()) -> None:
-        super().__init__(problem, start=start, compiled=False)
+    def __init__(self, candidates: Candidates, start: Work | Sequence[int] = ()) -> None:
+        super().__init__(FixedOrder(candidates), start=start, compiled=False)
         self._compiled = True
         if self._stack.floor < len(candidates.steps):
             began = perf_counter()

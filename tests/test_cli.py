@@ -103,7 +103,6 @@ def test_ctrl_c_prints_and_saves_the_best_board(tmp_path, variant):
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
     ) as process:
         assert "best score" in process.stderr.readline()
         process.send_signal(signal.SIGINT)

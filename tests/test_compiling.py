@@ -201,7 +201,52 @@ class Slotted(clew.Problem):
         return self.total >= self.size
 
 
-@pytest.mark.parametrize("kind", [Diamond, Outsiders, Scalars, Arrays, Comprehension, Generator, Slotted])
+class Idioms(Digits):
+    def __init__(self):
+        super().__init__()
+        self.rows = np.zeros((5, 3), int)
+        self.cap = None
+
+    def options(self, depth):
+        return (False, True)
+
+    def allowed(self, depth, option):
+        if self.cap is None or option < self.cap:
+            return any([self.rows[depth, i] < 2 for i in reversed(range(math.isqrt(10)))])  # noqa: C419
+        return None
+
+    def choose(self, depth, option):
+        self.rows[depth + 1] = self.rows[depth] + np.ones(3, bool) * option
+        self.rows[depth + 1, 1:] += np.zeros(2, dtype=int)
+
+    def complete(self, depth):  # noqa: RET503
+        if depth == 4:
+            return True
+
+
+class Masks(Digits):
+    def __init__(self):
+        super().__init__()
+        self.full, self.used, self.seen = 2**64 - 1, 0, 0
+        self.parts = np.array([2**63 + 1, 2**62, 2**62 - 2], np.uint64)
+
+    def choose(self, depth, option):
+        self.used ^= self.parts[option]
+        self.seen ^= 1 << 63 if option == 0 else (1 << 63) - 1
+
+    undo = choose
+
+    def accept(self, depth):
+        mixed = 0
+        for i in range(depth):
+            mixed = (mixed * 6364136223846793005 + 1442695040888963407 + i) & 0xFFFFFFFFFFFFFFFF
+        top = (self.used & (self.used | 1) - 1) >> 60
+        return self.used == self.full or (self.used > 8 and top == 8) or self.seen == self.full or mixed >> 62 == 3
+
+
+@pytest.mark.parametrize(
+    "kind", [Idioms, Masks, Diamond, Outsiders, Scalars, Arrays, Comprehension, Generator, Slotted]
+)
 def test_compiles_to_the_same_search(kind):
     fast, slow = (clew.solutions(kind(), compiled=it) for it in (True, False))
     assert list(fast) == list(slow) != []
@@ -248,6 +293,16 @@ class WithUnknownFunction(Digits):
         return math.comb(2, option) == 1  # here
 
 
+class WithFlat(Digits):
+    def allowed(self, depth, option):
+        return self.digits.flat[0] >= 0 and option != 1  # here
+
+
+class WithGeneratorExpression(Digits):
+    def allowed(self, depth, option):
+        return all(it != option for it in range(1, 2))  # here
+
+
 class WithFloatOptions(Digits):
     def options(self, depth):  # here
         return (0.0, 2.0)
@@ -262,6 +317,8 @@ class WithFloatOptions(Digits):
         (WithLateAttribute, r"(?s)self.last.*__init__"),
         (WithNewArray, r"self.digits\[:\]"),
         (WithUnknownFunction, "comb"),
+        (WithFlat, "ravel"),
+        (WithGeneratorExpression, "brackets"),
         (WithFloatOptions, "integer array"),
     ],
 )
@@ -274,6 +331,63 @@ def test_falls_back_with_one_warning_that_names_the_line(kind, advice):
     assert f"test_compiling.py, line {line}:" in str(caught[0].message)
     with pytest.raises(clew.CompileError, match=advice):
         clew.count(kind(), compiled=True)
+
+
+class LongShift(Digits):
+    def allowed(self, depth, option):
+        return (1 << 20 * self.total) % 3 == 1
+
+
+class NegativeMask(Digits):
+    def allowed(self, depth, option):
+        best = 5 - self.total
+        if option == 2:
+            best = np.uint64(option)
+        return best > -1
+
+
+class Heavy(Digits):
+    def weight(self, depth):
+        return 2**62
+
+
+@pytest.mark.parametrize("kind", [LongShift, NegativeMask, Heavy])
+def test_a_value_beyond_64_bits_hands_the_search_to_the_interpreter(kind):
+    with pytest.warns(clew.InterpretedWarning, match="keep to 64 bits"):
+        result = clew.count(kind())
+    assert (result.status, result.compiled) == ("exhausted", False)
+    assert timeless(result) == timeless(clew.count(kind(), compiled=False))
+
+
+class Entangled(Digits):
+    """Reaches its own state through a closure, and through a view kept in a dict."""
+
+    def __init__(self):
+        super().__init__()
+        self.fits = lambda depth, option: self.views["all"][:depth].sum() + option <= 3
+        self.views = {"all": self.digits[:]}
+
+    def allowed(self, depth, option):
+        return self.fits(depth, option)
+
+
+def test_closures_and_views_follow_the_copy():
+    with pytest.warns(clew.InterpretedWarning, match="own state"):
+        assert clew.count(Entangled()).solutions == 31
+
+
+def test_shapes_that_do_not_match_are_an_error():
+    class Mismatched(Digits):
+        def choose(self, depth, option):
+            if self.total:
+                self.digits[:] = TABLE
+            self.digits += TABLE
+
+    for total in (0, 1):
+        problem = Mismatched()
+        problem.total = total
+        with pytest.raises(ValueError, match=r"broadcast.*\(3,\)"):
+            clew.count(problem, compiled=True)
 
 
 class OwnError(Exception):

@@ -48,8 +48,9 @@ def test_stronger_look_ahead_never_adds_nodes(puzzle, values, data):
 
 
 def test_each_look_ahead_cuts_something():
-    puzzle, _ = edge.generate(5, inner_colours=5, rim_colours=3)
-    nodes = [edge.count(puzzle, variant(look_ahead=it)).nodes for it in LOOK_AHEADS]
+    sample = [edge.generate(4, inner_colours=4, rim_colours=2, seed=seed)[0] for seed in range(5)]
+    order = [0, 2, 5, 7, 8, 10, 13, 15, 1, 3, 4, 6, 9, 11, 12, 14]  # a chequerboard, which leaves many sides waiting
+    nodes = [sum(edge.count(one, variant(order=order, look_ahead=it)).nodes for one in sample) for it in LOOK_AHEADS]
     assert all(weak > strong for weak, strong in pairwise(nodes))
 
 

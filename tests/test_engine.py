@@ -180,7 +180,7 @@ def test_ctrl_c_returns_the_search_so_far(compiled):
         reports.append(result)
         os.kill(os.getpid(), signal.SIGINT)
 
-    result = clew.count(Queens(30), compiled=compiled, progress=press_ctrl_c)
+    result = clew.count(Queens(30), compiled=compiled, progress=press_ctrl_c, time=60)
     assert [it.status for it in (*reports, result)] == ["running", "interrupted"]
     assert result.nodes >= reports[0].nodes > 1
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler

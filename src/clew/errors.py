@@ -16,6 +16,10 @@ class DepthLimitError(RuntimeError):
     """The path from the root outgrew its limit, usually because `complete` is never true."""
 
 
+class Beyond64Bits(ArithmeticError):
+    """Machine code met a value that it can't hold. All that it did before is right."""
+
+
 class InterpretedWarning(UserWarning):
     """A class can't be compiled, so it runs interpreted: correctly, but far slower."""
 

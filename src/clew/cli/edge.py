@@ -76,7 +76,7 @@ def solve(
     as_json: Json = False,
 ) -> None:
     """Search for a perfect board, and print the best one found. With no puzzle, solve a generated one."""
-    output.check_writable(out)
+    output.check_writable(out, source, hints)
     if source is None and hints is None:
         puzzle, _ = edge.generate(**DEMONSTRATION, seed=seed)
         print(f"No puzzle given, so solving a generated {puzzle.size} with {puzzle.colours} colours.", file=sys.stderr)
@@ -126,7 +126,7 @@ def count(
     as_json: Json = False,
 ) -> None:
     """Count the perfect boards. No symmetry is removed."""
-    output.check_writable(out)
+    output.check_writable(out, source, hints)
     puzzle = _puzzle(source, hints, sides, row_first)
     keywords = options.keywords(time, nodes, limit, seed, shuffle, workers)
     with output.progress_line() as keywords["progress"]:
@@ -183,7 +183,7 @@ def convert(
     out: Out = None,
 ) -> None:
     """Write a puzzle or board in another format, or say what that format can't hold."""
-    output.check_writable(out)
+    output.check_writable(out, source, hints)
     puzzle = None if its_puzzle is None else _puzzle(its_puzzle, hints, sides, row_first)
     item = reading.read(source, puzzle=puzzle, sides=sides, row_first=row_first)
     if hints and puzzle is None:
@@ -212,8 +212,8 @@ def generate(
     """Make a solvable puzzle by Eternity II's recipe."""
     for path in (out, solution):
         output.check_writable(path)
-    across, _, down = (size or str(width or height or 8)).lower().partition("x")
-    if not (across.isdecimal() and (down or across).isdecimal()):
+    across, times, down = (size or str(width or height or 8)).lower().partition("x")
+    if not (across.isdecimal() and (down if times else across).isdecimal()):
         raise InputError(f"a size is a number, or WIDTHxHEIGHT such as 10x8, not {size or width or height!r}")
     puzzle, board = edge.generate(
         int(across) if width is None else width,

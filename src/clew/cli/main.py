@@ -1,5 +1,6 @@
 """The entry point."""
 
+import os
 import sys
 import warnings
 from typing import Annotated, Any
@@ -8,7 +9,7 @@ import typer
 
 import clew
 from clew.cli import edge, queens, run
-from clew.cli.output import BAD_INPUT, INTERRUPTED, warn
+from clew.cli.output import BAD_INPUT, INTERRUPTED, PIPE_CLOSED, warn
 
 app = typer.Typer(
     help="A backtracking engine: plain Python at the speed of C, with exact node counts.",
@@ -43,7 +44,18 @@ def _show_warning(message: Any, *_: Any, **__: Any) -> None:
 def main() -> None:
     warnings.showwarning = _show_warning
     try:
-        app(prog_name="clew")
+        try:
+            app(prog_name="clew")
+        finally:
+            sys.stdout.flush()
+    except SystemExit as stop:
+        # Typer's status for a closed pipe is 1, which here means "no solution".
+        sys.exit(PIPE_CLOSED if isinstance(stop.__context__, BrokenPipeError) else stop.code)
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):
+            print(f"clew: {error.filename or 'output'}: {error.strerror}", file=sys.stderr)
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would try to flush it again
+        sys.exit(PIPE_CLOSED if isinstance(error, BrokenPipeError) else BAD_INPUT)
     except (clew.InputError, clew.CompileError, clew.DepthLimitError) as error:
         print(f"clew: {error}", file=sys.stderr)
         sys.exit(BAD_INPUT)

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -17,7 +16,7 @@ from clew.engine.result import Result
 from clew.errors import InputError
 from clew.files import write_atomically
 
-RAN, REFUTED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+RAN, REFUTED, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 0, 1, 2, 130, 141
 SECONDS_BETWEEN_LOG_LINES = 2
 
 STOPS = {
@@ -51,11 +50,13 @@ def _plain(value: Any) -> Any:
     return value if value is None or isinstance(value, str | int | float) else repr(value)
 
 
-def check_writable(out: str | None) -> None:
+def check_writable(out: str | None, *inputs: str | None) -> None:
     """Before a search, so that its result is not lost to a mistyped path."""
     if out is None or out == "-":
         return
     path = Path(out).resolve()
+    if os.path.isfile(out) and any(it and os.path.isfile(it) and os.path.samefile(it, out) for it in inputs):
+        raise InputError(f"{out}: --out would overwrite the input")
     if os.path.isdir(path):
         raise InputError(f"{out}: this is a folder, and --out takes a file")
     if not os.path.isdir(path.parent):
@@ -111,7 +112,12 @@ def progress_line() -> Iterator[Callable[[Result], None]]:
         found = counted(result.solutions, "solution") if result.score is None else f"best score {result.score}"
         line = f"{result.seconds:5.1f} s  {found}  depth {result.max_depth}  {result.nodes:,} nodes  {rate(result)}"
         if is_terminal:
-            print(f"\x1b[K{line[: shutil.get_terminal_size().columns - 1]}", end="\r", file=sys.stderr, flush=True)
+            print(
+                f"\x1b[K{line[: (os.get_terminal_size(sys.stderr.fileno()).columns or 80) - 1]}",
+                end="\r",
+                file=sys.stderr,
+                flush=True,
+            )
         elif result.seconds >= next_line:
             print(line, file=sys.stderr, flush=True)
             next_line = result.seconds + max(SECONDS_BETWEEN_LOG_LINES, result.seconds / 4)

@@ -32,7 +32,7 @@ def run(
     """Search a problem of your own, and print its first solution."""
     if count and every:
         raise clew.InputError("give --count or --list, not both")
-    output.check_writable(out)
+    output.check_writable(out, target.partition(":")[0])
     keywords = options.keywords(time, nodes, limit, seed, shuffle, workers)
     keywords["compiled"] = compiled
     with showing_user_errors():

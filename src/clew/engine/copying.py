@@ -2,6 +2,7 @@
 
 import copy
 from collections import defaultdict
+from types import CellType, FunctionType, ModuleType
 from typing import Any, TypeVar
 
 import numpy as np
@@ -20,7 +21,10 @@ def private_copy(problem: T) -> T:
     attributes = _attributes(problem)
     twin = object.__new__(type(problem))
     copies: dict[int, Any] = {id(problem): twin}
-    _copy_arrays([it for it in _contents(attributes) if type(it) is np.ndarray and not it.dtype.hasobject], copies)
+    contents = _contents(problem, attributes)
+    _copy_arrays([it for it in contents if type(it) is np.ndarray and not it.dtype.hasobject], copies)
+    functions = [it for it in contents if isinstance(it, FunctionType) and (it.__closure__ or it.__defaults__)]
+    copies.update({id(it): _with_new_cells(it) for it in functions})
     for name, value in attributes.items():
         attempt = dict(copies)
         try:
@@ -29,6 +33,8 @@ def private_copy(problem: T) -> T:
         except UNCOPYABLE:
             pass
         object.__setattr__(twin, name, value)
+    for function in functions:
+        _rebind(copies[id(function)], copies)
     return twin
 
 
@@ -50,9 +56,42 @@ def _attributes(problem: object) -> dict[str, Any]:
     return {name: it for name, it in members.items() if isinstance(it, np.ndarray)} | (own or {}) | (slots or {})
 
 
-def _contents(attributes: dict[str, Any]) -> list[Any]:
-    found = list(attributes.values())
-    return found + [it for value in found if isinstance(value, list | tuple) for it in value]
+def _contents(problem: object, attributes: dict[str, Any]) -> list[Any]:
+    """Everything that the attributes hold, at any depth."""
+    found: dict[int, Any] = {id(problem): None}
+    pending = list(attributes.values())
+    while pending:
+        value = pending.pop()
+        if type(value) in ATOMS or id(value) in found:
+            continue
+        found[id(value)] = value
+        if isinstance(value, dict | list | tuple):
+            pending += value.values() if isinstance(value, dict) else value
+        elif not isinstance(value, type | ModuleType | FunctionType):
+            pending += getattr(value, "__dict__", {}).values()
+    return list(found.values())
+
+
+def _with_new_cells(function: FunctionType) -> FunctionType:
+    cells = tuple(CellType(*_held(it)) for it in function.__closure__ or ())
+    twin = FunctionType(function.__code__, function.__globals__, None, function.__defaults__, cells)
+    twin.__kwdefaults__ = function.__kwdefaults__
+    return twin
+
+
+def _held(cell: CellType) -> list[Any]:
+    try:
+        return [cell.cell_contents]
+    except ValueError:
+        return []
+
+
+def _rebind(function: FunctionType, copies: dict[int, Any]) -> None:
+    """A lambda that closed over the problem, or over a part of it, must see the copy."""
+    for cell in function.__closure__ or ():
+        for value in _held(cell):
+            cell.cell_contents = copies.get(id(value), value)
+    function.__defaults__ = tuple(copies.get(id(it), it) for it in function.__defaults__ or ()) or None
 
 
 def _copy_arrays(arrays: list[Any], copies: dict[int, Any]) -> None:

@@ -7,10 +7,21 @@ from clew.engine.copying import private_copy
 from clew.engine.hooks import Hooks
 from clew.engine.loop import advance
 from clew.engine.problem import Problem
-from clew.engine.stack import LEAVE, SCAN, Stack
-from clew.engine.work import Work, go_to
+from clew.engine.stack import ENTER, LEAVE, SCAN, Stack
+from clew.engine.work import Work, go_to, open_work
 
 SHOWN_OPTIONS = 24
+CARRIED_OVER = (
+    "nodes",
+    "attempts",
+    "backtracks",
+    "solutions",
+    "max_depth",
+    "best_score",
+    "best_depth",
+    "node_limit",
+    "solution_limit",
+)
 
 
 def repeat_in_python(failure: Exception, original: Problem, live: Problem, hooks: Hooks, stack: Stack) -> Exception:
@@ -42,6 +53,22 @@ def _in_place(live: Problem, hooks: Hooks, stack: Stack) -> None:
     stack.use_lists()
     stack.tick = clock.NEVER
     advance(live, hooks, stack)
+
+
+def resume_in_python(original: Problem, hooks: Hooks, failed: Stack) -> Problem:
+    """A clean problem at the step that failed. The stack is rebuilt for the interpreter, counters and all."""
+    problem = private_copy(original)
+    stack = Stack(failed.depth_limit, failed.shuffled, failed.seed)
+    stack.use_lists()
+    if work := open_work(failed):
+        go_to(work, stack, partial(advance, problem, hooks, stack))
+    stack.reserve(failed.room)
+    for name in CARRIED_OVER:
+        setattr(stack, name, getattr(failed, name))
+    stack.nodes -= failed.phase == ENTER  # it was counted, and will be entered again
+    stack.best[: len(failed.best)] = failed.best.tolist()
+    vars(failed).update(vars(stack))
+    return problem
 
 
 def note_path(failure: Exception, path: tuple[int, ...]) -> None:

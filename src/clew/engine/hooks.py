@@ -36,6 +36,8 @@ class Hooks:
         own = {name: hook for name in THROUGH_THE_OBJECT if (hook := _own_hook(problem, name))}
         if missing := [name for name in REQUIRED if name not in own]:
             raise TypeError(f"{type(problem).__name__} must define {', '.join(missing)}")
+        for name, hook in own.items():
+            _check_parameters(type(problem).__name__, name, hook)
         self.options = own["options"]
         self.allowed = own.get("allowed", Problem.allowed)
         self.choose = own["choose"]
@@ -48,6 +50,14 @@ class Hooks:
         self.solution = own.get("solution")
         self.scores = "score" in own
         self.accepts = "accept" in own
+
+
+def _check_parameters(owner: str, name: str, hook: Callable[..., Any]) -> None:
+    wanted = ["self", *THROUGH_THE_OBJECT[name].__code__.co_varnames[1:]]
+    try:
+        inspect.signature(hook).bind(*wanted)
+    except TypeError:
+        raise TypeError(f"{owner}.{name} is a hook, so it must take ({', '.join(wanted)})") from None
 
 
 def _own_hook(problem: Problem, name: str) -> Callable[..., Any] | None:

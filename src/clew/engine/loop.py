@@ -4,6 +4,7 @@ from typing import Any
 
 from clew.engine.hooks import Hooks
 from clew.engine.stack import DONE, ENTER, LEAVE, OPEN, SCAN, Stack
+from clew.errors import Beyond64Bits
 from clew.native.primitives import copy_first, rarely, returned_kind
 
 # Why the loop returned.
@@ -78,6 +79,9 @@ def enter(problem: Any, hooks: Hooks, stack: Stack) -> bool:
     is_leaf = bool(hooks.complete(problem, depth))
     is_solution = bool(hooks.accept(problem, depth)) if hooks.accepts else is_leaf
     if is_solution:
-        stack.solutions += hooks.weight(problem, depth)
+        total = stack.solutions + hooks.weight(problem, depth)
+        if rarely(total < 0):
+            raise Beyond64Bits("the count is past 2**63")
+        stack.solutions = total
     stack.phase = LEAVE if is_leaf else OPEN
     return is_solution and stack.solutions >= stack.solution_limit

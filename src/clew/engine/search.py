@@ -1,5 +1,6 @@
 """Drives the loop: limits, Ctrl-C, progress and results."""
 
+import math
 import operator
 import os
 import sys
@@ -12,7 +13,7 @@ from typing import Any
 
 from clew.engine import clock, loop
 from clew.engine.copying import detached, private_copy
-from clew.engine.failures import note_path, repeat_in_python
+from clew.engine.failures import note_path, repeat_in_python, resume_in_python
 from clew.engine.hooks import Hooks
 from clew.engine.interrupts import Interrupt
 from clew.engine.limits import Limits
@@ -20,7 +21,7 @@ from clew.engine.problem import Problem
 from clew.engine.result import Result, Status
 from clew.engine.stack import DONE, NO_LIMIT, Stack
 from clew.engine.work import Work, go_to, open_work
-from clew.errors import CompileError, InterpretedWarning
+from clew.errors import Beyond64Bits, CompileError, InterpretedWarning
 
 Progress = Callable[[Result], object]
 
@@ -54,9 +55,10 @@ class Search:
         self._status: Status = "running"
         self._broken = False
         self._seconds = self._unspent_set_up = self._compile_seconds = 0.0
+        self._wants_compiled = compiled
         self._compiled = False
         with Interrupt() as interrupt:
-            self._advance = self._prepare(compiled)
+            self._advance = self._prepare()
         self._interrupted_early = interrupt.requested
         go_to(start if isinstance(start, Work) else Work(tuple(start)), self._stack, self._step)
         self.charge_set_up(perf_counter() - began - self._compile_seconds)
@@ -93,7 +95,7 @@ class Search:
         best = stack.best_path()
         return Result(
             status=self._status,
-            solutions=int(stack.solutions),
+            solutions=_plain(stack.solutions),
             nodes=stack.nodes,
             attempts=stack.attempts,
             backtracks=stack.backtracks,
@@ -107,23 +109,27 @@ class Search:
             score=None if best is None else _plain(stack.best_score),
         )
 
-    def _prepare(self, compiled: bool | None) -> Callable[[], int]:
-        if compiled is None or compiled:
+    def _prepare(self) -> Callable[[], int]:
+        if self._wants_compiled is None or self._wants_compiled:
             began = perf_counter()
             try:
                 kernel = self._compile()
                 self._compiled = True
                 return kernel
             except CompileError as error:
-                name = type(self._problem).__name__
-                if compiled:
-                    raise CompileError(f"{name} can't be compiled. {error}") from None
-                message = f"{name} can't be compiled, so it runs interpreted, about 100 times slower. {error}"
-                warnings.warn(message, InterpretedWarning, stacklevel=_caller_level())
+                self._give_up_compiling(str(error))
             finally:
                 self._compile_seconds = perf_counter() - began
         self._stack.use_lists()
         return partial(loop.advance, self._problem, self._hooks, self._stack)
+
+    def _give_up_compiling(self, why: str) -> None:
+        name = type(self._problem).__name__
+        if self._wants_compiled:
+            raise CompileError(f"{name} can't be compiled. {why}") from None
+        message = f"{name} can't be compiled, so it runs interpreted, about 100 times slower. {why}"
+        warnings.warn(message, InterpretedWarning, stacklevel=_caller_level())
+        self._compiled = False
 
     def _compile(self) -> Callable[[], int]:
         from clew.native.kernel import Kernel  # loads LLVM
@@ -137,12 +143,12 @@ class Search:
         deadline = self._seconds - self._unspent_set_up + limits.time
         self._unspent_set_up = 0
         stack.node_limit = min(stack.nodes + limits.nodes, NO_LIMIT)
-        goal = min(stack.solutions + limits.solutions, NO_LIMIT)
+        goal = math.inf if limits.solutions == NO_LIMIT else stack.solutions + limits.solutions
         report_at = self._seconds + PROGRESS_PERIOD
         self._status = "running"
         while self._status == "running":
             wants_value = every_solution or self._first is _NONE
-            stack.solution_limit = stack.solutions + 1 if wants_value else goal
+            stack.solution_limit = int(min(stack.solutions + 1 if wants_value else goal, NO_LIMIT))
             value = _NONE
             began, before = perf_counter(), self._seconds
             try:
@@ -176,7 +182,7 @@ class Search:
             stack.grow()
         return event
 
-    def _judge(self, event: int, goal: int, deadline: float, interrupted: bool) -> Status:
+    def _judge(self, event: int, goal: float, deadline: float, interrupted: bool) -> Status:
         stack = self._stack
         if stack.solutions >= goal:
             return "solved"
@@ -206,6 +212,11 @@ class Search:
         else:
             self._broken = False
             return event
+        if self._compiled and isinstance(failure, Beyond64Bits):
+            self._give_up_compiling(f"At depth {self._stack.depth}, {failure}.\nTo make it fast, keep to 64 bits.")
+            self._problem = resume_in_python(self._original, self._hooks, self._stack)
+            self._advance = partial(loop.advance, self._problem, self._hooks, self._stack)
+            return self._step()
         path = self._stack.current_path()
         if self._compiled:
             failure = repeat_in_python(failure, self._original, self._problem, self._hooks, self._stack)

@@ -48,6 +48,8 @@ class Kernel:
         for owner, state, assigned in zip(objects, survey.states, notes["assigned"], strict=True):
             fields = state.fields() | {name: Scalar(dtype) for name, dtype in assigned.items()}
             self._blocks.append(Block(owner, Layout(fields), list(assigned)))
+            for name in (it for it, dtype in assigned.items() if dtype == "uint64" and getattr(owner, it) < 0):
+                raise CompileError(f"self.{name} holds both negative and uint64 values.\nTo make it fast, use int64.")
         self._addresses = (ctypes.c_void_p * len(objects))(*(block.address for block in self._blocks))
         self._failure = ctypes.POINTER(_Failure)()
         self._failure_address = ctypes.addressof(self._failure)

@@ -117,8 +117,12 @@ class Survey:
         if name not in getattr(owner, "__dict__", ()):
             if isinstance(value, property) and isinstance(value.fget, FunctionType):
                 return Method(self._function(value.fget), is_property=True)
-            if isinstance(value, classmethod):
+            if isinstance(value, classmethod):  # it gets the object as `cls`, so the two must agree
                 value = value.__func__
+                if isinstance(value, FunctionType) and attribute_names(value.__code__) & set(
+                    getattr(owner, "__dict__", ())
+                ):
+                    return Opaque("a class method")
             if isinstance(value, FunctionType):
                 return Method(self._function(value))
             if inspect.ismemberdescriptor(value) or isinstance(value, functools.cached_property):
@@ -152,6 +156,8 @@ class Survey:
             value = value.__func__
         if type(value).__name__ == "CPUDispatcher":  # @njit: its own frozen globals could be stale
             value = value.py_func
+        if self._is_state(value):  # as a constant it would miss the changes that the code makes
+            return Opaque("the problem's own state")
         if (constant := as_constant(value)) is not MISSING:
             return Constant(constant)
         if isinstance(value, type) and issubclass(value, BaseException):
@@ -169,6 +175,12 @@ class Survey:
         members = {name: self._describe(it, attributes) for name, it in found.items() if it is not MISSING}
         self._open_namespaces.remove(id(value))
         return Namespace(members) if members or isinstance(value, ModuleType) else Opaque(kind_name(value))
+
+    def _is_state(self, value: Any) -> bool:
+        if not isinstance(value, np.ndarray):
+            return any(value is it for it in self._objects)
+        held = [it for owner in self._objects for it in getattr(owner, "__dict__", {}).values()]
+        return any(isinstance(it, np.ndarray) and it.flags.writeable and np.may_share_memory(it, value) for it in held)
 
 
 def is_immutable(value: Any) -> bool:

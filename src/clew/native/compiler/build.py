@@ -16,6 +16,7 @@ from clew.native import machine
 from clew.native.cache import Entry
 from clew.native.compiler import refusals
 from clew.native.compiler.arrays import Indexing
+from clew.native.compiler.patches import patched_numba
 from clew.native.compiler.state import WORD, StateType
 from clew.native.compiler.translate import Translator
 from clew.native.kernel import ENTRY
@@ -32,7 +33,7 @@ def load_runtime() -> None:
 
 
 def build(survey: Survey, bounds_check: bool) -> Entry:
-    with global_compiler_lock, warnings.catch_warnings():
+    with global_compiler_lock, warnings.catch_warnings(), patched_numba():
         warnings.simplefilter("ignore")
         load_runtime()
         try:
@@ -91,7 +92,9 @@ def _link(compiled: Any, states: list[StateType]) -> tuple[Any, list[str]]:
     source = re.sub(r"(?m)^(attributes #\d+ = \{.*)\bnoinline\b", r"\1 nounwind", source)
     # Numba would patch these addresses of mutually recursive functions after loading.
     source = re.sub(r'(?m)^(@"?\.numba\.unresolved\$(\w+)"?) = .*$', r"\1 = internal constant ptr @\2", source)
-    if re.search(r"load ptr, ptr @_ZN08NumbaEnv", source):
+    # What formats an exception's message is never called here.
+    functions = [it for it in source.split("\ndefine ") if "@__excinfo_unwrap" not in it.partition("\n")[0]]
+    if any("load ptr, ptr @_ZN08NumbaEnv" in it for it in functions):
         raise _whole_program("it uses a feature that calls back into Python")
     try:
         module = machine.parse(source)

@@ -144,7 +144,7 @@ def rarely(_: Any, condition: Any) -> Any:
 def _kind(values: Any) -> int | None:
     values = types.unliteral(values)
     item = values.iterator_type.yield_type if isinstance(values, types.IterableType) else None
-    if not isinstance(item, types.Integer):
+    if not isinstance(item, types.Integer | types.Boolean):
         return None
     return RANGE if isinstance(values, types.RangeType) else BITS if isinstance(values, BitsType) else SEQUENCE
 

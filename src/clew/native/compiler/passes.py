@@ -2,21 +2,19 @@
 
 from typing import Any
 
+import numpy as np
 from numba import types
 from numba.core import ir
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.ir_utils import build_definitions, get_definition, guard
-from numba.core.typed_passes import NopythonTypeInference
-from numba.core.untyped_passes import IRProcessing, LiteralPropagationSubPipelinePass
 
 from clew.native.compiler import refusals
+from clew.native.compiler.arithmetic import OPERATORS, truth
 from clew.native.compiler.state import StateType
 from clew.native.kernel import RAISED
-from clew.native.survey import Opaque
+from clew.native.survey import Constant, Method, Opaque
 
-WIDENING = ["bool", "int64", "float64"]
+WIDENING = ["bool", "int64", "uint64", "float64"]
 
 
 class _Pass(FunctionPass):
@@ -44,6 +42,12 @@ def _known_value(function: Any, variable: Any) -> Any:
     if _is_expression(found, "getattr"):
         return getattr(_known_value(function, found.value), found.attr, None)
     return None
+
+
+def _owner(state: Any, variable: Any) -> StateType | None:
+    found = _definition(state.func_ir, variable)
+    kind = state.args[found.index] if isinstance(found, ir.Arg) else None
+    return kind if isinstance(kind, StateType) else None
 
 
 def _without_sources(statements: list[Any], result: Any) -> list[Any]:
@@ -90,6 +94,53 @@ class SimplifyRaises(_Pass):
         return True
 
 
+@register_pass(mutates_CFG=False, analysis_only=False)
+class FoldSettings(_Pass):
+    """Put None and constant flags in place, so that the branches they rule out are never typed."""
+
+    _name = "clew_fold_settings"
+
+    def run_pass(self, state: Any) -> bool:
+        for statement in _statements(state.func_ir):
+            value = getattr(statement, "value", None)
+            if _is_expression(value, "getattr") and (owner := _owner(state, statement.value.value)):
+                member = owner.members.get(statement.value.attr)
+                if isinstance(member, Constant) and isinstance(member.value, bool | None):
+                    statement.value = ir.Const(member.value, statement.loc)
+        state.func_ir._definitions = build_definitions(state.func_ir.blocks)
+        return True
+
+
+@register_pass(mutates_CFG=False, analysis_only=False)
+class UseCarefulOperators(_Pass):
+    """Swap in the operators of `arithmetic`, and read `int`, `float` and `bool` as dtypes where they are arguments."""
+
+    _name = "clew_use_careful_operators"
+
+    def run_pass(self, state: Any) -> bool:
+        function = state.func_ir
+        for value in [it.value for it in _statements(function) if isinstance(it, ir.Assign)]:
+            if _is_expression(value, "binop") or _is_expression(value, "inplace_binop"):
+                self._swap_operator(value)
+            elif _is_expression(value, "call") and _known_value(function, value.func) is not isinstance:
+                self._swap_globals(function, value)
+        return True
+
+    def _swap_operator(self, expression: Any) -> None:
+        expression.fn = OPERATORS.get(expression.fn, expression.fn)
+        if expression.op == "inplace_binop":
+            expression.immutable_fn = OPERATORS.get(expression.immutable_fn, expression.immutable_fn)
+
+    def _swap_globals(self, function: Any, call: Any) -> None:
+        callee = _definition(function, call.func)
+        if isinstance(callee, ir.Global) and callee.value is bool and len(call.args) == 1:
+            callee.value = truth
+        for argument in (*call.args, *dict(call.kws).values()):
+            found = _definition(function, argument)
+            if isinstance(found, ir.Global) and isinstance(found.value, type) and found.value in (bool, int, float):
+                found.value = np.dtype(found.value).type
+
+
 @register_pass(mutates_CFG=False, analysis_only=True)
 class RefuseUnusable(_Pass):
     """Report the common reasons that a function can't be compiled, in the user's terms."""
@@ -101,13 +152,15 @@ class RefuseUnusable(_Pass):
             if isinstance(statement, ir.SetAttr):
                 self._check_write(state, statement)
             elif isinstance(statement, ir.Assign):
+                self._check_call(state, statement)
                 self._check_read(state, statement)
         return False
 
-    def _owner(self, state: Any, variable: Any) -> StateType | None:
-        found = _definition(state.func_ir, variable)
-        kind = state.args[found.index] if isinstance(found, ir.Arg) else None
-        return kind if isinstance(kind, StateType) else None
+    def _check_call(self, state: Any, statement: Any) -> None:
+        call = statement.value
+        callee = _known_value(state.func_ir, call.func) if _is_expression(call, "call") else None
+        if state.flags.boundscheck and isinstance(callee, np.ufunc) and len(call.args) > callee.nin:
+            raise refusals.unchecked(statement.loc, "an output argument", "assign the result: self.a[:] = ...")
 
     def _check_read(self, state: Any, statement: Any) -> None:
         value = statement.value
@@ -115,7 +168,9 @@ class RefuseUnusable(_Pass):
             raise refusals.unusable(statement.loc, value.name, value.value.what)
         if not _is_expression(value, "getattr"):
             return
-        if owner := self._owner(state, value.value):
+        if value.attr == "flat" and state.flags.boundscheck and not _owner(state, value.value):
+            raise refusals.unchecked(statement.loc, ".flat", "keep self.a.ravel() in an attribute of its own")
+        if owner := _owner(state, value.value):
             member = owner.members.get(value.attr)
             if member is None:
                 raise refusals.unset(statement.loc, value.attr)
@@ -125,7 +180,9 @@ class RefuseUnusable(_Pass):
             raise refusals.unusable(statement.loc, value.attr, member.what)
 
     def _check_write(self, state: Any, statement: Any) -> None:
-        owner, name = self._owner(state, statement.target), statement.attr
+        owner, name = _owner(state, statement.target), statement.attr
+        if owner and isinstance(owner.members.get(name), Method):
+            raise refusals.unusable(statement.loc, f"self.{name}", "a property")
         if owner and name not in owner.layout.offsets:
             raise refusals.unset(statement.loc, name)
 
@@ -156,43 +213,7 @@ class RecordAssignments(_Pass):
 
 
 def _widened(held: str, given: Any) -> str:
-    needed = "float64" if isinstance(given, types.Float) else "bool" if isinstance(given, types.Boolean) else "int64"
-    if held == "uint64":
-        return "float64" if needed == "float64" else held
+    kinds = {"float64": types.Float, "bool": types.Boolean}
+    other = "uint64" if types.unliteral(given) == types.uint64 else "int64"
+    needed = next((name for name, kind in kinds.items() if isinstance(given, kind)), other)
     return max(held, needed, key=WIDENING.index)
-
-
-class UnlinkedCode(JITCodeLibrary):
-    """Holds one function's LLVM IR as it was made. Only the whole program is optimised and loaded."""
-
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalize_dynamic_globals()
-        self._finalized = True
-
-    def get_pointer_to_function(self, name: str) -> int:
-        self._ensure_finalized()
-        return 0
-
-    @property
-    def codegen(self) -> Any:
-        return self
-
-    def set_env(self, name: str, environment: Any) -> None:
-        """Numba would store a Python object in the loaded code, and nothing is loaded."""
-
-
-class Pipeline(CompilerBase):
-    def define_pipelines(self) -> list[Any]:
-        self.state.library = UnlinkedCode(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
-        passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
-        passes.add_pass_after(SimplifyRaises, IRProcessing)
-        passes.add_pass_after(RefuseUnusable, LiteralPropagationSubPipelinePass)
-        passes.add_pass_after(RecordAssignments, NopythonTypeInference)
-        passes.finalize()
-        return [passes]

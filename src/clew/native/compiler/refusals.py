@@ -10,9 +10,25 @@ FIXES = {
     "a set": "use a NumPy array of bools, or the bits of an int",
     "a dict": "number its keys and use a NumPy array",
     "a str": "turn the text into an array of integers in __init__",
+    "a property": "assign the attribute behind it",
+    "a function": "make it a method, or a plain function with no decorator",
+    "a class method": "make it an ordinary method",
+    "the problem's own state": "use a method, and reach the state through self",
     "print": "remove it, or pass compiled=False while you debug",
     "a source of random numbers": "draw the numbers into an array in __init__, or pass shuffle=True",
     "an integer beyond 64 bits": "split it over a NumPy array",
+}
+
+# What Numba says, and what it means.
+COMMON = {
+    "yield in a closure": ("a generator expression can't be compiled", "write a loop, or put it in [brackets]"),
+    "unify return type": ("it returns values of different types", "return the same kind every time"),
+    "exception_match|Exception matching": ("only `except Exception` can be compiled", "test before you act"),
+    r">>> getitem\(Tuple": ("its rows differ in length or type", "pad them into a 2-D NumPy array"),
+    "missing a required|too many (positional )?arguments": (
+        "a call's arguments don't fit the function",
+        "check them, and avoid keyword-only parameters",
+    ),
 }
 
 
@@ -38,6 +54,10 @@ def rebound(place: Any, name: str) -> Refusal:
     return Refusal(place.filename, place.line, cause, f"write into it instead: self.{name}[:] = ...")
 
 
+def unchecked(place: Any, what: str, fix: str) -> Refusal:
+    return Refusal(place.filename, place.line, f"compiled code can't check the bounds of {what}", fix)
+
+
 def not_integers(code: CodeType, returned: Any) -> Refusal:
     fix = "return a range, an integer array or clew.bits(mask), and the same kind every time"
     return Refusal(code.co_filename, code.co_firstlineno, f"{code.co_name} returns {returned}", fix)
@@ -52,9 +72,12 @@ def from_numba(error: BaseException, code: CodeType) -> Refusal:
         line = place.line  # type: ignore[union-attr]
     elif found := re.search(rf"{re.escape(code.co_filename)} \((\d+)", text):
         line = int(found[1])
-    lines = [it.strip() for it in text.splitlines() if it.strip() and not it.startswith("Failed in")]
+    lines = [it.strip() for it in text.splitlines() if it.strip() and not it.startswith(("Failed in", "- Resolution"))]
     gist = lines[0] if lines else type(error).__name__
     if call := re.search(r"^ *>>> (.*)", text, re.MULTILINE):
         gist = f"there is no native form of {call[1]}"
     fix = f"write it with loops, arithmetic and indexing, and {STATE_RULE}"
+    for symptom, (cause, remedy) in COMMON.items():
+        if re.search(symptom, text):
+            return Refusal(code.co_filename, line, cause, remedy)
     return Refusal(code.co_filename, line, re.sub(r"#\d+", "", gist)[:200].rstrip(".:"), fix)

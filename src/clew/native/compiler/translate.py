@@ -1,5 +1,6 @@
 """Rebuilds the functions of a survey for Numba, with globals that hold only what the survey recorded."""
 
+import inspect
 from types import CellType, FunctionType, ModuleType
 from typing import Any
 
@@ -7,7 +8,9 @@ from numba import types
 from numba.core.registry import CPUDispatcher
 
 from clew.native.compiler.intrinsics import TWINS
-from clew.native.compiler.passes import Pipeline
+from clew.native.compiler.pipeline import Pipeline
+from clew.native.compiler.refusals import Refusal
+from clew.native.compiler.stand_ins import STAND_INS
 from clew.native.survey import Constant, Function, Library, Namespace, Raisable, Survey
 
 
@@ -24,6 +27,10 @@ class Compilable(CPUDispatcher):
         self._failures = failures
 
     def get_call_template(self, arguments: Any, keywords: Any) -> Any:
+        code = self.py_func.__code__
+        if code.co_flags & inspect.CO_VARKEYWORDS:
+            cause = f"{code.co_name} takes **keywords"
+            raise Refusal(code.co_filename, code.co_firstlineno, cause, "name its parameters, or drop the decorator")
         # One version for all constant arguments; LLVM specialises it after inlining.
         plain = {name: types.unliteral(it) for name, it in keywords.items()}
         return super().get_call_template(tuple(types.unliteral(it) for it in arguments), plain)
@@ -50,7 +57,7 @@ class Translator:
             case Constant():
                 return part.value
             case Library():
-                return self._library(TWINS.get(part.value, part.value), part.value in TWINS)
+                return self._library(part.value)
             case Raisable():
                 return self._exceptions[part.name]
             case Namespace():
@@ -59,8 +66,9 @@ class Translator:
                 return module
         return part
 
-    def _library(self, value: Any, is_twin: bool) -> Any:
-        if not (is_twin and isinstance(value, FunctionType)):
+    def _library(self, known: Any) -> Any:
+        value = (TWINS | STAND_INS).get(known, known)
+        if value is known or not isinstance(value, FunctionType):
             return value
         if value not in self._made:
             self._made[value] = Compilable(value, False, self.failures)

@@ -6,13 +6,14 @@ import numpy as np
 
 from clew.errors import InputError
 from clew.native.primitives import bits
-from clew.problems.edge.puzzle import GREY, Puzzle
+from clew.problems.edge.puzzle import Puzzle
 from clew.problems.edge.tile_sets import CODE_BITS, CODE_MASK, TileSets
 
 # Each level includes the ones before it.
 LOOK_AHEADS = ("none", "forward", "ac3", "supply")
 NONE, FORWARD, ARCS, SUPPLY = range(4)
 
+SUSPECT_BITS = 62  # colours beyond this share their bits
 MOST_CELLS = 1600  # the trail grows with the square of this
 
 
@@ -45,6 +46,9 @@ class Domains(TileSets, bounds_check=False):
         self.queue = np.zeros(puzzle.cells, np.int64)
         self.queued = np.zeros(puzzle.cells, bool)
         self.queue_size = 0
+        # By cell and side, the colours of tiles lost since its last revision: only they can have lost support.
+        self.suspects = np.zeros((puzzle.cells, 4), np.int64)
+        self.suspect_bit = 1 << self.sides[self.code_at] % SUSPECT_BITS
         self.dead = np.zeros(self.cells + 1, bool)
 
         # By colour: the sides on free pieces, less the sides that placed tiles wait for.
@@ -85,8 +89,7 @@ class Domains(TileSets, bounds_check=False):
             self.queue_size -= 1
             changed = self.queue[self.queue_size]
             self.queued[changed] = False
-            if not self.dead[depth + 1]:
-                self.revise_neighbours(depth + 1, changed)
+            self.revise_neighbours(depth + 1, changed)
 
     def undo(self, depth: int, option: int) -> None:
         cell, code = option >> CODE_BITS, option & CODE_MASK
@@ -103,15 +106,15 @@ class Domains(TileSets, bounds_check=False):
         word, piece_bits = self.word_of[piece], self.bits_of[piece]
         for cell in self.order:
             if self.is_open[cell]:
-                lost = len(bits(self.domain[cell, word] & piece_bits))
-                self.count[depth, cell] = self.count[depth - 1, cell] - lost
-                # The root's domains have not been made consistent, so the first move revises them all.
-                if self.count[depth, cell] == 0 or (self.look_ahead >= ARCS and (lost > 0 or depth == 1)):
-                    self.note_change(depth, cell)
+                self.count[depth, cell] = self.count[depth - 1, cell]
+                if depth == 1 and self.look_ahead >= ARCS:  # the root has not been made consistent
+                    self.enqueue(cell)
+                    for side in range(4):
+                        self.suspects[cell, side] = 2**SUSPECT_BITS - 1
+                self.lose(depth, cell, word, self.domain[cell, word] & piece_bits)
 
     def narrow(self, depth: int, cell: int, side: int, colour: int, flip: int) -> None:
         """Keep the tiles with this colour on this side, or with `flip` -1, the tiles without it."""
-        before = self.count[depth, cell]
         for word in range(self.words):
             was = self.domain[cell, word]
             lost = was & self.free[word] & ~(self.showing[side, colour, word] ^ flip)
@@ -120,14 +123,20 @@ class Domains(TileSets, bounds_check=False):
                 self.trail_was[self.trail_size] = was
                 self.trail_size += 1
                 self.domain[cell, word] = was ^ lost
-                self.count[depth, cell] -= len(bits(lost))
-        if self.count[depth, cell] != before:
-            self.note_change(depth, cell)
+                self.lose(depth, cell, word, lost)
 
-    def note_change(self, depth: int, cell: int) -> None:
+    def lose(self, depth: int, cell: int, word: int, lost: int) -> None:
+        self.count[depth, cell] -= len(bits(lost))
         if self.count[depth, cell] == 0:  # forward checking: every open cell needs some tile
             self.dead[depth] = True
-        elif self.look_ahead >= ARCS and not self.queued[cell]:
+        elif self.look_ahead >= ARCS and lost:
+            self.enqueue(cell)
+            for bit in bits(lost):
+                for side in range(4):
+                    self.suspects[cell, side] |= self.suspect_bit[64 * word + bit, side]
+
+    def enqueue(self, cell: int) -> None:
+        if not self.queued[cell]:
             self.queued[cell] = True
             self.queue[self.queue_size] = cell
             self.queue_size += 1
@@ -135,11 +144,13 @@ class Domains(TileSets, bounds_check=False):
     def revise_neighbours(self, depth: int, cell: int) -> None:
         """Mackworth's AC-3: a neighbour loses the tiles whose colour no candidate of this cell can face."""
         for side in range(4):
-            neighbour = self.across[cell, side]
-            if self.is_open[neighbour]:
-                for colour in range(GREY + 1, self.any_colour):
-                    if not self.can_show(cell, side, colour) and self.can_show(neighbour, side ^ 2, colour):
-                        self.narrow(depth, neighbour, side ^ 2, colour, -1)
+            neighbour, suspects = self.across[cell, side], self.suspects[cell, side]
+            self.suspects[cell, side] = 0
+            if self.is_open[neighbour] and not self.dead[depth]:
+                for first in bits(suspects):
+                    for colour in range(first, self.any_colour, SUSPECT_BITS):
+                        if not self.can_show(cell, side, colour):
+                            self.narrow(depth, neighbour, side ^ 2, colour, -1)
 
     def can_show(self, cell: int, side: int, colour: int) -> bool:
         tiles = 0

@@ -27,9 +27,10 @@ def generate(
     Joins along the rim have colours of their own, each colour of a kind is as common as the next, and no two
     tiles are alike, even when turned. By default there are about as many colours as make one solution likely.
     """
-    frame = Frame(width, width if height is None else height)
-    if min(frame.width, frame.height) < 2:
-        raise InputError(f"a generated puzzle is at least 2x2, not {frame.size}")
+    height = width if height is None else height
+    if min(width, height) < 2:
+        raise InputError(f"a generated puzzle is at least 2x2, not {width}x{height}")
+    frame = Frame(width, height)
     if not 0 <= pins <= frame.cells:
         raise InputError(f"a {frame.size} puzzle takes 0 to {frame.cells} pins, not {pins}")
     chance = random.Random(f"edge {seed}")

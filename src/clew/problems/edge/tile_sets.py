@@ -82,24 +82,30 @@ class TileSets(Problem, bounds_check=False):
             self.find_exact_fits(cell)
         count = 0
         for breaks in range(spare + 1):
-            for word in range(self.words):
-                for bit in bits(self.fitting[breaks, word]):
-                    self.listed[count] = cell << CODE_BITS | self.code_at[64 * word + bit]
-                    count += 1
+            for first in range(0, self.words, 32):
+                # Most words are empty, and to skip them one by one would cost a mispredicted branch each.
+                filled = 0
+                for word in range(min(32, self.words)):
+                    filled |= int(self.fitting[breaks, first + word] != 0) << word
+                for word in bits(filled):
+                    for bit in bits(self.fitting[breaks, first + word]):
+                        self.listed[count] = cell << CODE_BITS | self.code_at[64 * (first + word) + bit]
+                        count += 1
         return self.listed[:count]
 
     def next_cell(self, depth: int) -> Any:
         return self.order[depth]
 
     def find_exact_fits(self, cell: int) -> None:
+        wanted, showing = self.wanted[cell], self.showing
+        up, right, down, left = (
+            showing[0, wanted[0]],
+            showing[1, wanted[1]],
+            showing[2, wanted[2]],
+            showing[3, wanted[3]],
+        )
         for word in range(self.words):
-            self.fitting[0, word] = self.free[word] & self.matching(cell, word)
-
-    def matching(self, cell: int, word: int) -> Any:
-        tiles = -1
-        for side in range(4):
-            tiles &= self.showing[side, self.wanted[cell, side], word]
-        return tiles
+            self.fitting[0, word] = self.free[word] & up[word] & right[word] & down[word] & left[word]
 
     def find_loose_fits(self, cell: int) -> None:
         """A join may break if it is with a placed tile that is below its cap. Grey never faces a tile."""

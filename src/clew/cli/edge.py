@@ -8,11 +8,14 @@ from typing import Annotated, Any
 import typer
 
 from clew.cli import options, output
-from clew.cli.options import Json, Limit, Nodes, Out, Seed, Shuffle, Time, VariantName, Workers
+from clew.cli.options import Declared, Json, Limit, Nodes, Out, Seed, Shuffle, Time, VariantName, Workers
+from clew.engine.variants import Variant
 from clew.errors import InputError
 from clew.problems import edge
 from clew.problems.edge.formats import reading
 from clew.problems.edge.formats.writing import FORMATS
+from clew.study.study_file import load_variants
+from clew.view.board_svg import board_svg
 
 app = typer.Typer(help="Edge-matching puzzles, such as Eternity II.", no_args_is_help=True)
 
@@ -41,6 +44,10 @@ def _optional_puzzle(source: ItsPuzzle, hints: Hints, sides: Sides, row_first: R
     return None if source is None else _puzzle(source, hints, sides, row_first)
 
 
+def _variant(name: VariantName, declared: Declared) -> Variant | str | None:
+    return load_variants(declared, "edge").find(name) if name and declared else name
+
+
 def _draw(board: edge.Board) -> None:
     from rich.console import Console
 
@@ -63,6 +70,7 @@ def _score_line(board: edge.Board) -> str:
 def solve(
     source: Annotated[str | None, typer.Argument(metavar="[PUZZLE]", help=PUZZLE_HELP)] = None,
     variant: VariantName = None,
+    declared: Declared = None,
     time: Time = None,
     nodes: Nodes = None,
     limit: Limit = None,
@@ -97,7 +105,7 @@ def solve(
 
         keywords = options.keywords(time, nodes, limit, seed, shuffle, workers)
         keywords["progress"] = progress
-        result = edge.solve(puzzle, variant, **keywords)
+        result = edge.solve(puzzle, _variant(variant, declared), **keywords)
     if as_json:
         print(output.to_json(result.statistics()))
     elif out != "-":
@@ -113,6 +121,7 @@ def solve(
 def count(
     source: Annotated[str, typer.Argument(metavar="PUZZLE", help=PUZZLE_HELP)],
     variant: VariantName = None,
+    declared: Declared = None,
     time: Time = None,
     nodes: Nodes = None,
     limit: Limit = None,
@@ -130,7 +139,7 @@ def count(
     puzzle = _puzzle(source, hints, sides, row_first)
     keywords = options.keywords(time, nodes, limit, seed, shuffle, workers)
     with output.progress_line() as keywords["progress"]:
-        result = edge.count(puzzle, variant, **keywords)
+        result = edge.count(puzzle, _variant(variant, declared), **keywords)
     output.report_count(result, as_json, out)
 
 
@@ -164,11 +173,16 @@ def show(
     hints: Hints = None,
     row_first: RowFirst = False,
     sides: Sides = None,
+    out: Annotated[str | None, typer.Option("--out", "--svg", metavar="FILE", help="Write SVG here instead.")] = None,
 ) -> None:
     """Draw a board, with its breaks and pins marked."""
+    output.check_writable(out, source, its_puzzle, hints)
     board = edge.read_board(source, _optional_puzzle(its_puzzle, hints, sides, row_first))
-    _draw(board)
-    print(_score_line(board))
+    if out:
+        output.deliver(board_svg(board), out)
+    else:
+        _draw(board)
+        print(_score_line(board))
 
 
 @app.command()

@@ -26,6 +26,9 @@ Seed = Annotated[int, typer.Option(metavar="N", help="The seed of whatever is ra
 Shuffle = Annotated[bool, typer.Option("--shuffle", help="Try options in an order drawn from the seed.")]
 Workers = Annotated[int | None, typer.Option(metavar="N", help="Cores to use. A search takes one.")]
 VariantName = Annotated[str | None, typer.Option("--variant", metavar="NAME", help="The method; by default the best.")]
+Declared = Annotated[
+    str | None, typer.Option("--variants", metavar="STUDY.toml", help="Add the variants that this file declares.")
+]
 Out = Annotated[str | None, typer.Option(metavar="FILE", help="Write the result to this file.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 

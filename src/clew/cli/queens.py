@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from clew.cli import options, output
-from clew.cli.options import Json, Limit, Nodes, Out, Seed, Shuffle, Time, Workers
+from clew.cli.options import Json, Limit, Nodes, Out, Seed, Shuffle, Time, VariantName, Workers
 from clew.problems import queens
 
 app = typer.Typer(help="Place N queens so that none attacks another.", no_args_is_help=True)
@@ -29,6 +29,7 @@ def _command(verb: str, description: str) -> None:
     @app.command(verb, help=description)
     def command(
         n: Size,
+        variant: VariantName = None,
         time: Time = None,
         nodes: Nodes = None,
         limit: Limit = None,
@@ -41,9 +42,9 @@ def _command(verb: str, description: str) -> None:
         output.check_writable(out)
         keywords = options.keywords(time, nodes, limit, seed, shuffle, workers)
         if verb == "list":
-            output.report_list(queens.solutions(n, **keywords), as_json, out, _columns)
+            output.report_list(queens.solutions(n, variant, **keywords), as_json, out, _columns)
         with output.progress_line() as keywords["progress"]:
-            result = (queens.count if verb == "count" else queens.solve)(n, **keywords)
+            result = (queens.count if verb == "count" else queens.solve)(n, variant, **keywords)
         if verb == "count":
             output.report_count(result, as_json, out)
         output.report_solve(result, as_json, out, _drawing)

@@ -1,4 +1,4 @@
-"""Loading `FILE.py:CLASS`, and showing the errors that come from it."""
+"""Making a problem from the command line's words, and showing the errors that come from it."""
 
 import ast
 import inspect
@@ -7,7 +7,6 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import typer
@@ -16,12 +15,12 @@ import clew
 from clew.cli.output import BAD_INPUT
 from clew.engine.hooks import Hooks
 from clew.errors import InputError
+from clew.user_files import load_class, split_target
 
 
 def load_problem(target: str, words: list[str]) -> clew.Problem:
     """An instance of the class, made with the words as its arguments."""
-    file, _, name = target.rpartition(":") if not target.endswith(".py") and ":" in target else (target, "", "")
-    maker = _find(load_module(file), file, name)
+    file, maker = split_target(target)[0], load_class(target)
     arguments, keywords = _arguments(words)
     try:
         inspect.signature(maker).bind(*arguments, **keywords)
@@ -33,37 +32,6 @@ def load_problem(target: str, words: list[str]) -> clew.Problem:
     except TypeError as error:
         raise InputError(f"{file}: {error}") from None
     return problem
-
-
-def load_module(file: str) -> ModuleType:
-    """Run a file as a module. As for a script, its folder is searched for imports."""
-    path = Path(file)
-    try:
-        code = compile(path.read_bytes(), file, "exec")
-    except OSError as error:
-        raise InputError(f"{file}: {error.strerror}") from None
-    except (SyntaxError, ValueError) as error:
-        line = f", line {error.lineno}" if getattr(error, "lineno", None) else ""  # type: ignore[union-attr]
-        raise InputError(f"{file}{line}: not valid Python: {error.args[0]}") from None
-    module = ModuleType(f"clew_user_{path.stem}")
-    module.__file__ = str(path.resolve())
-    sys.modules[module.__name__] = module
-    sys.path.insert(0, str(path.resolve().parent))
-    exec(code, vars(module))
-    return module
-
-
-def _find(module: ModuleType, file: str, name: str) -> Any:
-    problems = [
-        key
-        for key, it in vars(module).items()
-        if isinstance(it, type) and issubclass(it, clew.Problem) and it.__module__ == module.__name__
-    ]
-    name = name or (problems[0] if len(problems) == 1 else "")
-    if callable(found := vars(module).get(name)):
-        return found
-    has = f"it has {', '.join(problems)}" if problems else "it has no subclass of clew.Problem"
-    raise InputError(f"{file}: {f'there is no class {name}' if name else 'name a class, as FILE.py:CLASS'}; {has}")
 
 
 def _arguments(words: list[str]) -> tuple[list[Any], dict[str, Any]]:

@@ -1,6 +1,7 @@
 """N queens: one in each row, with no two on a column or a diagonal."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import combinations
 from typing import Unpack
 
@@ -10,9 +11,10 @@ from clew.engine import api
 from clew.engine.api import Keywords
 from clew.engine.problem import Problem
 from clew.engine.result import Result
+from clew.engine.variants import Variant, Variants, check_choice
 from clew.errors import InputError
 
-__all__ = ["Queens", "count", "is_valid", "solutions", "solve"]
+__all__ = ["VARIANTS", "Queens", "count", "is_valid", "solutions", "solve"]
 
 MOST_QUEENS = 10_000
 
@@ -68,13 +70,31 @@ def _with_checked_solution(result: Result, n: int) -> Result:
     return result
 
 
-def solve(n: int, **keywords: Unpack[Keywords]) -> Result:
-    return _with_checked_solution(api.solve(Queens(n), **keywords), n)
+@dataclass(frozen=True)
+class RowByRow:
+    """The settings of the search. `order` is how each row tries its columns."""
+
+    order: str = "ascending"
+
+    def __post_init__(self) -> None:
+        check_choice("order", self.order, ("ascending", "random"))
 
 
-def count(n: int, **keywords: Unpack[Keywords]) -> Result:
-    return _with_checked_solution(api.count(Queens(n), **keywords), n)
+_pruned = Variant("pruned", "row by row", None, "skip the columns and diagonals that are taken", RowByRow())
+VARIANTS = Variants([_pruned.child("random-order", "columns in an order drawn from the seed", order="random")])
 
 
-def solutions(n: int, **keywords: Unpack[Keywords]) -> api.Solutions:
-    return api.solutions(Queens(n), **keywords).mapped(lambda columns: _checked(columns, n))
+def _keywords(variant: str | Variant | None, keywords: Keywords) -> Keywords:
+    return {**keywords, "shuffle": True} if VARIANTS.find(variant or _pruned).settings.order == "random" else keywords
+
+
+def solve(n: int, variant: str | Variant | None = None, **keywords: Unpack[Keywords]) -> Result:
+    return _with_checked_solution(api.solve(Queens(n), **_keywords(variant, keywords)), n)
+
+
+def count(n: int, variant: str | Variant | None = None, **keywords: Unpack[Keywords]) -> Result:
+    return _with_checked_solution(api.count(Queens(n), **_keywords(variant, keywords)), n)
+
+
+def solutions(n: int, variant: str | Variant | None = None, **keywords: Unpack[Keywords]) -> api.Solutions:
+    return api.solutions(Queens(n), **_keywords(variant, keywords)).mapped(lambda columns: _checked(columns, n))

@@ -15,3 +15,8 @@ def paint(colour: int) -> str:
         return RIM
     channels = colorsys.hls_to_rgb((colour - 1) * GOLDEN_TURN % 1, *SHADES[(colour - 1) % len(SHADES)])
     return "#" + "".join(f"{round(255 * it):02x}" for it in channels)
+
+
+def emblem_paint(colour: int) -> str:
+    """Dark on the light shades, and light on the dark one."""
+    return "#fffffff0" if SHADES[(colour - 1) % len(SHADES)][0] < 0.4 else "#000000a0"

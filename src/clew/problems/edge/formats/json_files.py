@@ -34,7 +34,7 @@ def parse_json(text: str, name: str, puzzle: Puzzle | None) -> Puzzle | Board:
     if not isinstance(data, dict) or not ("pieces" in data or any(data.get(key) for key in BOARD_KEYS)):
         raise InputError('expected a JSON object with "pieces" (a puzzle), or "board_edges" or "board" (a board)')
     name = str(data.get("name") or data.get("id") or name)
-    return _puzzle(data, name, text) if "pieces" in data else _board(data, name, puzzle)
+    return _puzzle(data, name, text) if "pieces" in data else board_from(data, name, puzzle)
 
 
 def _list(data: dict[str, Any], key: str) -> list[Any]:
@@ -68,7 +68,7 @@ def _puzzle(data: dict[str, Any], name: str, text: str) -> Puzzle:
         raise LineError(text.count("\n", 0, places[error.index]) + 1, str(error)) from None
 
 
-def _board(data: dict[str, Any], name: str, puzzle: Puzzle | None) -> Board:
+def board_from(data: dict[str, Any], name: str, puzzle: Puzzle | None) -> Board:
     if whole(data.get("version", BOARD_VERSION), '"version"') > BOARD_VERSION:
         raise InputError(f"this board has format version {data['version']}, which needs a newer clew")
     codes = tuple(whole(it, 'each entry of "board"') for it in _list(data, "board"))

@@ -1,0 +1,113 @@
+"""`clew study` and `clew variants`."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from clew import study
+from clew.cli import output
+from clew.cli.options import Declared, Json
+from clew.cli.user_code import showing_user_errors
+from clew.study.records import FAILED, Record
+from clew.study.study_file import load_variants
+from clew.study.worker import cores
+
+app = typer.Typer(help="Measure what each search idea buys.", no_args_is_help=True)
+
+
+def variants(
+    problem: Annotated[str, typer.Argument(metavar="PROBLEM", help="edge, queens or FILE.py:CLASS.")],
+    declared: Declared = None,
+    as_json: Json = False,
+) -> None:
+    """Show a problem's variants, each under the one that it changes."""
+    with showing_user_errors():
+        tree = list((load_variants(declared, problem) if declared else study.variants_of(problem)).tree())
+    if as_json:
+        rows = [
+            {"name": it.name, "family": it.family, "parent": it.parent and it.parent.name}
+            | {"change": it.change, "settings": it.values}
+            for _, it in tree
+        ]
+        print(output.to_json({"problem": problem, "variants": rows}))
+        return
+    names = ["  " * depth + it.name for depth, it in tree]
+    widths = max(map(len, names)), max(len(it.family) for _, it in tree)
+    for name, (_, it) in zip(names, tree, strict=True):
+        print(f"{name:{widths[0]}}  {it.family:{widths[1]}}  {it.change}")
+
+
+def _results_of(path: str) -> Path:
+    return Path("study.jsonl") if path == "-" else Path(path).with_suffix(".jsonl")
+
+
+@contextmanager
+def _progress() -> Iterator[Any]:
+    """A line for each run, and on a terminal a bar below them."""
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+    console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+    columns = BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal, speed_estimate_period=600
+    ) as bar:
+
+        def show(done: int, total: int, record: Record | None) -> None:
+            if record is None:
+                bar.add_task("", total=total, completed=done)
+                if done:
+                    console.print(f"{done} of {total} runs are already done")
+                return
+            found = f"{record.get('nodes', 0):,} nodes" if record.get("score") is None else f"score {record['score']}"
+            outcome = f"{record['status']}, {record.get('error') or found}"
+            console.print(
+                f"[{done}/{total}] {record['variant']} on {record['instance']}, seed {record['seed']}: {outcome}"
+            )
+            bar.advance(bar.task_ids[0])
+
+        yield show
+
+
+@app.command()
+def run(
+    file: Annotated[str, typer.Argument(metavar="STUDY.toml")],
+    out: Annotated[str | None, typer.Option(metavar="FILE", help="The results; by default STUDY.jsonl.")] = None,
+    workers: Annotated[int | None, typer.Option(metavar="N", help="Runs at a time; by default, one a core.")] = None,
+    retry_failed: Annotated[bool, typer.Option("--retry-failed", help="Run the failed runs again.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Run variants x instances x seeds. Run it again to go on where it stopped."""
+    results = out or str(_results_of(file))
+    output.check_writable(results, file)
+    with showing_user_errors():
+        plan = study.load(file)
+    try:
+        with _progress() as show:
+            count = cores() if workers is None else workers
+            records = study.run(plan, results, workers=count, retry_failed=retry_failed, progress=show)
+    except KeyboardInterrupt:
+        print(f"interrupted; {results} has the finished runs, and the same command goes on from there", file=sys.stderr)
+        raise typer.Exit(output.INTERRUPTED) from None
+    failed = sum(it["status"] == FAILED for it in records)
+    text = f"{output.counted(len(records), 'run')} in {results}" + (f", of which {failed} failed" if failed else "")
+    print(output.to_json({"results": results, "runs": len(records), "failed": failed}) if as_json else text)
+
+
+@app.command()
+def report(
+    file: Annotated[str, typer.Argument(metavar="RESULTS", help="A results file, or the STUDY.toml beside it.")],
+    out: Annotated[str | None, typer.Option(metavar="FOLDER", help="By default, RESULTS-report.")] = None,
+    metric: Annotated[
+        str | None, typer.Option(metavar="NAME", help="score, nodes, seconds, solutions or max_depth.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Write a report as Markdown, CSV and one HTML page."""
+    results = str(_results_of(file)) if file.endswith(".toml") else file
+    paths = [str(it) for it in study.report(results, out or f"{_results_of(file).with_suffix('')}-report", metric)]
+    print(output.to_json({"files": paths}) if as_json else "\n".join(paths))

@@ -1,0 +1,126 @@
+"""A study's records, summed up by variant."""
+
+import bisect
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+from statistics import fmean, stdev
+
+from clew.errors import InputError
+from clew.study.records import FAILED, Record
+
+CONFIDENCE = 0.95
+HIGHER_IS_BETTER = {"score": True, "solutions": True, "max_depth": True, "nodes": False, "seconds": False}
+CURVE_POINTS = 60
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The mean of variant minus parent. `margin` is half its confidence interval, if there are two samples."""
+
+    mean: float
+    margin: float | None
+    samples: int
+
+
+@dataclass(frozen=True)
+class Summary:
+    """One variant. `runs` are those that did not fail, and there is at least one."""
+
+    runs: list[Record]
+    failures: int
+    metric: str
+    difference: Difference | None
+
+    def label(self, key: str) -> str:
+        return str(self.runs[0].get(key) or "")
+
+    def values(self, key: str | None = None) -> list[float]:
+        return [it[key or self.metric] for it in self.runs]
+
+    @property
+    def ranked(self) -> list[Record]:
+        """Best first."""
+        return sorted(self.runs, key=lambda it: it[self.metric], reverse=HIGHER_IS_BETTER[self.metric])
+
+    @property
+    def rate(self) -> float:
+        return sum(self.values("nodes")) / max(sum(self.values("seconds")), 1e-9)
+
+    def mean_curve(self, times: list[float]) -> list[tuple[float, float]]:
+        """The mean best score at each time by which every run has reported one."""
+        curves = [it.get("curve") or [] for it in self.runs]
+        points = []
+        for time in times:
+            reached = [bisect.bisect_right(curve, time, key=lambda point: point[0]) for curve in curves]
+            if all(reached):
+                points.append((time, fmean(curve[i - 1][1] for curve, i in zip(curves, reached, strict=True))))
+        return points
+
+
+def summarise(records: list[Record], metric: str | None = None) -> dict[str, list[Summary]]:
+    """Summaries by family. By default the metric is the score, or where there is none, the nodes."""
+    good = [it for it in records if it["status"] != FAILED]
+    has_score = all(it.get("score") is not None for it in good)
+    metric = metric or ("score" if has_score and all(it["goal"] == "solve" for it in good) else "nodes")
+    if metric not in HIGHER_IS_BETTER or (metric == "score" and not has_score):
+        usable = [it for it in HIGHER_IS_BETTER if has_score or it != "score"]
+        raise InputError(f"the metric is one of {', '.join(usable)}, not {metric!r}")
+    by_variant = defaultdict(list)
+    for record in sorted(good, key=lambda it: it.get("position", 0)):
+        by_variant[record["variant"]].append(record)
+    families = defaultdict(list)
+    for name, runs in by_variant.items():
+        failures = sum(it["variant"] == name and it["status"] == FAILED for it in records)
+        difference = paired_difference(runs, by_variant.get(str(runs[0].get("parent")), []), metric)
+        families[runs[0]["family"]].append(Summary(runs, failures, metric, difference))
+    return dict(families)
+
+
+def paired_difference(runs: list[Record], parent_runs: list[Record], metric: str) -> Difference | None:
+    """Runs are paired by instance and seed.
+
+    Seeds on one instance are not independent (a variant may ignore its seed), so each instance is one sample.
+    Only with a single instance are the seeds the samples.
+    """
+    baseline = {(it["instance"], it["seed"]): it[metric] for it in parent_runs}
+    by_instance = defaultdict(list)
+    for run in runs:
+        if (pair := (run["instance"], run["seed"])) in baseline:
+            by_instance[run["instance"]].append(run[metric] - baseline[pair])
+    groups = list(by_instance.values())
+    samples = groups[0] if len(groups) == 1 else [fmean(it) for it in groups]
+    if len(samples) < 2:
+        return Difference(samples[0], None, 1) if samples else None
+    margin = t_quantile(len(samples) - 1) * stdev(samples) / math.sqrt(len(samples))
+    return Difference(fmean(samples), margin, len(samples))
+
+
+def t_quantile(freedom: int) -> float:
+    """The t for which Student's distribution has CONFIDENCE between -t and t. SciPy is too large to need for this."""
+
+    def within(angle: float) -> float:
+        # With t = sqrt(freedom) * tan(angle), the density is cos(angle) ** (freedom - 1), integrated by parts.
+        area, whole = (angle, math.pi / 2) if freedom % 2 else (math.sin(angle), 1.0)
+        for power in range(3 - freedom % 2, freedom, 2):
+            area = (math.cos(angle) ** (power - 1) * math.sin(angle) + (power - 1) * area) / power
+            whole *= (power - 1) / power
+        return area / whole
+
+    low, high = 0.0, math.pi / 2
+    for _ in range(50):
+        middle = (low + high) / 2
+        low, high = (middle, high) if within(middle) < CONFIDENCE else (low, middle)
+    return math.sqrt(freedom) * math.tan(low)
+
+
+def curve_times(summaries: list[Summary]) -> list[float]:
+    """Evenly spaced on a log scale, from when some variant has reported in all its runs to the last run's end."""
+    starts = [
+        max(run["curve"][0][0] for run in it.runs) for it in summaries if all(run.get("curve") for run in it.runs)
+    ]
+    if not starts:
+        return []
+    first = max(min(starts), 1e-3)
+    last = max(2 * first, *(seconds + 1e-3 for it in summaries for seconds in it.values("seconds")))
+    return [first * (last / first) ** (i / CURVE_POINTS) for i in range(CURVE_POINTS + 1)]

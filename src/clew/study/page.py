@@ -1,0 +1,145 @@
+"""The report as one HTML page, with no script and nothing to load."""
+
+from html import escape
+from statistics import fmean
+from typing import NamedTuple
+
+from clew.problems.edge import Board
+from clew.problems.edge.formats import json_files, urls
+from clew.study import tables
+from clew.study.analysis import Summary, curve_times
+from clew.study.records import Record
+from clew.view import charts
+from clew.view.board_svg import board_svg
+
+STYLE = """
+:root { color-scheme: light dark; }
+body { font: 15px/1.45 system-ui, sans-serif; max-width: 72rem; margin: 2rem auto; padding: 0 1rem; }
+h1, p, figcaption { overflow-wrap: anywhere; }
+h2 { margin-top: 2.2rem; border-bottom: 1px solid #8885; }
+p { max-width: 52rem; }
+.scroll { overflow-x: auto; }
+table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums; }
+th, td { padding: .25rem .6rem; border-bottom: 1px solid #8883; text-align: left; }
+tbody th { padding-top: 1rem; }
+td:first-child, .number { white-space: nowrap; }
+.number { text-align: right; }
+.grid { display: grid; gap: 1.5rem; grid-template-columns: repeat(auto-fill, minmax(min(100%, var(--size)), 1fr)); }
+figure { margin: 0; break-inside: avoid; }
+figcaption { margin-bottom: .3rem; }
+svg { width: 100%; height: auto; display: block; }
+"""
+
+
+class BestBoard(NamedTuple):
+    board: Board
+    instance: str
+    url: str | None
+
+
+def best_board(summary: Summary) -> BestBoard | None:
+    """Read and scored afresh, and linked by a URL made here: a results file may come from anyone."""
+    runs = [it for it in summary.runs if it.get("url") or it.get("tiles")]
+    if not runs:
+        return None
+    run = max(runs, key=lambda it: it.get("score") or 0)
+    board = json_files.board_from(run | {"version": json_files.BOARD_VERSION}, run["instance"], None)
+    return BestBoard(board, run["instance"], urls.bucas_url(board) if urls.fits_in_letters(board) else None)
+
+
+def page(records: list[Record], families: dict[str, list[Summary]]) -> str:
+    summaries = [it for family in families.values() for it in family]
+    title, metric = escape(records[0]["study"]), summaries[0].metric
+    failures = tables.failure_table(records)
+    sections = {
+        "Results": _results_table(families),
+        "What each change buys": _grid(_comparisons(families, metric), 28),
+        "Mean best score against time": _grid(_curves(families), 28),
+        "Node rates, within each family": _grid(_rates(families), 28),
+        "Best boards": _grid(_boards(summaries), 15),
+        "Failed runs": _table(failures[0], _rows(failures[1:], 4), 4) if failures else "",
+    }
+    body = [f"<p>{escape(it)}</p>" for it in tables.introduction(records, metric)]
+    body += [f"<h2>{heading}</h2>\n{content}" for heading, content in sections.items() if content]
+    return (
+        '<!doctype html>\n<html lang="en">\n<head><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="data:,">'
+        f"<title>{title}</title><style>{STYLE}</style></head>\n<body><h1>{title}</h1>\n"
+        + "\n".join(body)
+        + "\n</body></html>\n"
+    )
+
+
+def _rows(rows: list[list[str]], text_columns: int, tag: str = "td") -> str:
+    opening = [f"<{tag}>"] * text_columns + [f'<{tag} class="number">'] * len(rows[0])
+    return "".join(
+        f"<tr>{''.join(f'{opening[i]}{escape(it)}</{tag}>' for i, it in enumerate(row))}</tr>\n" for row in rows
+    )
+
+
+def _table(headings: list[str], body: str, text_columns: int) -> str:
+    return f'<div class="scroll"><table><thead>{_rows([headings], text_columns, "th")}</thead><tbody>{body}</tbody></table></div>'
+
+
+def _results_table(families: dict[str, list[Summary]]) -> str:
+    body = ""
+    for family, members in families.items():
+        headings, *rows = tables.family_table(members)
+        body += f'<tr><th colspan="{len(headings)}">{escape(family)}</th></tr>' + _rows(rows, tables.TEXT_COLUMNS)
+    return _table(headings, body, tables.TEXT_COLUMNS)
+
+
+def _grid(figures: list[tuple[str, str]], size: int) -> str:
+    items = "".join(f"<figure><figcaption>{caption}</figcaption>{picture}</figure>\n" for caption, picture in figures)
+    return items and f'<div class="grid" style="--size: {size}rem">{items}</div>'
+
+
+def _comparisons(families: dict[str, list[Summary]], metric: str) -> list[tuple[str, str]]:
+    members = [(group, it) for group, family in enumerate(families.values()) for it in family]
+
+    def spread(key: str) -> str:
+        spans = [(group, it.label("variant"), it.values(key)) for group, it in members]
+        return charts.ranges(
+            [charts.Span(name, group, fmean(all_), min(all_), max(all_)) for group, name, all_ in spans]
+        )
+
+    figures = [(f"<b>{metric}</b>: the mean, and from worst to best", spread(metric))]
+    differences = [
+        charts.Span(
+            it.label("variant"), group, step.mean, step.mean - (step.margin or 0), step.mean + (step.margin or 0)
+        )
+        for group, it in members
+        if (step := it.difference)
+    ]
+    if differences:
+        figures.append(("<b>Difference from the parent</b>, with its interval", charts.ranges(differences, zero=True)))
+    return [*figures, ("<b>Depth reached</b>: the mean, and from least to most", spread("max_depth"))]
+
+
+def _curves(families: dict[str, list[Summary]]) -> list[tuple[str, str]]:
+    figures = []
+    for family, members in families.items():
+        times = curve_times(members)
+        if series := {it.label("variant"): points for it in members if (points := it.mean_curve(times))}:
+            figures.append((f"<b>{escape(family)}</b>", charts.steps(series, "seconds")))
+    return figures
+
+
+def _rates(families: dict[str, list[Summary]]) -> list[tuple[str, str]]:
+    return [
+        (
+            f"<b>{escape(family)}</b>, nodes/s",
+            charts.bars([(it.label("variant"), it.rate, tables.rate(it.rate)) for it in members], group),
+        )
+        for group, (family, members) in enumerate(families.items())
+    ]
+
+
+def _boards(summaries: list[Summary]) -> list[tuple[str, str]]:
+    figures = []
+    for summary in summaries:
+        if found := best_board(summary):
+            text = f"{found.board.score} of {found.board.max_score} on {escape(found.instance)}"
+            linked = f'<a href="{escape(found.url)}">{text}</a>' if found.url else text
+            figures.append((f"<b>{escape(summary.label('variant'))}</b><br>{linked}", board_svg(found.board)))
+    return figures

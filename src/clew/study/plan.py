@@ -1,0 +1,118 @@
+"""A study, and the runs that it is made of."""
+
+import hashlib
+import json
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from clew.engine.limits import Limits
+from clew.engine.variants import Variant, check_choice
+from clew.errors import InputError
+from clew.study.subjects import Subject, find_subject
+
+MOST_RUNS = 100_000
+
+
+@dataclass(frozen=True)
+class Job:
+    """One run. `labels` are the fields of its record that are known beforehand."""
+
+    subject: Subject
+    variant: Any
+    instance: Any
+    labels: dict[str, Any]
+
+
+class Study:
+    """Every variant on every instance with every seed, each for `time` seconds or `nodes` nodes.
+
+    `problem` is "edge", "queens" or "FILE.py:CLASS". `goal` is "solve" or "count". `seeds` may be how many.
+    With no `variants`, all of the problem's run. `declared` variants can be named in `variants`.
+    """
+
+    def __init__(
+        self,
+        problem: str | Subject,
+        instances: Sequence[Any],
+        variants: Sequence[str | Variant] | None = None,
+        *,
+        seeds: int | Sequence[int] = 1,
+        time: float | None = None,
+        nodes: int | None = None,
+        goal: str = "solve",
+        name: str = "study",
+        declared: Iterable[Variant] = (),
+        folder: Path = Path(),
+    ) -> None:
+        self.name, self.goal = str(name), goal
+        check_choice("goal", goal, ("solve", "count"))
+        limits = Limits.checked(time, nodes, None)
+        if limits.time == math.inf and nodes is None:
+            raise InputError("a study needs a budget for each run: give time or nodes")
+        self.budget = {"time": None if limits.time == math.inf else float(limits.time), "nodes": nodes and limits.nodes}
+        self.subject = find_subject(problem, folder) if isinstance(problem, str) else problem
+        given = [it for it in _listed("variants", variants or ()) if isinstance(it, Variant)]
+        self.catalogue = self.subject.variants.including(*declared, *given)
+        self.variants = [self.catalogue.find(it) for it in _listed("variants", variants or list(self.catalogue))]
+        self.instances = [
+            it for entry in _listed("instances", instances) for it in self.subject.instances(entry, folder)
+        ]
+        self.seeds = range(seeds) if type(seeds) is int else _listed("seeds", seeds)
+        self._check_grid()
+
+    def _check_grid(self) -> None:
+        if (runs := len(self.variants) * len(self.instances) * len(self.seeds)) > MOST_RUNS:
+            raise InputError(f"this study has {runs:,} runs, and the limit is {MOST_RUNS:,}")
+        if not all(type(it) is int for it in self.seeds):
+            raise InputError(f"seeds must be whole numbers, not {self.seeds!r}")
+        axes = {
+            "variant": [it.name for it in self.variants],
+            "instance": [name for name, _ in self.instances],
+            "seed": list(self.seeds),
+        }
+        for what, names in axes.items():
+            if not names:
+                raise InputError(f"a study needs at least one {what}")
+            name, times = Counter(names).most_common(1)[0]
+            if times > 1:
+                rename = '; give one another name, as { name = "...", ... }' if what == "instance" else ""
+                raise InputError(f"the {what} {name} is listed twice{rename}")
+
+    def jobs(self) -> list[Job]:
+        """Variants vary fastest, so a study that is cut short still has pairs to compare."""
+        jobs = []
+        identities = {name: _digest(self.subject.identity(it)) for name, it in self.instances}
+        for seed in self.seeds:
+            for name, instance in self.instances:
+                for position, variant in enumerate(self.variants):
+                    labels = {
+                        "study": self.name,
+                        "problem": self.subject.name,
+                        "goal": self.goal,
+                        "budget": self.budget,
+                        "variant": variant.name,
+                        "position": position,
+                        "family": variant.family,
+                        "parent": variant.parent and variant.parent.name,
+                        "change": variant.change,
+                        "settings": json.loads(json.dumps(variant.values, default=repr)),
+                        "instance": name,
+                        "instance_hash": identities[name],
+                        "seed": seed,
+                    }
+                    jobs.append(Job(self.subject, self.subject.portable(variant), instance, labels))
+        return jobs
+
+
+def _listed(what: str, values: Any) -> Sequence[Any]:
+    if not isinstance(values, list | tuple | range):
+        raise InputError(f"{what} must be a list, not {values!r}")
+    return values
+
+
+def _digest(data: Any) -> str:
+    return hashlib.sha256(json.dumps(data, default=repr).encode()).hexdigest()[:16]

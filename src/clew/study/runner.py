@@ -1,0 +1,125 @@
+"""Runs what a study has left, across processes."""
+
+import multiprocessing
+import os
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from multiprocessing.connection import wait
+from typing import Any
+
+from clew.errors import InputError
+from clew.files import StrPath
+from clew.study import worker
+from clew.study.plan import Job, Study
+from clew.study.records import FAILED, Record, appending, place
+
+Progress = Callable[[int, int, Record | None], object]
+
+
+def run(
+    study: Study,
+    results: StrPath,
+    *,
+    workers: int | None = None,
+    retry_failed: bool = False,
+    progress: Progress | None = None,
+) -> list[Record]:
+    """Append each run that `results` lacks, and return the records of all the study's runs.
+
+    With `workers`, runs go to that many new processes, so a script must call this under
+    `if __name__ == "__main__"`. `progress` is given the runs done, the total, and the newest record.
+    Ctrl-C drops the runs under way and raises KeyboardInterrupt.
+    """
+    if workers is not None and workers < 1:
+        raise InputError(f"workers must be 1 or more, not {workers}")
+    jobs = study.jobs()
+    report = progress or (lambda *_: None)
+    with appending(results) as (earlier, append):
+        _check_same_study(earlier, jobs, results)
+        records = {place(it): it for it in earlier if not (retry_failed and it["status"] == FAILED)}
+        left = [job for job in jobs if place(job.labels) not in records]
+        report(len(jobs) - len(left), len(jobs), None)
+        with closing(_in_processes(left, workers) if workers else _in_this_process(left)) as ended:
+            for done, record in enumerate(ended, len(jobs) - len(left) + 1):
+                append(record)
+                records[place(record)] = record
+                report(done, len(jobs), record)
+    return [records[place(job.labels)] for job in jobs]
+
+
+def _check_same_study(earlier: list[Record], jobs: list[Job], results: StrPath) -> None:
+    """Variants, instances and seeds may be added. What would change an earlier run's meaning may not."""
+    first = jobs[0].labels
+    settings = {job.labels["variant"]: job.labels["settings"] for job in jobs}
+    hashes = {job.labels["instance"]: job.labels["instance_hash"] for job in jobs}
+    for record in earlier:
+        changes = [f"another {key}" for key in ("problem", "goal", "budget") if record[key] != first[key]]
+        # A setting that a later clew has added is not in an earlier record.
+        now = settings.get(record["variant"], {})
+        if any(now.get(key, value) != value for key, value in record.get("settings", {}).items()):
+            changes.append(f"other settings for {record['variant']}")
+        if hashes.get(record["instance"], record.get("instance_hash")) != record.get("instance_hash"):
+            changes.append(f"another instance named {record['instance']}")
+        if changes:
+            raise InputError(f"{os.fspath(results)}: its runs were made with {changes[0]}; write to another file")
+
+
+def _in_this_process(jobs: list[Job]) -> Any:
+    for job in jobs:
+        record = worker.perform(job)
+        if record["status"] == "interrupted":
+            raise KeyboardInterrupt
+        yield record
+
+
+class _Worker:
+    """A process of its own for each worker, so that a crash costs one run and no more."""
+
+    def __init__(self) -> None:
+        context = multiprocessing.get_context("spawn")
+        self.connection, theirs = context.Pipe()
+        self.process = context.Process(target=worker.serve, args=(theirs,), daemon=True)
+        self.process.start()
+        theirs.close()
+        self.job: Job | None = None
+
+    def receive(self) -> Record | None:
+        """The record of its job, or None if it has only just started."""
+        try:
+            return self.connection.recv()  # type: ignore[no-any-return]
+        except (EOFError, ConnectionError):
+            self.process.join()
+        if self.job is None:
+            raise RuntimeError('a worker failed to start; call clew.study.run under `if __name__ == "__main__"`')
+        return worker.failure(self.job, f"its process died, with exit code {self.process.exitcode}")
+
+    def stop(self) -> None:
+        self.process.kill()
+        self.process.join()
+        self.connection.close()
+
+
+def _in_processes(jobs: list[Job], count: int) -> Any:
+    waiting = jobs[::-1]
+    workers: list[_Worker] = []
+    try:
+        while waiting or workers:
+            starting = sum(it.job is None for it in workers)
+            workers += [_Worker() for _ in range(min(count - len(workers), len(waiting) - starting))]
+            for ready in _ready(workers):
+                if record := ready.receive():
+                    yield record
+                if waiting and ready.process.is_alive():
+                    ready.job = waiting.pop()
+                    ready.connection.send(ready.job)
+                else:
+                    ready.stop()
+                    workers.remove(ready)
+    finally:
+        for it in workers:
+            it.stop()
+
+
+def _ready(workers: list[_Worker]) -> Iterator[_Worker]:
+    connections = wait([it.connection for it in workers])
+    return iter([it for it in workers if it.connection in connections])

@@ -1,0 +1,101 @@
+"""What every form of a report says, as plain text and rows."""
+
+from statistics import fmean
+from typing import Any
+
+from clew.study.analysis import CONFIDENCE, HIGHER_IS_BETTER, Difference, Summary
+from clew.study.records import FAILED, Record
+
+TEXT_COLUMNS = 2  # at the left of a family's table; the rest are numbers
+RUN_COLUMNS = (
+    "variant", "family", "instance", "seed", "status", "score", "breaks", "solutions", "nodes", "attempts",
+    "backtracks", "max_depth", "depth_at_stop", "seconds", "compile_seconds", "url", "error",
+)  # fmt: skip
+
+
+def number(value: float, sign: str = "-") -> str:
+    if value == 0 or abs(value) >= 10_000 or isinstance(value, int):
+        return f"{value:{sign if value else '-'},.0f}"
+    return f"{value:{sign},.1f}" if abs(value) >= 1 else f"{value:{sign}.2g}"
+
+
+def rate(per_second: float) -> str:
+    return f"{per_second / 1e6:.3g} M" if per_second >= 1e6 else f"{per_second:,.0f}"
+
+
+def introduction(records: list[Record], metric: str) -> list[str]:
+    first, budget = records[0], records[0]["budget"]
+    sizes = {key: len({it[key] for it in records}) for key in ("variant", "instance", "seed")}
+    grid = " x ".join(f"{size} {key}{'s' * (size > 1)}" for key, size in sizes.items())
+    limits = [f"{budget[key]:,.15g} {unit}" for key, unit in (("time", "s"), ("nodes", "nodes")) if budget.get(key)]
+    machines = sorted({_machine(it.get("machine")) for it in records})
+    return [
+        f"{first['problem']} {first['goal']}: {len(records)} runs, from {grid}, for up to {' or '.join(limits)} each. "
+        f"{'; '.join(machines)}.",
+        f"The measure is {metric}, and {'higher' if HIGHER_IS_BETTER[metric] else 'lower'} is better. A difference from "
+        f"the parent is paired by instance and seed, with a {CONFIDENCE:.0%} Student's t interval over instances (over "
+        "seeds, if there is one instance). Node rates compare only within a family.",
+    ]
+
+
+def _machine(machine: Any) -> str:
+    known = machine if isinstance(machine, dict) else {}
+    return f"{known.get('cpu')}, Python {known.get('python')}, clew {known.get('clew')}"
+
+
+def interval(difference: Difference | None) -> str:
+    if difference is None:
+        return ""
+    mean, margin = difference.mean, difference.margin
+    bounds = "" if margin is None else f" ({number(mean - margin, '+')} to {number(mean + margin, '+')})"
+    return number(mean, "+") + bounds
+
+
+def family_table(summaries: list[Summary]) -> list[list[str]]:
+    """The headings, then a row for each variant."""
+    fastest = max(it.rate for it in summaries) or 1
+    rows = [["Variant", "Change", "Runs", "Solved", "Mean", "Best", "Worst", "Against parent", "Depth", "Nodes/s"]]
+    for it in summaries:
+        parent = it.label("parent")
+        rows.append(
+            [
+                it.label("variant"),
+                it.label("change") + (f" (from {parent})" if parent else ""),
+                f"{len(it.runs)}" + (f", {it.failures} failed" if it.failures else ""),
+                str(sum(run["solutions"] > 0 for run in it.runs)),
+                number(fmean(it.values())),
+                *(number(it.ranked[end][it.metric]) for end in (0, -1)),
+                interval(it.difference),
+                number(fmean(it.values("max_depth"))),
+                f"{rate(it.rate)} ({it.rate / fastest:.0%})",
+            ]
+        )
+    return rows
+
+
+def failure_table(records: list[Record]) -> list[list[str]]:
+    """Empty if no run failed."""
+    rows = [
+        [str(it.get(key)) for key in ("variant", "instance", "seed", "error")]
+        for it in records
+        if it["status"] == FAILED
+    ]
+    return rows and [["Variant", "Instance", "Seed", "Error"], *rows]
+
+
+def summary_row(it: Summary) -> dict[str, Any]:
+    mean, margin = (it.difference.mean, it.difference.margin) if it.difference else (None, None)
+    return {key: it.label(key) for key in ("variant", "family", "parent", "change")} | {
+        "metric": it.metric,
+        "runs": len(it.runs),
+        "failed": it.failures,
+        "solved": sum(run["solutions"] > 0 for run in it.runs),
+        "mean": fmean(it.values()),
+        "best": it.ranked[0][it.metric],
+        "worst": it.ranked[-1][it.metric],
+        "difference": mean,
+        "difference_low": None if mean is None or margin is None else mean - margin,
+        "difference_high": None if mean is None or margin is None else mean + margin,
+        "mean_max_depth": fmean(it.values("max_depth")),
+        "nodes_per_second": it.rate,
+    }

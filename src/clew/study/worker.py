@@ -1,0 +1,85 @@
+"""One run, from its job to its record."""
+
+import multiprocessing
+import os
+import platform
+import re
+import signal
+import threading
+from datetime import UTC, datetime
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import clew
+from clew.engine.result import Result
+from clew.problems.edge import EdgeResult
+from clew.study.plan import Job
+from clew.study.records import FAILED, Record
+
+
+def perform(job: Job) -> Record:
+    curve: list[list[float]] = []
+
+    def note(result: Result) -> None:
+        if result.score is not None and (not curve or result.score != curve[-1][1]):
+            curve.append([round(result.seconds, 3), result.score])
+
+    labels = job.labels
+    try:
+        result = job.subject.run(
+            labels["goal"], job.variant, job.instance, seed=labels["seed"], progress=note, **labels["budget"]
+        )
+    except (Exception, SystemExit) as error:
+        return failure(job, f"{type(error).__name__}: {error}")
+    note(result)
+    return labels | result.statistics() | {"score": result.score, "curve": curve} | _board(result) | _stamp()
+
+
+def failure(job: Job, error: str) -> Record:
+    return job.labels | {"status": FAILED, "error": error} | _stamp()
+
+
+def _board(result: Result) -> dict[str, Any]:
+    """With these, a record reads as board JSON."""
+    if not isinstance(result, EdgeResult):
+        return {}
+    return {"pinned": result.board.pinned} | ({} if result.url else {"tiles": result.board.tiles})
+
+
+def _stamp() -> dict[str, Any]:
+    return {"ended": datetime.now(UTC).isoformat(timespec="seconds"), "machine": machine()}
+
+
+@cache
+def machine() -> dict[str, Any]:
+    info = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    return {
+        "cpu": model[1] if model else platform.processor() or platform.machine(),
+        "cores": cores(),
+        "system": f"{platform.system()} {platform.machine()}",
+        "python": platform.python_version(),
+        "numba": metadata.version("numba"),
+        "clew": clew.__version__,
+    }
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def serve(connection: Any) -> None:
+    """The life of a worker process. Its parent handles Ctrl-C, and it never outlives its parent."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    connection.send(None)  # ready
+    while True:
+        connection.send(perform(connection.recv()))
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(0)

@@ -1,0 +1,52 @@
+"""Loading a class from `FILE.py:CLASS`."""
+
+import sys
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from clew.engine.problem import Problem
+from clew.errors import InputError
+
+
+def split_target(target: str) -> tuple[str, str]:
+    """The file, and the class if one is named."""
+    file, _, name = target.rpartition(":")
+    return (file, name) if file and not target.endswith(".py") else (target, "")
+
+
+def load_class(target: str) -> Any:
+    """The class, or the function that makes a problem. The name may be left out if the file has one problem."""
+    file, name = split_target(target)
+    return _find(_load_module(file), file, name)
+
+
+def _load_module(file: str) -> ModuleType:
+    """Run a file as a module. As for a script, its folder is searched for imports."""
+    path = Path(file)
+    try:
+        code = compile(path.read_bytes(), file, "exec")
+    except OSError as error:
+        raise InputError(f"{file}: {error.strerror}") from None
+    except (SyntaxError, ValueError) as error:
+        line = f", line {error.lineno}" if getattr(error, "lineno", None) else ""  # type: ignore[union-attr]
+        raise InputError(f"{file}{line}: not valid Python: {error.args[0]}") from None
+    module = ModuleType(f"clew_user_{path.stem}")
+    module.__file__ = str(path.resolve())
+    sys.modules[module.__name__] = module
+    sys.path.insert(0, str(path.resolve().parent))
+    exec(code, vars(module))
+    return module
+
+
+def _find(module: ModuleType, file: str, name: str) -> Any:
+    problems = [
+        key
+        for key, it in vars(module).items()
+        if isinstance(it, type) and issubclass(it, Problem) and it.__module__ == module.__name__
+    ]
+    name = name or (problems[0] if len(problems) == 1 else "")
+    if callable(found := vars(module).get(name)):
+        return found
+    has = f"it has {', '.join(problems)}" if problems else "it has no subclass of clew.Problem"
+    raise InputError(f"{file}: {f'there is no class {name}' if name else 'name a class, as FILE.py:CLASS'}; {has}")

@@ -12,7 +12,7 @@ from clew.problems import edge
 
 PUZZLE = EDGE / "study" / "variant_00.json"
 QUEENS = ROOT / "examples" / "queens.py"
-EDGE_VARIANTS = ("naive-codegen", "naive-clean")
+EDGE_VARIANTS = ("naive-codegen", "naive-clean", "break-1", "border-mrv")
 
 
 def start_up():

@@ -60,6 +60,7 @@ def random_walk(problem, chance, steps=40):
     for _ in range(steps):
         depth = len(path)
         options = list(problem.options(depth)) if problem.viable(depth) and not problem.complete(depth) else []
+        options = [it for it in options if problem.allowed(depth, int(it))]
         if options and chance.random() < 0.8:
             path.append(int(chance.choice(options)))
             problem.choose(depth, path[-1])
@@ -128,7 +129,8 @@ def test_breaks_offer_exactly_what_budget_and_cap_allow(puzzle, schedule, cap, c
         assert (problem.breaks, problem.score(len(path))) == (board.breaks, board.score)
         if board.placed < puzzle.cells:
             budget = sum(depth * puzzle.cells / 256 <= board.placed + 1 for depth in schedule)
-            cell = int(problem.next_cell(len(path)))
+            depth = len(path)
+            cell = int(problem.next_cell(depth) if order == "mrv" else open_cells(puzzle, order)[depth])
             children = [
                 edge.Board.of(puzzle, [*board.placements[:cell], code, *board.placements[cell + 1 :]])
                 for code in sorted(candidates(puzzle, board, 4)[cell])
@@ -136,8 +138,10 @@ def test_breaks_offer_exactly_what_budget_and_cap_allow(puzzle, schedule, cap, c
             legal = [
                 it for it in children if it.breaks <= budget and max(breaks_by_cell(it).values(), default=0) <= cap
             ]
-            offered = [board_at([*path, int(it)]) for it in problem.options(len(path))]
-            assert offered == sorted(legal, key=lambda it: it.breaks)
+            offered = [board_at([*path, int(it)]) for it in problem.options(depth) if problem.allowed(depth, it)]
+            assert sorted(offered, key=lambda it: it.placements) == legal
+            if order in ("mrv", "row-major"):
+                assert offered == sorted(legal, key=lambda it: it.breaks)
 
 
 @given(puzzles(), schedules)

@@ -47,6 +47,7 @@ def parse(source: str) -> Any:
 def optimise(module: Any) -> None:
     module.verify()
     options = llvm.create_pipeline_tuning_options(speed_level=3)
+    options.slp_vectorization = True
     passes = llvm.create_pass_builder(_target_machine(), options)
     passes.getModulePassManager().run(module, passes)
 

@@ -78,7 +78,8 @@ def _rows(rows: list[list[str]], text_columns: int, tag: str = "td") -> str:
 
 
 def _table(headings: list[str], body: str, text_columns: int) -> str:
-    return f'<div class="scroll"><table><thead>{_rows([headings], text_columns, "th")}</thead><tbody>{body}</tbody></table></div>'
+    head = _rows([headings], text_columns, "th")
+    return f'<div class="scroll"><table><thead>{head}</thead><tbody>{body}</tbody></table></div>'
 
 
 def _results_table(families: dict[str, list[Summary]]) -> str:

@@ -12,6 +12,7 @@ from typing import Any
 from clew.engine.limits import Limits
 from clew.engine.variants import Variant, check_choice
 from clew.errors import InputError
+from clew.study.records import VERSION
 from clew.study.subjects import Subject, find_subject
 
 MOST_RUNS = 100_000
@@ -90,6 +91,7 @@ class Study:
             for name, instance in self.instances:
                 for position, variant in enumerate(self.variants):
                     labels = {
+                        "version": VERSION,  # first, which is how a torn line is known
                         "study": self.name,
                         "problem": self.subject.name,
                         "goal": self.goal,

@@ -94,7 +94,7 @@ def appending(path: StrPath) -> Iterator[tuple[list[Record], Callable[[Record], 
             file.write(b"\n")
 
         def append(record: Record) -> None:
-            line = memoryview((json.dumps({"version": VERSION} | record) + "\n").encode())
+            line = memoryview((json.dumps(record) + "\n").encode())
             while line:
                 line = line[file.write(line) :]
             os.fsync(descriptor)

@@ -32,9 +32,9 @@ def introduction(records: list[Record], metric: str) -> list[str]:
     return [
         f"{first['problem']} {first['goal']}: {len(records)} runs, from {grid}, for up to {' or '.join(limits)} each. "
         f"{'; '.join(machines)}.",
-        f"The measure is {metric}, and {'higher' if HIGHER_IS_BETTER[metric] else 'lower'} is better. A difference from "
-        f"the parent is paired by instance and seed, with a {CONFIDENCE:.0%} Student's t interval over instances (over "
-        "seeds, if there is one instance). Node rates compare only within a family.",
+        f"The measure is {metric}, and {'higher' if HIGHER_IS_BETTER[metric] else 'lower'} is better. A difference "
+        f"from the parent is paired by instance and seed, with a {CONFIDENCE:.0%} Student's t interval over instances "
+        "(over seeds, if there is one instance). Node rates compare only within a family.",
     ]
 
 

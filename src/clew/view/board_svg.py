@@ -27,7 +27,9 @@ INWARD = ((0, 1), (-1, 0), (0, -1), (1, 0))
 def board_svg(board: Board) -> str:
     """A break is a red bar across its join, and a pin is a ringed dot."""
     width, height = board.width * CELL, board.height * CELL
-    triangles, emblems, outlines = defaultdict(str), defaultdict(str), ""
+    triangles: dict[str, str] = defaultdict(str)  # one path for each paint
+    emblems: dict[str, str] = defaultdict(str)
+    outlines = ""
     for cell, tile in enumerate(board.tiles):
         x, y = _centre(board, cell)
         outlines += f"M{x - HALF} {y - HALF}h{CELL}v{CELL}h-{CELL}z"

@@ -17,7 +17,8 @@ from clew.problems.edge.fixed_order import FixedOrder
 from clew.problems.edge.orders import FILL_ORDERS, VALUE_ORDERS, open_cells
 from clew.problems.edge.puzzle import Puzzle, whole
 from clew.problems.edge.schedules import SCALE, SCHEDULES, budgets
-from clew.problems.edge.tile_sets import TileSets, board_at
+from clew.problems.edge.tile_sets import board_at
+from clew.problems.edge.with_breaks import WithBreaks
 
 BoardAt = Callable[[Sequence[int]], Board]
 
@@ -49,7 +50,7 @@ class Backtracker:
                 f"look_ahead = {self.look_ahead} is unsound with breaks: it assumes that every join must match, "
                 "so it would cut boards that the budget allows"
             )
-        if self.backend == "generated" and not self._uses_tables:
+        if self.backend == "generated" and not (self._uses_tables and self.is_strict):
             raise InputError("the generated back end needs a fixed order, no look-ahead and no breaks")
 
     def _check_name_or_numbers(self, setting: str, names: tuple[str, ...]) -> None:
@@ -65,28 +66,23 @@ class Backtracker:
 
     @property
     def _uses_tables(self) -> bool:
-        return self.is_strict and self.order != MRV and self.look_ahead == "none"
+        return self.order != MRV and self.look_ahead == "none"
 
     def problem(self, puzzle: Puzzle, seed: int = 0) -> tuple[Problem, BoardAt]:
         """The readable Problem, on the simplest state that serves these settings, and the board at each path."""
         if self._uses_tables:
-            candidates = self._candidates(puzzle, seed)
-            return FixedOrder(candidates), candidates.board
-        dynamic = self.order == MRV
-        cells = open_cells(puzzle, "row-major" if dynamic else self.order)
-        if dynamic:
-            cells.sort(key=lambda cell: not puzzle.is_border(cell))
-        shared = (cells, VALUE_ORDERS[self.values](puzzle, seed), budgets(self.breaks, puzzle.cells))
-        if dynamic or self.look_ahead != "none":
-            problem: Problem = Domains(
-                puzzle, *shared, self.breaks_per_cell, dynamic=dynamic, look_ahead=self.look_ahead
-            )
-        else:
-            problem = TileSets(puzzle, *shared, self.breaks_per_cell)
+            candidates = Candidates(puzzle, *self._rules(puzzle, seed))
+            return (WithBreaks if candidates.allows_breaks else FixedOrder)(candidates), candidates.board
+        problem = Domains(puzzle, *self._rules(puzzle, seed), dynamic=self.order == MRV, look_ahead=self.look_ahead)
         return problem, partial(board_at, puzzle)
 
-    def _candidates(self, puzzle: Puzzle, seed: int) -> Candidates:
-        return Candidates(puzzle, open_cells(puzzle, self.order), VALUE_ORDERS[self.values](puzzle, seed))
+    def _rules(self, puzzle: Puzzle, seed: int) -> tuple[list[int], list[int], list[int], int]:
+        """The open cells in order, the tiles in order, the budget of breaks by cells filled, and the cap."""
+        if self.order == MRV:  # this order only breaks ties
+            cells = sorted(open_cells(puzzle, "row-major"), key=lambda cell: not puzzle.is_border(cell))
+        else:
+            cells = open_cells(puzzle, self.order)
+        return cells, VALUE_ORDERS[self.values](puzzle, seed), budgets(self.breaks, puzzle.cells), self.breaks_per_cell
 
     def prepare(self, puzzle: Puzzle, **keywords: Any) -> tuple[Search, BoardAt]:
         """The search, given the keywords of a `Search`, and the board at each of its paths."""
@@ -100,7 +96,7 @@ class Backtracker:
             from clew.problems.edge.codegen.search import GeneratedSearch  # loads LLVM
 
             began = perf_counter()
-            candidates = self._candidates(puzzle, seed)
+            candidates = Candidates(puzzle, *self._rules(puzzle, seed))
             search, board = GeneratedSearch(candidates, keywords.get("start", ())), candidates.board
         so_far = search.result
         search.charge_set_up(perf_counter() - began - so_far.seconds - so_far.compile_seconds)

@@ -12,6 +12,8 @@ from clew.problems.edge.puzzle import GREY, SIDES, Puzzle, opposite, turned
 NOT_GREY = -1
 # With more colours than this, a table over pairs of them is mostly empty and misses the CPU's caches.
 MOST_COLOURS_FOR_PAIRS = 48
+# With two breaks a cell, every list holds every tile.
+MOST_ENTRIES_FOR_PAIRS = 2**20
 
 
 def renumbered_sides(puzzle: Puzzle) -> Any:
@@ -35,38 +37,50 @@ class Step:
     cell: int
     keyed: tuple[Touch, ...]  # the later placed one first
     tested: tuple[Touch, ...]
-    first_list: int
+    tables: tuple[int, ...]  # the first list of the table for no break, and for each more that the cell may have
     list_count: int
     joins: int  # with pins and with earlier cells
 
 
 class Candidates:
-    """All lists, end to end. List `i` is `codes[starts[i]:starts[i + 1]]`, in the value order.
+    """All lists, end to end. List `i` is `codes[starts[i]:starts[i + 1]]`: fewest breaks first, then by `ranking`.
 
-    A step's list is `first_list + a + colours * b`, where `a` and `b` are the colours that its keyed neighbours
-    show it. The rim and the pins are known from the start, so the lists already agree with them.
+    A step's list is its table plus `a + colours * b`, where `a` and `b` are the colours that its keyed neighbours
+    show it. The rim and the pins are known from the start, so the lists already allow for them. `faults` has a
+    bit for each side on which an entry doesn't match a pin or a keyed neighbour.
+
+    `budgets` is the most breaks by the number of cells filled, pins included.
     """
 
-    def __init__(self, puzzle: Puzzle, cells: Sequence[int], ranking: Sequence[int]) -> None:
-        self.puzzle = puzzle
+    def __init__(
+        self,
+        puzzle: Puzzle,
+        cells: Sequence[int],
+        ranking: Sequence[int],
+        budgets: Sequence[int] | None = None,
+        per_cell: int = 1,
+    ) -> None:
+        self.puzzle, self.per_cell = puzzle, per_cell
         self.sides = renumbered_sides(puzzle)
         self.colours = int(self.sides.max()) + 1
-        self._ranking = np.array(ranking)
+        self.pins_alone = Board.with_pins_and(puzzle, {})
+        self.budget = np.array((budgets or [0] * (puzzle.cells + 1))[len(puzzle.pins) :])  # by depth
         self._pinned = {pin.cell: 4 * pin.piece + pin.rotation for pin in puzzle.pins}
-        self._free = np.ones(len(self.sides), bool)
-        for pin in puzzle.pins:
-            self._free[4 * pin.piece : 4 * pin.piece + 4] = False
-        self._tables: dict[tuple[tuple[int, ...], tuple[int, ...]], int] = {}
-        self._codes = [np.zeros(0, np.int64)]
-        self._lengths = [np.zeros(1, np.int64)]
+        self._loose = np.array(ranking)[~np.isin(np.array(ranking) // 4, [pin.piece for pin in puzzle.pins])]
+        self._tables: dict[tuple[Any, ...], int] = {}
+        self._parts = [(np.zeros(0, np.uint16), np.zeros(0, np.uint8), np.zeros(1, np.int64))]
         self._list_count = 0
         depths = {cell: depth for depth, cell in enumerate(cells)}
-        self.steps = [self._step(cell, depths) for cell in depths]
-        self.codes = np.concatenate(self._codes).astype(np.uint16)
-        self.starts = np.cumsum(np.concatenate(self._lengths)).astype(np.uint32)
-        pins_alone = self.board(())
-        self.pins_agree = pins_alone.breaks == 0
-        self.scores = np.cumsum([pins_alone.score, *(step.joins for step in self.steps)])  # by depth
+        self.steps = [self._step(cell, depths) for cell in cells]
+        self.codes, self.faults, lengths = map(np.concatenate, zip(*self._parts, strict=True))
+        self.starts = np.cumsum(lengths).astype(np.uint32)
+        self._parts.clear()
+        # By depth: the joins between placed tiles, which is the score plus the breaks.
+        self.joins = np.cumsum([self.pins_alone.score + self.pins_alone.breaks, *(it.joins for it in self.steps)])
+
+    @property
+    def allows_breaks(self) -> bool:
+        return bool(self.budget[-1] > 0)
 
     def board(self, path: Sequence[int]) -> Board:
         """The board after choosing these positions in `codes`."""
@@ -84,22 +98,38 @@ class Candidates:
             elif depths[across] < depths[cell]:
                 touches.append(Touch(side, depths[across]))
         touches.sort(key=lambda it: -it.depth)
-        key_size = 2 if self.colours <= MOST_COLOURS_FOR_PAIRS else 1
-        keyed, tested = tuple(touches[:key_size]), tuple(touches[key_size:])
-        first_list = self._table(tuple(wanted), tuple(it.side for it in keyed))
         joins = len(touches) + sum(colour > GREY for colour in wanted)
-        return Step(cell, keyed, tested, first_list, self.colours ** len(keyed), joins)
+        most_breaks = min(self.per_cell, self.budget[depths[cell] + 1], joins)
+        too_long = most_breaks > 1 and self.colours**2 * len(self._loose) > MOST_ENTRIES_FOR_PAIRS
+        key_size = 1 if self.colours > MOST_COLOURS_FOR_PAIRS or too_long else 2
+        keyed, tested = tuple(touches[:key_size]), tuple(touches[key_size:])
+        key_sides = tuple(it.side for it in keyed)
+        tables = tuple(self._table(tuple(wanted), key_sides, breaks) for breaks in range(most_breaks + 1))
+        return Step(cell, keyed, tested, tables, self.colours ** len(keyed), joins)
 
-    def _table(self, wanted: tuple[int, ...], key_sides: tuple[int, ...]) -> int:
+    def _table(self, wanted: tuple[int, ...], key_sides: tuple[int, ...], breaks: int) -> int:
         """The first list of the table for cells like this one."""
-        if (wanted, key_sides) not in self._tables:
-            fits = self._free.copy()
-            for side, colour in enumerate(wanted):
-                fits &= self.sides[:, side] != GREY if colour == NOT_GREY else self.sides[:, side] == colour
-            codes = self._ranking[fits[self._ranking]]
-            keys = self.sides[codes][:, key_sides] @ self.colours ** np.arange(len(key_sides))
-            self._tables[wanted, key_sides] = self._list_count
+        if (wanted, key_sides, breaks) not in self._tables:
+            self._tables[wanted, key_sides, breaks] = self._list_count
             self._list_count += self.colours ** len(key_sides)
-            self._codes.append(codes[np.argsort(keys, kind="stable")])
-            self._lengths.append(np.bincount(keys, minlength=self.colours ** len(key_sides)))
-        return self._tables[wanted, key_sides]
+            self._parts.append(self._lists(wanted, key_sides, breaks))
+        return self._tables[wanted, key_sides, breaks]
+
+    def _lists(self, wanted: tuple[int, ...], key_sides: tuple[int, ...], breaks: int) -> tuple[Any, Any, Any]:
+        """One table's codes, their faults, and the length of each list."""
+        sides, fixed = self.sides[self._loose], np.array(wanted)
+        pin_faults = ((fixed > GREY) & (sides != fixed)) @ (1 << np.arange(4))
+        fits = ((sides == GREY) == (fixed == GREY)).all(axis=1) & (np.bitwise_count(pin_faults) <= breaks)
+        # Each tile goes in the list of its own colours, and once for each other colour on a side that may break.
+        tile = np.flatnonzero(fits)
+        key, faults = np.zeros_like(tile), pin_faults[tile]
+        for place, side in enumerate(key_sides):
+            may_break = np.flatnonzero(np.bitwise_count(faults) < breaks)
+            entry, colour = np.nonzero(sides[tile[may_break], side, None] != np.arange(1, self.colours))
+            entry, stride = may_break[entry], self.colours**place
+            key = np.concatenate([key + stride * sides[tile, side].astype(int), key[entry] + stride * (colour + 1)])
+            faults = np.concatenate([faults, faults[entry] | 1 << side])
+            tile = np.concatenate([tile, tile[entry]])
+        order = np.argsort((key * 4 + np.bitwise_count(faults)) * len(sides) + tile)
+        lengths = np.bincount(key, minlength=self.colours ** len(key_sides))
+        return self._loose[tile[order]].astype(np.uint16), faults[order].astype(np.uint8), lengths

@@ -32,7 +32,7 @@ class Domains(TileSets, bounds_check=False):
         super().__init__(puzzle, *arguments)
         self.dynamic = dynamic
         self.look_ahead = LOOK_AHEADS.index(look_ahead)
-        self.domain = np.bitwise_and.reduce(self.showing[np.arange(4), self.wanted], axis=1)
+        self.domain = np.bitwise_and.reduce(self.showing[np.arange(4), self.wanted[:-1]], axis=1)
         # One row a depth, so that nothing in it is undone.
         self.count = np.zeros((self.cells + 1, puzzle.cells), np.int16)
         self.count[0] = np.bitwise_count((self.domain & self.free).view(np.uint64)).sum(axis=1)
@@ -65,9 +65,8 @@ class Domains(TileSets, bounds_check=False):
                 best, fewest = cell, self.count[depth, cell]
         return best
 
-    def find_exact_fits(self, cell: int) -> None:
-        for word in range(self.words):
-            self.fitting[0, word] = self.free[word] & self.domain[cell, word]
+    def exact_fits(self, cell: int, word: int) -> Any:
+        return self.free[word] & self.domain[cell, word]
 
     def viable(self, depth: int) -> bool:
         return self.look_ahead == NONE or not self.dead[depth]

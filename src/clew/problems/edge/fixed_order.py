@@ -17,8 +17,8 @@ class FixedOrder(Problem, bounds_check=False):
         steps = candidates.steps
         self.cells = len(steps)
         self.colours = candidates.colours
-        self.pins_agree = candidates.pins_agree
-        self.scores = candidates.scores
+        self.joins = candidates.joins
+        self.breaks = candidates.pins_alone.breaks
         self.starts = candidates.starts
         self.piece = candidates.codes // 4
         self.sides = candidates.sides[candidates.codes].ravel()  # four an option
@@ -33,7 +33,7 @@ class FixedOrder(Problem, bounds_check=False):
             it = touches[index] if index < len(touches) else None
             return 4 * it.depth + opposite(it.side) if it else 4 * self.cells
 
-        self.first_list = np.array([step.first_list for step in steps], np.uint32)
+        self.first_list = np.array([step.tables[0] for step in steps], np.uint32)
         self.near = np.array([shown_at(step.keyed, 0) for step in steps], np.uint32)
         self.far = np.array([shown_at(step.keyed, 1) for step in steps], np.uint32)
         self.most_tested = max((len(step.tested) for step in steps), default=0)
@@ -46,18 +46,23 @@ class FixedOrder(Problem, bounds_check=False):
                 self.tested_side[depth, index] = touch.side
 
     def options(self, depth: int) -> range:
-        key = int(self.shown[self.near[depth]]) + self.colours * int(self.shown[self.far[depth]])
-        which = self.first_list[depth] + key
+        return self.list_in(self.first_list[depth], depth)
+
+    def list_in(self, table: int, depth: int) -> range:
+        which = table + int(self.shown[self.near[depth]]) + self.colours * int(self.shown[self.far[depth]])
         return range(self.starts[which], self.starts[which + 1])
 
     def allowed(self, depth: int, option: int) -> bool:
-        if self.used[self.piece[option]]:
-            return False
+        return not self.used[self.piece[option]] and self.tested_faults(depth, option) == 0
+
+    def tested_faults(self, depth: int, option: int) -> int:
+        """A bit for each side that doesn't match a neighbour which the list knows nothing of."""
+        faults = 0
         if self.most_tested:
             for i in range(self.tested_count[depth]):
-                if self.sides[4 * option + self.tested_side[depth, i]] != self.shown[self.tested_at[depth, i]]:
-                    return False
-        return True
+                side = self.tested_side[depth, i]
+                faults |= int(self.sides[4 * option + side] != self.shown[self.tested_at[depth, i]]) << side
+        return faults
 
     def choose(self, depth: int, option: int) -> None:
         self.used[self.piece[option]] = True
@@ -70,7 +75,7 @@ class FixedOrder(Problem, bounds_check=False):
         return depth == self.cells
 
     def accept(self, depth: int) -> bool:
-        return depth == self.cells and self.pins_agree
+        return depth == self.cells and self.breaks == 0
 
     def score(self, depth: int) -> int:
-        return self.scores[depth]  # type: ignore[no-any-return]
+        return self.joins[depth] - self.breaks  # type: ignore[no-any-return]

@@ -1,4 +1,4 @@
-"""Edge matching on bit sets of tiles, in a fixed fill order, with a budget of breaks."""
+"""Edge matching on bit sets of tiles, which serve any cell in any order."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from clew.engine.problem import Problem
-from clew.native.primitives import bits
+from clew.native.primitives import bits, rarely
 from clew.problems.edge.board import Board
 from clew.problems.edge.candidates import renumbered_sides
 from clew.problems.edge.puzzle import GREY, SIDES, Puzzle
@@ -14,7 +14,7 @@ from clew.problems.edge.puzzle import GREY, SIDES, Puzzle
 CODE_BITS = 14
 CODE_MASK = 2**CODE_BITS - 1
 PIECES_PER_WORD = 16
-MOST_PER_CELL = 2
+WORDS_AT_ONCE = 32
 
 
 def board_at(puzzle: Puzzle, path: Sequence[int]) -> Board:
@@ -63,61 +63,55 @@ class TileSets(Problem, bounds_check=False):
         across = [[puzzle.neighbour(cell, side) for side in SIDES] for cell in range(puzzle.cells)]
         self.across = np.array([[puzzle.cells if it is None else it for it in row] for row in across], np.int64)
         self.is_open = np.arange(puzzle.cells + 1) < puzzle.cells
-        self.wanted = np.where(self.is_open[self.across], self.any_colour, GREY)  # by cell and side
+        # By cell and side: the colour that the neighbour shows, or any colour if it is open.
+        self.wanted = np.vstack([np.where(self.is_open[self.across], self.any_colour, GREY), np.zeros(4, np.int64)])
         self.broken = np.zeros(puzzle.cells + 1, np.int64)
         self.free = packed(np.ones(4 * puzzle.cells, bool), self.words)
         self.matches = self.breaks = 0
         for pin in puzzle.pins:
             TileSets.choose(self, 0, pin.cell << CODE_BITS | 4 * pin.piece + pin.rotation)
 
-        self.fitting = np.zeros((MOST_PER_CELL + 1, self.words), np.int64)  # by number of breaks
         self.listed = np.zeros(4 * puzzle.cells, np.int64)
 
     def options(self, depth: int) -> Any:
-        cell = self.next_cell(depth)
-        spare = max(0, min(self.budget[depth + 1] - self.breaks, self.per_cell))
-        if spare:
-            self.find_loose_fits(cell)
-        else:
-            self.find_exact_fits(cell)
-        count = 0
-        for breaks in range(spare + 1):
-            for first in range(0, self.words, 32):
-                # Most words are empty, and to skip them one by one would cost a mispredicted branch each.
-                filled = 0
-                for word in range(min(32, self.words)):
-                    filled |= int(self.fitting[breaks, first + word] != 0) << word
-                for word in bits(filled):
-                    for bit in bits(self.fitting[breaks, first + word]):
-                        self.listed[count] = cell << CODE_BITS | self.code_at[64 * (first + word) + bit]
-                        count += 1
+        cell, count = self.next_cell(depth), 0
+        for first in range(0, self.words, WORDS_AT_ONCE):
+            # Most words are empty, and to skip them one by one would cost a mispredicted branch each.
+            filled = 0
+            for word in range(min(WORDS_AT_ONCE, self.words)):
+                filled |= int(self.exact_fits(cell, first + word) != 0) << word
+            for word in bits(filled):
+                count = self.add_options(count, cell, first + word, self.exact_fits(cell, first + word))
+        for breaks in range(1, min(self.budget[depth + 1] - self.breaks, self.per_cell) + 1):
+            for word in range(self.words):
+                count = self.add_options(count, cell, word, self.loose_fits(cell, word, breaks))
         return self.listed[:count]
 
     def next_cell(self, depth: int) -> Any:
         return self.order[depth]
 
-    def find_exact_fits(self, cell: int) -> None:
-        wanted, showing = self.wanted[cell], self.showing
-        up, right, down, left = (
-            showing[0, wanted[0]],
-            showing[1, wanted[1]],
-            showing[2, wanted[2]],
-            showing[3, wanted[3]],
-        )
-        for word in range(self.words):
-            self.fitting[0, word] = self.free[word] & up[word] & right[word] & down[word] & left[word]
+    def add_options(self, count: int, cell: int, word: int, tiles: int) -> int:
+        for bit in bits(tiles):
+            self.listed[count] = cell << CODE_BITS | self.code_at[64 * word + bit]
+            count += 1
+        return count
 
-    def find_loose_fits(self, cell: int) -> None:
-        """A join may break if it is with a placed tile that is below its cap. Grey never faces a tile."""
-        for word in range(self.words):
-            exact, one, two = self.free[word], 0, 0
-            for side in range(4):
-                wanted = self.wanted[cell, side]
-                same = self.showing[side, wanted, word]
-                may_break = wanted != GREY and self.broken[self.across[cell, side]] < self.per_cell
-                other = self.showing[side, self.any_colour, word] & ~same if may_break else 0
-                exact, one, two = exact & same, one & same | exact & other, two & same | one & other
-            self.fitting[0, word], self.fitting[1, word], self.fitting[2, word] = exact, one, two
+    def exact_fits(self, cell: int, word: int) -> Any:
+        tiles = self.free[word]
+        for side in range(4):
+            tiles &= self.showing[side, self.wanted[cell, side], word]
+        return tiles
+
+    def loose_fits(self, cell: int, word: int, breaks: int) -> Any:
+        """The tiles that break one join here, or two. The rim never breaks, nor a neighbour that is at its cap."""
+        exact, one, two = self.free[word], 0, 0
+        for side in range(4):
+            wanted = self.wanted[cell, side]
+            same = self.showing[side, wanted, word]
+            may_break = wanted != GREY and self.broken[self.across[cell, side]] < self.per_cell
+            other = self.showing[side, self.any_colour, word] & ~same if may_break else 0
+            exact, one, two = exact & same, one & same | exact & other, two & same | one & other
+        return one if breaks == 1 else two
 
     def choose(self, depth: int, option: int) -> None:
         self.move(option >> CODE_BITS, option & CODE_MASK, 1)
@@ -130,15 +124,13 @@ class TileSets(Problem, bounds_check=False):
         self.free[self.word_of[code >> 2]] ^= self.bits_of[code >> 2]
         self.is_open[cell] = step < 0
         for side in range(4):
-            neighbour, colour = self.across[cell, side], self.sides[code, side]
-            if self.is_open[neighbour]:
-                self.wanted[neighbour, side ^ 2] = colour if step > 0 else self.any_colour
-            elif colour != self.wanted[cell, side]:
+            neighbour, colour, wanted = self.across[cell, side], self.sides[code, side], self.wanted[cell, side]
+            self.wanted[neighbour, side ^ 2] = colour if step > 0 else self.any_colour
+            self.matches += step * int((colour == wanted) & (colour != GREY))
+            if rarely((colour != wanted) & (wanted != self.any_colour)):
                 self.breaks += step
                 self.broken[cell] += step
                 self.broken[neighbour] += step
-            else:
-                self.matches += step * (colour != GREY)
 
     def complete(self, depth: int) -> bool:
         return depth == self.cells

@@ -133,7 +133,7 @@ class Memory:
         for depth, step in enumerate(steps):
             following = steps[depth + 1].keyed if depth + 1 < len(steps) else ()
             lead = next((opposite(it.side) for it in following if it.depth == depth), None)
-            kind = (step.first_list, step.list_count, lead, tuple(it.side for it in step.tested))
+            kind = (step.tables[0], step.list_count, lead, tuple(it.side for it in step.tested))
             if kind not in tables:
                 tables[kind] = size
                 size += step.list_count

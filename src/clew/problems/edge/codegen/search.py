@@ -63,7 +63,7 @@ class _Twin:
         if not self._started:
             self._read_stack()
             self._started = True
-        counts = self._memory.candidates.pins_agree
+        counts = self._memory.candidates.pins_alone.breaks == 0
         budget = min(stack.node_limit - stack.nodes, 1 if stack.tick == clock.NEVER else NODES_PER_CALL)
         registers["budget"], registers["listed"], registers["leaves"] = budget, 0, 0
         registers["leaf_limit"] = stack.solution_limit - stack.solutions if counts else NO_LIMIT
@@ -157,7 +157,7 @@ class _Twin:
         if deepest == self._deepest:
             return
         # A cell with no neighbour yet adds nothing, so the score may first be reached above the deepest node.
-        scores = memory.candidates.scores
+        scores = memory.candidates.joins - memory.candidates.pins_alone.breaks
         if scores[deepest] > stack.best_score or stack.best_depth < 0:
             stack.best_score = int(scores[deepest])
             stack.best_depth = max(int(np.searchsorted(scores, scores[deepest])), min(stack.floor + 1, deepest))

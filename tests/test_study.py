@@ -1,0 +1,233 @@
+import csv
+import json
+import signal
+import subprocess
+import sys
+from html.parser import HTMLParser
+from xml.etree import ElementTree
+
+import pytest
+from conftest import ROOT
+
+import clew
+from clew import study
+from clew.problems import edge
+from clew.study.analysis import paired_difference, t_quantile
+from clew.view.board_svg import board_svg
+
+STUDY = """\
+name = "small"
+nodes = 3000
+seeds = [1, 2]
+instances = ["p*.json", { width = 7, seed = 5, pins = 1 }]
+variants = ["naive-codegen", "shuffled"]
+
+[[variant]]
+name = "shuffled"
+parent = "naive-codegen"
+values = "random"
+"""
+
+USER_PROBLEM = """\
+import os
+import clew
+
+class Strings(clew.Problem):
+    def __init__(self, length, letters=2):
+        if length == 13: os._exit(7)
+        if length < 0: raise ValueError("no such length")
+        self.length, self.letters = length, letters
+    def options(self, depth): return range(self.letters)
+    def choose(self, depth, option): pass
+    def complete(self, depth): return depth == self.length
+"""
+
+
+@pytest.fixture
+def study_file(tmp_path):
+    for seed in range(2):
+        edge.write(edge.generate(8, seed=seed)[0], tmp_path / f"p{seed}.json")
+    (tmp_path / "study.toml").write_text(STUDY)
+    return tmp_path / "study.toml"
+
+
+def outcomes(records):
+    return sorted((it["variant"], it["instance"], it["seed"], it["nodes"], it["score"], it["url"]) for it in records)
+
+
+def test_a_study_records_what_single_runs_give(study_file, tmp_path):
+    plan = study.load(study_file)
+    records = study.run(plan, tmp_path / "a.jsonl", workers=2)
+    assert len(records) == 12
+    assert outcomes(study.read_records(tmp_path / "a.jsonl")) == outcomes(records)
+    puzzles = dict(plan.instances)
+    for record in records:
+        alone = edge.solve(
+            puzzles[record["instance"]], plan.catalogue[record["variant"]], nodes=3000, seed=record["seed"]
+        )
+        assert (record["attempts"], record["url"]) == (alone.attempts, alone.url)
+        assert edge.read_board(record["url"]).score == record["score"] == record["curve"][-1][1]
+        assert (record["version"], record["machine"]["clew"]) == (1, clew.__version__)
+
+
+@pytest.mark.parametrize("cut", [1, 2, 30, 1500])
+def test_a_file_cut_anywhere_is_resumed(study_file, tmp_path, cut):
+    results, plan, ran = tmp_path / "a.jsonl", study.load(study_file), []
+    whole = study.run(plan, results)
+    kept = b"".join(results.read_bytes().splitlines(keepends=True)[:5])[:-cut]
+    results.write_bytes(kept)
+    before = len(study.read_records(results))
+    again = study.run(plan, results, progress=lambda done, total, record: ran.append(record))
+    assert (outcomes(again), len(ran) - 1) == (outcomes(whole), 12 - before)
+    assert len([json.loads(it) for it in results.read_text().splitlines()]) == 12
+
+
+@pytest.mark.parametrize(("stop", "status"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
+def test_a_killed_study_goes_on_where_it_was(study_file, tmp_path, cli, stop, status):
+    study_file.write_text(STUDY.replace("nodes = 3000", "time = 0.15"))
+    command = [sys.executable, "-m", "clew", "study", "run", study_file, "--workers", "1"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        assert process.stderr.readline().startswith("[1/12]")
+        process.send_signal(stop)
+        assert "Traceback" not in process.communicate(timeout=60)[1]  # which also waits for the worker to end
+    assert process.returncode == status
+    first = (tmp_path / "study.jsonl").read_text().splitlines()[0]
+    assert "already done" in cli("study", "run", study_file).err
+    lines = (tmp_path / "study.jsonl").read_text().splitlines()
+    assert (len(lines), lines[0]) == (12, first)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("3000", "3001", "another budget"),
+        ('"random"', '"rare"', "other settings"),
+        ("pins = 1", "pins = 2", "another instance"),
+    ],
+)
+def test_results_of_another_study_are_left_alone(study_file, tmp_path, old, new, message):
+    results = tmp_path / "a.jsonl"
+    study.run(study.load(study_file), results)
+    before = results.read_bytes()
+    study_file.write_text(STUDY.replace(old, new))
+    with pytest.raises(clew.InputError, match=message):
+        study.run(study.load(study_file), results)
+    assert results.read_bytes() == before
+
+
+def test_a_file_that_holds_no_results_is_left_alone(study_file, tmp_path):
+    (tmp_path / "notes").write_text("my notes")
+    with pytest.raises(clew.InputError, match="notes, line 1: this is not a record"):
+        study.run(study.load(study_file), tmp_path / "notes")
+    assert (tmp_path / "notes").read_text() == "my notes"
+
+
+def test_a_users_problem_with_runs_that_fail_and_crash(tmp_path, cli):
+    (tmp_path / "strings.py").write_text(USER_PROBLEM)
+    (tmp_path / "s.toml").write_text(
+        'problem = "strings.py:Strings"\ngoal = "count"\nnodes = 1e6\ninstances = [13, -1, 2, 3]\n'
+        '[[variant]]\nname = "three"\nparent = "default"\nletters = 3\n'
+    )
+    assert cli("study", "run", "s.toml").out == "8 runs in s.jsonl, of which 4 failed\n"
+    records = {(it["variant"], it["instance"]): it for it in study.read_records(tmp_path / "s.jsonl")}
+    assert [records[name, "3"]["solutions"] for name in ("default", "three")] == [8, 27]
+    assert "exit code 7" in records["three", "13"]["error"]
+    assert records["three", "-1"]["error"] == "ValueError: no such length"
+    cli("study", "report", "s.toml")
+    text = (tmp_path / "s-report" / "report.md").read_text()
+    assert "| three | letters = 3 (from default) | 2, 2 failed | 2 | 26.5 | 13 | 40 | +15.5 (" in text
+    assert "no such length" in text
+    assert "  three" in cli("variants", "strings.py:Strings", "--variants", "s.toml").out
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("nodes = 3000", "", "needs a budget"),
+        ("nodes = 3000", "nodes = 3000 3", "line 2: not valid TOML"),
+        ("nodes = 3000", 'time = "long"', "line 2: time must be"),
+        ("seeds", "sedes", "line 3: there is no key 'sedes'"),
+        ("[1, 2]", "1000000000000", "the limit is 100,000"),
+        ("p*.json", "q*.json", r"line 4: .*q\*.json: No such file"),
+        ("width", "wdith", "line 4: an instance's table"),
+        ('"shuffled"]', '"shufled"]', "line 5: .*Did you mean shuffled"),
+        ('values = "random"', 'values = "random"\norder = "comb"', "line 7: .*in one setting"),
+        ('"naive-codegen"\nvalues = "random"', '"mrv-fc"\nbreaks = "blackwood"', "line 7: .*unsound"),
+        ('name = "shuffled"', 'name = "mrv-fc"', "line 7: there are two variants named mrv-fc"),
+    ],
+)
+def test_bad_study_files(study_file, old, new, message):
+    study_file.write_text(STUDY.replace(old, new))
+    with pytest.raises(clew.InputError, match=f"study.toml.*{message}"):
+        study.load(study_file)
+
+
+class Tags(HTMLParser):
+    def __init__(self, text):
+        super().__init__()
+        self.names, self.links = set(), []
+        self.feed(text)
+
+    def handle_starttag(self, tag, attributes):
+        self.names.add(tag)
+        self.links += [value for name, value in attributes if name in ("href", "src")]
+
+
+def test_users_text_stays_text_in_reports(tmp_path):
+    text = '=1|<script>alert("x")</script>'
+    puzzle = edge.Puzzle(8, 8, edge.generate(8)[0].tiles, name=text)
+    mine = edge.VARIANTS["naive-codegen"].child("mine", text, family=text, values="rare")
+    plan = study.Study(
+        "edge", [puzzle, {"width": 6, "inner_colours": 30}], ["naive-codegen", mine], nodes=500, name=text
+    )
+    study.run(plan, tmp_path / "a.jsonl")
+    markdown, page, summary, runs = (it.read_text() for it in study.report(tmp_path / "a.jsonl", tmp_path / "out"))
+    tags = Tags(page)
+    assert "svg" in tags.names
+    assert "script" not in tags.names | Tags(markdown.replace("\\<", "")).names
+    assert all(it.startswith(("https://e2.bucas.name/#puzzle=", "data:")) and "<" not in it for it in tags.links)
+    assert next(csv.DictReader(runs.splitlines()))["instance"] == f"'{text}"
+    assert list(csv.DictReader(summary.splitlines()))[1]["change"] == f"'{text}"
+
+
+@pytest.mark.parametrize(
+    ("freedom", "t"), [(1, 12.706), (2, 4.303), (3, 3.182), (9, 2.262), (30, 2.042), (1000, 1.962)]
+)
+def test_t_quantiles_match_the_tables(freedom, t):
+    assert t_quantile(freedom) == pytest.approx(t, abs=1e-3)
+
+
+def test_repeated_seeds_do_not_narrow_the_interval():
+    def runs(scores, seeds):
+        return [{"instance": i, "seed": seed, "score": it} for i, it in enumerate(scores) for seed in range(seeds)]
+
+    once, often = (paired_difference(runs([11, 22, 33, 9], it), runs([10, 20, 30], it), "score") for it in (1, 20))
+    assert once == often
+    assert (once.mean, once.margin, once.samples) == (2, pytest.approx(4.303 / 3**0.5, abs=1e-3), 3)
+
+
+def test_variants_are_listed_under_their_parents(cli):
+    assert "\n  spiral-in " in (text := cli("variants", "edge").out)
+    assert "\n    spiral-out " in text
+    listed = json.loads(cli("variants", "edge", "--json").out)["variants"]
+    assert {it["name"]: it["parent"] for it in listed}["mrv-gacolor"] == "mrv-ac3"
+
+
+@pytest.mark.parametrize("path", [ROOT / "examples" / "study.toml", ROOT / "benchmarks" / "dfs_study.toml"])
+def test_shipped_studies_load(path, request):
+    if "shared" in path.read_text():
+        request.getfixturevalue("edge_data")
+    assert len(study.load(path).jobs()) >= 60
+
+
+def test_a_drawing_marks_each_break_and_pin(cli, tmp_path):
+    puzzle, solution = edge.generate(5, pins=2)
+    codes = list(solution.placements)
+    codes[6], codes[18], codes[24] = codes[18], codes[6], -1
+    board = edge.Board.of(puzzle, codes)
+    marks = [it.get("class") for it in ElementTree.fromstring(board_svg(board))]
+    assert (marks.count("break"), marks.count("pin")) == (board.breaks, 2)
+    edge.write(board, tmp_path / "board.json")
+    drawing = "".join(cli("edge", "show", "board.json").out.splitlines()[:-2])
+    assert (drawing.count("|") + drawing.count("--"), drawing.count("@")) == (board.breaks, 2)
+    assert board.breaks > 3

@@ -1,17 +1,16 @@
 import random
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from puzzles import brute_force, puzzles
 from trees import counters, timeless
 
 import clew
+from clew.engine.limits import Limits
 from clew.problems import edge
 from clew.problems.edge.candidates import Candidates
-from clew.problems.edge.codegen.search import GeneratedSearch
-from clew.problems.edge.fixed_order import FixedOrder
-from clew.problems.edge.orders import open_cells
+from clew.problems.edge.tree import Tree
 
 both_variants = pytest.mark.parametrize("variant", ["naive-clean", "naive-codegen"])
 
@@ -43,54 +42,56 @@ def test_best_partial_board_keeps_the_pins(edge_data, variant):
     assert all(result.board.placements[pin.cell] == 4 * pin.piece + pin.rotation for pin in puzzle.pins)
 
 
-def tables(puzzle, order):
-    return Candidates(puzzle, open_cells(puzzle, order or "row-major"), range(4 * puzzle.cells))
+def tree(puzzle, **settings):
+    return Tree(edge.Backtracker(backend="generated", **settings), puzzle, Limits(1, 10**6, 1), {})
 
 
-def twins(puzzle, order, start=()):
-    candidates = tables(puzzle, order)
-    return clew.Search(FixedOrder(candidates), start=start, compiled=True), GeneratedSearch(candidates, start)
+def twins(tree, start=()):
+    return clew.Search(tree.problem, start=start, compiled=True), tree.search(start=start)
 
 
 stops = st.lists(st.one_of(st.just({"limit": 1}), st.builds(dict, nodes=st.integers(1, 40))), max_size=8)
 
 
-@given(puzzles(), st.randoms(use_true_random=True), stops, stops)
-def test_generated_code_is_the_same_search_in_any_order(puzzle, chance, before, after):
+schedules = st.one_of(st.just("strict"), st.lists(st.integers(0, 256), min_size=1, max_size=4))
+
+
+@settings(max_examples=90)
+@given(puzzles(), st.randoms(use_true_random=True), schedules, stops, stops)
+def test_generated_code_is_the_same_search_in_any_order(puzzle, chance, breaks, before, after):
     order = chance.sample(range(puzzle.cells), puzzle.cells)
-    general, generated = twins(puzzle, order)
+    whole = tree(puzzle, order=order, breaks=breaks, breaks_per_cell=chance.choice([1, 2]), quota=chance.random() < 0.3)
+    general, generated = twins(whole)
     for limits in before:
         assert timeless(generated.run(**limits)) == timeless(general.run(**limits))
         assert generated.open_work() == general.open_work()
     work = general.open_work() or clew.Work()
     for start in (work, work.path, *work.split()[-2:]):
-        general, generated = twins(puzzle, order, start)
+        general, generated = twins(whole, start)
         for limits in (*after, {"nodes": 10**5}):
             assert timeless(generated.run(**limits)) == timeless(general.run(**limits))
 
 
 @pytest.mark.parametrize("cpu", ["host", "generic"])
 @pytest.mark.parametrize(
-    ("width", "height", "inner", "rim", "shuffled"),
+    ("width", "height", "inner", "rim", "how"),
     [
-        (16, 16, 17, 5, False),
-        (9, 7, 5, 3, True),
-        (32, 32, 12, 6, False),
-        (40, 44, 70, 9, True),
-        (64, 40, 200, 30, False),
+        (16, 16, 17, 5, {}),
+        (12, 12, 13, 4, {"breaks": "fitted", "breaks_per_cell": 2, "quota": True, "order": "comb"}),
+        (9, 7, 5, 3, {"order": random.Random(1).sample(range(63), 63), "breaks": [100, 120, 140, 200]}),
+        (32, 32, 12, 6, {}),
+        (40, 44, 70, 9, {"order": "spiral-out"}),
+        (64, 40, 200, 30, {}),
     ],
 )
-def test_generated_code_on_large_boards_and_plain_cpus(width, height, inner, rim, shuffled, cpu, monkeypatch):
-    puzzle, _ = edge.generate(width, height, inner_colours=inner, rim_colours=rim, pins=6)
-    order = random.Random(1).sample(range(puzzle.cells), puzzle.cells) if shuffled else None
-    general, _ = twins(puzzle, order)
+def test_generated_code_on_large_boards_and_plain_cpus(width, height, inner, rim, how, cpu, monkeypatch):
+    whole = tree(edge.generate(width, height, inner_colours=inner, rim_colours=rim, pins=6)[0], **how)
+    general = clew.Search(whole.problem, compiled=True)
     monkeypatch.setenv("CLEW_CPU", cpu)
-    candidates = tables(puzzle, order)
-    generated = GeneratedSearch(candidates)
-    assert timeless(generated.run(nodes=200_000)) == timeless(general.run(nodes=200_000))
-    resumed = GeneratedSearch(candidates, general.open_work() or clew.Work())
-    before = counters(general.result)
-    assert counters(generated.result, resumed.run(nodes=50_000)) == counters(general.run(nodes=50_000)) != before
+    first = whole.search().run(nodes=200_000)
+    assert timeless(first) == timeless(general.run(nodes=200_000))
+    rest = [whole.search(start=work).run(nodes=50_000)] if (work := general.open_work()) else []
+    assert counters(first, *rest) == counters(general.run(nodes=50_000))
 
 
 def test_a_wrong_board_from_a_solver_is_caught(monkeypatch):
@@ -98,4 +99,4 @@ def test_a_wrong_board_from_a_solver_is_caught(monkeypatch):
     doubled = edge.Board.of(puzzle, [solution.placements[0]] * 9)
     monkeypatch.setattr(Candidates, "board", lambda self, path: doubled if path else edge.Board.of(puzzle, [-1] * 9))
     with pytest.raises(RuntimeError, match="illegal board"):
-        edge.solve(puzzle)
+        edge.solve(puzzle, "naive-codegen")

@@ -11,10 +11,12 @@ from puzzles import brute_force, puzzles, rotated
 from trees import timeless
 
 import clew
+from clew.engine.limits import Limits
 from clew.problems import edge
 from clew.problems.edge.domains import LOOK_AHEADS
 from clew.problems.edge.orders import FILL_ORDERS, VALUE_ORDERS, open_cells
 from clew.problems.edge.schedules import budgets
+from clew.problems.edge.tree import Tree
 
 CLEAN = edge.VARIANTS["naive-clean"]
 value_orders = st.sampled_from(list(VALUE_ORDERS))
@@ -23,6 +25,11 @@ schedules = st.lists(st.integers(0, 256), min_size=1, max_size=3)
 
 def variant(**settings):
     return clew.Variant("trial", "trial", None, "", edge.Backtracker(**settings))
+
+
+def readable(puzzle, seed=0, **settings):
+    tree = Tree(edge.Backtracker(**settings), puzzle, Limits(1, 10**6, 1), {"seed": seed})
+    return tree.problem, tree.board_at
 
 
 def fixed_orders(puzzle):
@@ -34,7 +41,7 @@ def fixed_orders(puzzle):
 @settings(max_examples=20)
 @given(puzzles(), value_orders, st.integers(0, 9))
 def test_strict_settings_find_what_brute_force_finds(order, look_ahead, puzzle, values, seed):
-    problem, board_at = edge.Backtracker(order=order, values=values, look_ahead=look_ahead).problem(puzzle, seed)
+    problem, board_at = readable(puzzle, seed, order=order, values=values, look_ahead=look_ahead)
     found = [board_at(path).placements for path in clew.solutions(problem, compiled=True)]
     assert sorted(found) == brute_force(puzzle)
 
@@ -104,7 +111,7 @@ def arc_consistent(puzzle, domains):
 @settings(max_examples=25)
 @given(puzzles(), st.randoms(use_true_random=True))
 def test_incremental_mrv_equals_a_fresh_count(look_ahead, puzzle, chance):
-    problem, board_at = edge.Backtracker(order="mrv", look_ahead=look_ahead).problem(puzzle)
+    problem, board_at = readable(puzzle, order="mrv", look_ahead=look_ahead)
     for path in filter(None, random_walk(problem, chance)):
         domains = candidates(puzzle, board_at(path))
         domains = arc_consistent(puzzle, domains) if look_ahead == "ac3" else domains
@@ -123,7 +130,7 @@ def breaks_by_cell(board):
 @given(puzzles(), schedules, st.sampled_from([1, 2]), st.randoms(use_true_random=True), st.data())
 def test_breaks_offer_exactly_what_budget_and_cap_allow(puzzle, schedule, cap, chance, data):
     order = data.draw(st.one_of(fixed_orders(puzzle), st.just("mrv")))
-    problem, board_at = edge.Backtracker(order=order, breaks=schedule, breaks_per_cell=cap).problem(puzzle)
+    problem, board_at = readable(puzzle, order=order, breaks=schedule, breaks_per_cell=cap)
     for path in random_walk(problem, chance, 20):
         board = board_at(path)
         assert (problem.breaks, problem.score(len(path))) == (board.breaks, board.score)
@@ -152,7 +159,7 @@ def test_only_perfect_boards_count_under_breaks(puzzle, schedule):
 @pytest.mark.parametrize("name", edge.VARIANTS)
 def test_shipped_variants_run_as_they_read(name):
     puzzle, _ = edge.generate(5, 4, pins=1)
-    fast, slow = (edge.count(puzzle, name, nodes=120, compiled=it) for it in (True, False))
+    fast, slow = (edge.solve(puzzle, name, nodes=120, compiled=it) for it in (True, False))
     assert timeless(fast) == timeless(slow)
     assert edge.solve(puzzle, name).board.is_perfect
 

@@ -80,6 +80,7 @@ def solve(
     hints: Hints = None,
     row_first: RowFirst = False,
     sides: Sides = None,
+    start: Annotated[str | None, typer.Option("--from", metavar="BOARD", help="Start from this board.")] = None,
     out: Annotated[str | None, typer.Option(metavar="FILE", help="Keep the best board here, as board JSON.")] = None,
     as_json: Json = False,
 ) -> None:
@@ -93,6 +94,7 @@ def solve(
         raise InputError("--hints needs a puzzle")
     else:
         puzzle = _puzzle(source, hints, sides, row_first)
+    board = None if start is None else edge.read_board(start, puzzle)
     saved = None
     with output.progress_line() as show:
 
@@ -105,7 +107,7 @@ def solve(
 
         keywords = options.keywords(time, nodes, limit, seed, shuffle, workers)
         keywords["progress"] = progress
-        result = edge.solve(puzzle, _variant(variant, declared), **keywords)
+        result = edge.solve(puzzle, _variant(variant, declared), from_board=board, **keywords)
     if as_json:
         print(output.to_json(result.statistics()))
     elif out != "-":

@@ -5,6 +5,7 @@ from typing import Any, TypedDict, Unpack
 
 from clew.engine.limits import Limits
 from clew.engine.problem import Problem
+from clew.engine.restarts import checked_restarts, restarting
 from clew.engine.result import Result
 from clew.engine.search import Progress, Search
 from clew.engine.work import Work
@@ -45,11 +46,34 @@ class Solutions(Iterator[Any]):
         return self._search.result
 
 
-def solve(problem: Problem, **keywords: Unpack[Keywords]) -> Result:
-    """Search until the first solution, or until `limit` of them. `Result.solution` is the first."""
+def solve(
+    problem: Problem, *, restarts: int | None = None, opening: int | None = None, **keywords: Unpack[Keywords]
+) -> Result:
+    """Search until the first solution, or until `limit` of them. `Result.solution` is the first.
+
+    With `restarts`, the search starts afresh after about that many nodes, in a new order drawn from the seed.
+    `opening` keeps the problem's own order below that depth.
+    """
     if keywords.get("limit") is None:
         keywords["limit"] = 1
-    return _run(problem, weighted=False, **keywords)
+    if restarts is None and opening is None:
+        return _run(problem, weighted=False, **keywords)
+    limits, progress, rest = split_keywords(keywords)
+    cap, depth = checked_restarts(restarts, opening)
+    seed = rest.pop("seed", None) or 0
+    if rest.pop("start", ()):
+        raise InputError("restarts search the whole tree, so they take no start")
+
+    def search(**how: Any) -> Search:
+        made = Search(problem, weighted=False, **(rest | how))
+        rest["compiled"] = made.result.compiled and rest.get("compiled")  # so that it warns only once
+        return made
+
+    return restarting(
+        lambda drawn: search(shuffle=True, seed=drawn),
+        lambda path: search(start=path, seed=seed),
+        limits, progress, cap=cap, opening=depth, seed=seed,
+    )  # fmt: skip
 
 
 def count(problem: Problem, **keywords: Unpack[Keywords]) -> Result:

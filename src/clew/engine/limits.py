@@ -9,6 +9,8 @@ from typing import Any
 from clew.engine.stack import NO_LIMIT
 from clew.errors import InputError
 
+USUAL_RATE = 5e7  # nodes a second
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -18,14 +20,19 @@ class Limits:
     nodes: int
     solutions: int
 
+    @property
+    def expected_nodes(self) -> float:
+        """A rough size of the budget for planning, the same on every machine."""
+        return min(self.time * USUAL_RATE, self.nodes)
+
     @classmethod
     def checked(cls, time: float | None, nodes: int | None, limit: int | None) -> "Limits":
         if time is not None and not (isinstance(time, Real) and time >= 0):
             raise InputError(f"time must be a number of seconds, 0 or more, not {time!r}")
-        return cls(math.inf if time is None else time, _count("nodes", nodes), _count("limit", limit))
+        return cls(math.inf if time is None else time, positive_count("nodes", nodes), positive_count("limit", limit))
 
 
-def _count(name: str, value: Any) -> int:
+def positive_count(name: str, value: Any) -> int:
     if value is None:
         return NO_LIMIT
     if isinstance(value, float) and value.is_integer():  # such as 1e9

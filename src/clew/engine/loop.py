@@ -22,7 +22,7 @@ def advance(problem: Any, hooks: Hooks, stack: Stack) -> int:
     while True:
         if stack.phase <= OPEN:
             if rarely(stack.depth > stack.max_depth):
-                if stack.depth >= stack.room:
+                if stack.depth >= min(stack.room, stack.fence):
                     return NEEDS_ROOM
                 stack.max_depth = stack.depth
             if stack.phase == ENTER and enter(problem, hooks, stack):

@@ -19,7 +19,7 @@ from clew.engine.interrupts import Interrupt
 from clew.engine.limits import Limits
 from clew.engine.problem import Problem
 from clew.engine.result import Result, Status
-from clew.engine.stack import DONE, NO_LIMIT, Stack
+from clew.engine.stack import DONE, ENTER, LEAVE, NO_LIMIT, Stack
 from clew.engine.work import Work, go_to, open_work
 from clew.errors import Beyond64Bits, CompileError, InterpretedWarning
 
@@ -75,14 +75,26 @@ class Search:
         nodes: int | None = None,
         limit: int | None = None,
         progress: Progress | None = None,
+        until_depth: int | None = None,
     ) -> Result:
         """Search for at most `time` more seconds, `nodes` more nodes and `limit` more solutions.
 
         The result covers every run so far. `progress` is given one about ten times a second.
+        With `until_depth`, it also stops before the first node that deep, whose path is then `arrival`.
         """
+        self._stack.fence = NO_LIMIT if until_depth is None else until_depth
         for _ in self._run(Limits.checked(time, nodes, limit), progress, every_solution=False):
             pass
         return self.result
+
+    @property
+    def arrival(self) -> tuple[int, ...] | None:
+        stack = self._stack
+        return stack.current_path() if stack.phase == ENTER and stack.depth >= stack.fence else None
+
+    def skip_arrival(self) -> None:
+        """Go on as if the subtree at `arrival` had been searched."""
+        self._stack.phase = LEAVE
 
     def open_work(self) -> Work | None:
         """What is left to search, or None if nothing is."""
@@ -178,7 +190,7 @@ class Search:
             return loop.FINISHED
         stack.tick = clock.NEVER if hurry or self._interrupted_early else clock.now()
         event = self._step()
-        if event == loop.NEEDS_ROOM:
+        if event == loop.NEEDS_ROOM and self.arrival is None:
             stack.grow()
         return event
 
@@ -189,7 +201,7 @@ class Search:
         if event == loop.FINISHED:
             return "exhausted"
         if event == loop.NEEDS_ROOM:
-            return "running"
+            return "running" if self.arrival is None else "node_limit"
         if self._seconds >= deadline:
             return "time_limit"
         if event == loop.NODE_LIMIT:

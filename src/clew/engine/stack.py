@@ -47,6 +47,7 @@ class Stack:
         self.phase = ENTER
         self.depth = 0
         self.floor = 0  # the search ends when it leaves the node at this depth
+        self.fence = NO_LIMIT  # the loop returns rather than enter a node this deep, if it has never been so deep
         self.cursor = self.end = self.step = 0
         self.node_limit = self.solution_limit = NO_LIMIT
         self.clock = clock.TICKS

@@ -85,9 +85,9 @@ def _choose(work: Work, option: int, stack: Stack, advance: Callable[[], int]) -
         position = total - 1 - work.above[depth - work.floor]
         _check(work, 0 <= position < total and options[position] == option, depth, "has other options")
     stack.keep_last(total - position)
-    room, stack.room = stack.room, 0  # so that the loop returns before it enters the child
+    stack.fence = 0  # so that the loop returns before it enters the child
     advance()
-    stack.room = room
+    stack.fence = NO_LIMIT
     _check(work, stack.depth > depth, depth, f"does not allow {option}")
 
 

@@ -100,3 +100,8 @@ def copy_into(target: Any, start: int, values: Any) -> int:
 
 def copy_first(target: Any, source: Any, length: int) -> None:
     target[:length] = source[:length]
+
+
+def copy_words(array: Any, to: int, start: int, length: int) -> None:
+    """Copy within one array. The two stretches must not overlap."""
+    array[to : to + length] = array[start : start + length]

@@ -196,6 +196,17 @@ def copy_first(_: Any, target: Any, source: Any, length: Any) -> Any:
     return types.none(target, source, types.int64), emit
 
 
+@twin_of(primitives.copy_words)
+def copy_words(_: Any, array: Any, to: Any, start: Any, length: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = make_array(array)(context, builder, arguments[0]).data
+        target, source = (builder.gep(data, [it]) for it in arguments[1:3])
+        cgutils.raw_memcpy(builder, target, source, arguments[3], array.dtype.bitwidth // 8)
+        return context.get_dummy_value()
+
+    return types.none(array, *[types.int64] * 3), emit
+
+
 def _copy_into(target: Any, start: int, values: Any) -> int:
     for value in values:
         if start == len(target):

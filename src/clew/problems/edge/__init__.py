@@ -1,18 +1,21 @@
 """Edge-matching puzzles, such as Eternity II."""
 
 from clew.problems.edge.backtracker import Backtracker
+from clew.problems.edge.beam.search import Beam
 from clew.problems.edge.board import Board
 from clew.problems.edge.formats.reading import read_board, read_puzzle
 from clew.problems.edge.formats.writing import convert, write
 from clew.problems.edge.generator import generate
 from clew.problems.edge.obstacles import obstacles
 from clew.problems.edge.puzzle import Pin, Puzzle
-from clew.problems.edge.solver import EdgeResult, count, solutions, solve
+from clew.problems.edge.result import EdgeResult
+from clew.problems.edge.solver import count, solutions, solve
 from clew.problems.edge.variants import VARIANTS
 
 __all__ = [
     "VARIANTS",
     "Backtracker",
+    "Beam",
     "Board",
     "EdgeResult",
     "Pin",

@@ -1,28 +1,24 @@
 """The settings of the backtracker, and the search that they describe."""
 
-from collections.abc import Callable, Sequence
+import math
 from dataclasses import dataclass
-from functools import partial
-from time import perf_counter
-from typing import Any
 
-from clew.engine.problem import Problem
-from clew.engine.search import Search
+from clew.engine.limits import Limits
+from clew.engine.restarts import checked_restarts
+from clew.engine.result import Result
 from clew.engine.variants import check_choice
 from clew.errors import InputError
-from clew.problems.edge.board import Board
-from clew.problems.edge.candidates import Candidates
-from clew.problems.edge.domains import LOOK_AHEADS, Domains
-from clew.problems.edge.fixed_order import FixedOrder
+from clew.problems.edge.domains import LOOK_AHEADS
+from clew.problems.edge.effort import Effort
 from clew.problems.edge.orders import FILL_ORDERS, VALUE_ORDERS, open_cells
 from clew.problems.edge.puzzle import Puzzle, whole
-from clew.problems.edge.schedules import SCALE, SCHEDULES, budgets
-from clew.problems.edge.tile_sets import board_at
-from clew.problems.edge.with_breaks import WithBreaks
-
-BoardAt = Callable[[Sequence[int]], Board]
+from clew.problems.edge.quota import Quota
+from clew.problems.edge.rules import Rules
+from clew.problems.edge.schedules import FITTED, SCALE, SCHEDULES, budgets, fitted_budgets
+from clew.problems.edge.tree import Tree
 
 MRV = "mrv"
+DEFAULT_OPENING = 6
 
 
 @dataclass(frozen=True)
@@ -35,6 +31,10 @@ class Backtracker:
     look_ahead: str = "none"
     breaks: str | tuple[int, ...] = "strict"
     breaks_per_cell: int = 1
+    quota: bool = False
+    twins_as_one: bool = False
+    restarts: int | None = None
+    opening: int = DEFAULT_OPENING
 
     def __post_init__(self) -> None:
         check_choice("backend", self.backend, ("general", "generated"))
@@ -42,7 +42,10 @@ class Backtracker:
         check_choice("look_ahead", self.look_ahead, LOOK_AHEADS)
         check_choice("breaks_per_cell", self.breaks_per_cell, (1, 2))
         self._check_name_or_numbers("order", (*FILL_ORDERS, MRV))
-        self._check_name_or_numbers("breaks", tuple(SCHEDULES))
+        self._check_name_or_numbers("breaks", (*SCHEDULES, FITTED))
+        for name in ("quota", "twins_as_one"):
+            check_choice(name, getattr(self, name), (False, True))
+        checked_restarts(1 if self.restarts is None else self.restarts, self.opening)
         if not isinstance(self.breaks, str) and not all(0 <= it <= SCALE for it in self.breaks):
             raise InputError(f"the depths at which breaks open go from 0 to {SCALE}, whatever the board's size")
         if self.look_ahead != "none" and not self.is_strict:
@@ -50,8 +53,15 @@ class Backtracker:
                 f"look_ahead = {self.look_ahead} is unsound with breaks: it assumes that every join must match, "
                 "so it would cut boards that the budget allows"
             )
-        if self.backend == "generated" and not (self._uses_tables and self.is_strict):
-            raise InputError("the generated back end needs a fixed order, no look-ahead and no breaks")
+        needs_tables = {
+            "the generated back end": self.backend == "generated",
+            "quota": self.quota,
+            "twins_as_one": self.twins_as_one,
+        }
+        for what in (it for it, is_set in needs_tables.items() if is_set and not self.uses_tables):
+            raise InputError(f"{what} needs a fixed order and no look-ahead")
+        if self.backend == "generated" and self.twins_as_one:
+            raise InputError("twins_as_one needs the general back end")
 
     def _check_name_or_numbers(self, setting: str, names: tuple[str, ...]) -> None:
         value = getattr(self, setting)
@@ -65,39 +75,49 @@ class Backtracker:
         return self.breaks in ("strict", ())
 
     @property
-    def _uses_tables(self) -> bool:
-        return self.order != MRV and self.look_ahead == "none"
+    def is_dynamic(self) -> bool:
+        return self.order == MRV
 
-    def problem(self, puzzle: Puzzle, seed: int = 0) -> tuple[Problem, BoardAt]:
-        """The readable Problem, on the simplest state that serves these settings, and the board at each path."""
-        if self._uses_tables:
-            candidates = Candidates(puzzle, *self._rules(puzzle, seed))
-            return (WithBreaks if candidates.allows_breaks else FixedOrder)(candidates), candidates.board
-        problem = Domains(puzzle, *self._rules(puzzle, seed), dynamic=self.order == MRV, look_ahead=self.look_ahead)
-        return problem, partial(board_at, puzzle)
+    @property
+    def uses_tables(self) -> bool:
+        return not self.is_dynamic and self.look_ahead == "none"
 
-    def _rules(self, puzzle: Puzzle, seed: int) -> tuple[list[int], list[int], list[int], int]:
-        """The open cells in order, the tiles in order, the budget of breaks by cells filled, and the cap."""
-        if self.order == MRV:  # this order only breaks ties
+    @property
+    def fills_the_board(self) -> bool:
+        return self.breaks == FITTED
+
+    @property
+    def meets_each_solution_once(self) -> bool:
+        return not (self.quota or self.twins_as_one or self.restarts or self.fills_the_board)
+
+    def rules(self, puzzle: Puzzle, seed: int, nodes: float) -> Rules:
+        if self.is_dynamic:  # this order only breaks ties
             cells = sorted(open_cells(puzzle, "row-major"), key=lambda cell: not puzzle.is_border(cell))
         else:
             cells = open_cells(puzzle, self.order)
-        return cells, VALUE_ORDERS[self.values](puzzle, seed), budgets(self.breaks, puzzle.cells), self.breaks_per_cell
-
-    def prepare(self, puzzle: Puzzle, **keywords: Any) -> tuple[Search, BoardAt]:
-        """The search, given the keywords of a `Search`, and the board at each of its paths."""
-        began, seed = perf_counter(), keywords.get("seed") or 0
-        if self.backend == "general" or keywords.get("compiled") is False:
-            problem, board = self.problem(puzzle, seed)
-            search = Search(problem, **keywords)
-        elif keywords.get("shuffle"):
-            raise InputError("generated code can't shuffle; use the general back end, or values = random")
+        ranking = VALUE_ORDERS[self.values](puzzle, seed)
+        quota = Quota.derived(puzzle) if self.quota else None
+        if quota:
+            ranking.sort(key=lambda code: -quota.points[code // 4])
+        if self.fills_the_board:
+            allowed = fitted_budgets(puzzle, cells, self.breaks_per_cell, quota, nodes)
         else:
-            from clew.problems.edge.codegen.search import GeneratedSearch  # loads LLVM
+            allowed = budgets(self.breaks, puzzle.cells)
+        return Rules(puzzle, cells, ranking, allowed, self.breaks_per_cell, quota, self.twins_as_one)
 
-            began = perf_counter()
-            candidates = Candidates(puzzle, *self._rules(puzzle, seed))
-            search, board = GeneratedSearch(candidates, keywords.get("start", ())), candidates.board
-        so_far = search.result
-        search.charge_set_up(perf_counter() - began - so_far.seconds - so_far.compile_seconds)
-        return search, board
+    def improve(self, effort: Effort, share: float = 1) -> None:
+        """Search for this share of what the effort has left, and offer it each best board."""
+        left = effort.limits.time - effort.seconds, effort.limits.nodes - effort.nodes
+        limits = Limits(max(0, share * left[0]), math.ceil(share * min(left[1], 2**62)), 1)
+        tree = Tree(self, effort.puzzle, limits, {"seed": effort.seed, "compiled": effort.compiled})
+        before: Result | None = None
+
+        def note(now: Result) -> None:
+            nonlocal before
+            effort.count(before, now)
+            if before is None or now.best != before.best:
+                effort.offer(tree.board_at(now.best or ()))
+            effort.report()
+            before = now
+
+        note(tree.run(note))

@@ -7,19 +7,16 @@ from typing import Any
 import numpy as np
 
 from clew.problems.edge.board import Board
-from clew.problems.edge.puzzle import GREY, SIDES, Puzzle, opposite, turned
+from clew.problems.edge.colours import renumbered_sides
+from clew.problems.edge.puzzle import GREY, SIDES, opposite
+from clew.problems.edge.rules import Rules
+from clew.problems.edge.twins import distinct_codes
 
 NOT_GREY = -1
 # With more colours than this, a table over pairs of them is mostly empty and misses the CPU's caches.
 MOST_COLOURS_FOR_PAIRS = 48
 # With two breaks a cell, every list holds every tile.
 MOST_ENTRIES_FOR_PAIRS = 2**20
-
-
-def renumbered_sides(puzzle: Puzzle) -> Any:
-    """The four colours of each code, `4 * piece + rotation`, renumbered to leave no gaps."""
-    laid = np.array([turned(tile, rotation) for tile in puzzle.tiles for rotation in SIDES])
-    return np.searchsorted(np.union1d(laid, [GREY]), laid).astype(np.uint8)
 
 
 @dataclass(frozen=True)
@@ -48,24 +45,17 @@ class Candidates:
     A step's list is its table plus `a + colours * b`, where `a` and `b` are the colours that its keyed neighbours
     show it. The rim and the pins are known from the start, so the lists already allow for them. `faults` has a
     bit for each side on which an entry doesn't match a pin or a keyed neighbour.
-
-    `budgets` is the most breaks by the number of cells filled, pins included.
     """
 
-    def __init__(
-        self,
-        puzzle: Puzzle,
-        cells: Sequence[int],
-        ranking: Sequence[int],
-        budgets: Sequence[int] | None = None,
-        per_cell: int = 1,
-    ) -> None:
-        self.puzzle, self.per_cell = puzzle, per_cell
+    def __init__(self, rules: Rules) -> None:
+        puzzle, cells = rules.puzzle, rules.cells
+        self.rules, self.puzzle, self.per_cell = rules, puzzle, rules.per_cell
         self.sides = renumbered_sides(puzzle)
         self.colours = int(self.sides.max()) + 1
         self.pins_alone = Board.with_pins_and(puzzle, {})
-        self.budget = np.array((budgets or [0] * (puzzle.cells + 1))[len(puzzle.pins) :])  # by depth
+        self.budget = np.array(rules.budgets[len(puzzle.pins) :])  # by depth
         self._pinned = {pin.cell: 4 * pin.piece + pin.rotation for pin in puzzle.pins}
+        ranking = distinct_codes(puzzle, rules.ranking) if rules.twins_as_one else rules.ranking
         self._loose = np.array(ranking)[~np.isin(np.array(ranking) // 4, [pin.piece for pin in puzzle.pins])]
         self._tables: dict[tuple[Any, ...], int] = {}
         self._parts = [(np.zeros(0, np.uint16), np.zeros(0, np.uint8), np.zeros(1, np.int64))]

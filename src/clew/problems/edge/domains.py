@@ -6,7 +6,7 @@ import numpy as np
 
 from clew.errors import InputError
 from clew.native.primitives import bits
-from clew.problems.edge.puzzle import Puzzle
+from clew.problems.edge.rules import Rules
 from clew.problems.edge.tile_sets import CODE_BITS, CODE_MASK, TileSets
 
 # Each level includes the ones before it.
@@ -26,10 +26,11 @@ class Domains(TileSets, bounds_check=False):
 
     _trusted = True
 
-    def __init__(self, puzzle: Puzzle, *arguments: Any, dynamic: bool, look_ahead: str) -> None:
+    def __init__(self, rules: Rules, dynamic: bool, look_ahead: str) -> None:
+        puzzle = rules.puzzle
         if puzzle.cells > MOST_CELLS:
             raise InputError(f"MRV and look-ahead take boards of up to {MOST_CELLS:,} cells, not {puzzle.size}")
-        super().__init__(puzzle, *arguments)
+        super().__init__(rules)
         self.dynamic = dynamic
         self.look_ahead = LOOK_AHEADS.index(look_ahead)
         self.domain = np.bitwise_and.reduce(self.showing[np.arange(4), self.wanted[:-1]], axis=1)
@@ -52,7 +53,7 @@ class Domains(TileSets, bounds_check=False):
         self.dead = np.zeros(self.cells + 1, bool)
 
         # By colour: the sides on free pieces, less the sides that placed tiles wait for.
-        loose = [4 * it for it in range(puzzle.cells) if it not in {pin.piece for pin in puzzle.pins}]
+        loose = [4 * it for it in puzzle.loose_pieces]
         supply = np.bincount(self.sides[loose].ravel(), minlength=self.any_colour + 1)
         self.surplus = supply - np.bincount(self.wanted[self.order].ravel(), minlength=self.any_colour + 1)
 

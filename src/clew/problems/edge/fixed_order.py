@@ -5,16 +5,17 @@ import numpy as np
 from clew.engine.problem import Problem
 from clew.problems.edge.candidates import Candidates, Touch
 from clew.problems.edge.puzzle import opposite
+from clew.problems.edge.twins import earlier_twins
 
 
 class FixedOrder(Problem, bounds_check=False):
     """An option is a position in the table of candidates. Depth `d` fills the `d`-th open cell."""
 
     _trusted = True
-    _compile_time = ("most_tested",)
+    _compile_time = ("most_tested", "has_quota", "has_twins")
 
     def __init__(self, candidates: Candidates) -> None:
-        steps = candidates.steps
+        puzzle, steps, quota = candidates.puzzle, candidates.steps, candidates.rules.quota
         self.cells = len(steps)
         self.colours = candidates.colours
         self.joins = candidates.joins
@@ -24,9 +25,18 @@ class FixedOrder(Problem, bounds_check=False):
         self.sides = candidates.sides[candidates.codes].ravel()  # four an option
         self.tile = self.sides.view(np.uint32)  # the same four, to copy in one move
 
-        self.used = np.zeros(candidates.puzzle.cells, bool)
+        self.used = (
+            np.arange(puzzle.cells + 1) == puzzle.cells
+        )  # one more piece, always used, is the twin of those with none
         self.placed = np.zeros(self.cells + 1, np.uint32)  # by depth; the last is never written
         self.shown = self.placed.view(np.uint8)
+
+        self.has_quota, self.has_twins = quota is not None, candidates.rules.twins_as_one
+        self.points = quota.points if quota else np.zeros(puzzle.cells, np.int64)
+        self.least_points = quota.least if quota else np.zeros(self.cells + 1, np.int64)
+        self.spent = 0
+        twins = earlier_twins(puzzle, puzzle.loose_pieces) if self.has_twins else {}
+        self.earlier_twin = np.array([twins.get(piece, puzzle.cells) for piece in range(puzzle.cells)])
 
         # Where in `shown` each step finds its neighbours' colours. An absent neighbour reads as 0.
         def shown_at(touches: tuple[Touch, ...], index: int) -> int:
@@ -53,7 +63,12 @@ class FixedOrder(Problem, bounds_check=False):
         return range(self.starts[which], self.starts[which + 1])
 
     def allowed(self, depth: int, option: int) -> bool:
-        return not self.used[self.piece[option]] and self.tested_faults(depth, option) == 0
+        return self.may_use(depth, self.piece[option]) and self.tested_faults(depth, option) == 0
+
+    def may_use(self, depth: int, piece: int) -> bool:
+        if self.used[piece] or (self.has_twins and not self.used[self.earlier_twin[piece]]):
+            return False
+        return not self.has_quota or self.spent + self.points[piece] >= self.least_points[depth + 1]
 
     def tested_faults(self, depth: int, option: int) -> int:
         """A bit for each side that doesn't match a neighbour which the list knows nothing of."""
@@ -67,9 +82,13 @@ class FixedOrder(Problem, bounds_check=False):
     def choose(self, depth: int, option: int) -> None:
         self.used[self.piece[option]] = True
         self.placed[depth] = self.tile[option]
+        if self.has_quota:
+            self.spent += self.points[self.piece[option]]
 
     def undo(self, depth: int, option: int) -> None:
         self.used[self.piece[option]] = False
+        if self.has_quota:
+            self.spent -= self.points[self.piece[option]]
 
     def complete(self, depth: int) -> bool:
         return depth == self.cells

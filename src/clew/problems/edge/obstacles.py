@@ -3,7 +3,7 @@
 from collections import Counter
 
 from clew.problems.edge.board import Board
-from clew.problems.edge.puzzle import GREY, SIDES, Puzzle, Tile, turned
+from clew.problems.edge.puzzle import GREY, SIDES, Frame, Puzzle, Tile, turned
 
 KINDS = {
     (False, False, False, False): "inner pieces",
@@ -26,7 +26,7 @@ def obstacles(puzzle: Puzzle) -> list[str]:
     ]:
         found.append(f"odd colour counts, where every join takes two sides: {', '.join(odd)}")
     have = Counter(grey_kind(tile) for tile in puzzle.tiles)
-    need = Counter(grey_kind(_outline(puzzle, cell)) for cell in range(puzzle.cells))
+    need = Counter(cell_kind(puzzle, cell) for cell in range(puzzle.cells))
     if wrong := [f"{have[it]} {it} where {need[it]} fit" for it in KINDS.values() if have[it] != need[it]]:
         found.append(f"the wrong kinds of piece for {puzzle.size}: {', '.join(wrong)}")
     for cell, side, matches in Board.with_pins_and(puzzle, {}).joins():
@@ -39,6 +39,6 @@ def grey_kind(tile: Tile) -> str:
     return KINDS[min(tuple(it == GREY for it in turned(tile, turns)) for turns in SIDES)]  # type: ignore[index]
 
 
-def _outline(puzzle: Puzzle, cell: int) -> Tile:
-    up, right, down, left = (int(puzzle.neighbour(cell, side) is not None) for side in SIDES)
-    return up, right, down, left
+def cell_kind(frame: Frame, cell: int) -> str:
+    up, right, down, left = (int(frame.neighbour(cell, side) is not None) for side in SIDES)
+    return grey_kind((up, right, down, left))

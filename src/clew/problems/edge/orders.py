@@ -4,9 +4,12 @@ import random
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+import numpy as np
+
 from clew.errors import InputError
 from clew.problems.edge.puzzle import GREY, SIDES, Frame, Puzzle
 
+SHORT_TEETH = 4
 COMB_SHARE = 10 / 16  # of the rows, filled across before the rest is filled by columns
 
 
@@ -44,6 +47,49 @@ def comb(frame: Frame, rows: int | None = None) -> list[int]:
     return [*range(split), *sorted(range(split, frame.cells), key=lambda cell: cell % frame.width)]
 
 
+def short_comb(frame: Frame) -> list[int]:
+    return comb(frame, max(0, frame.height - SHORT_TEETH))
+
+
+def shrinking(frame: Frame, rows: int | None = None, side: int = SHORT_TEETH) -> list[int]:
+    """The comb, until a block `side` wide is left. That is peeled from whichever of its top and left is shorter."""
+    rows = max(0, frame.height - SHORT_TEETH) if rows is None else rows
+    cells = comb(frame, rows)
+    top, left = rows, max(0, frame.width - side)
+    cells = cells[: len(cells) - (frame.height - top) * (frame.width - left)]
+    while top < frame.height and left < frame.width:
+        if frame.width - left <= frame.height - top:
+            cells += range(top * frame.width + left, (top + 1) * frame.width)
+            top += 1
+        else:
+            cells += range(top * frame.width + left, frame.cells, frame.width)
+            left += 1
+    return cells
+
+
+def turnings(frame: Frame, order: Callable[[Frame], list[int]], short_side_only: bool = True) -> list[list[int]]:
+    """The order from each corner, in both directions or only with its rows along the short side."""
+    numbers = np.arange(frame.cells).reshape(frame.height, frame.width)
+    grids = [it for it in (numbers, numbers.T) if it.shape[1] <= it.shape[0] or not short_side_only]
+    return [
+        grid[::down, ::across].ravel()[order(Frame(*grid.shape[::-1]))].tolist()
+        for grid in grids
+        for down in (1, -1)
+        for across in (1, -1)
+    ]
+
+
+def pins_first(puzzle: Puzzle, orders: list[list[int]]) -> list[int]:
+    """The order that meets the pins soonest, while there are still pieces enough to suit them."""
+
+    def lateness(order: list[int]) -> int:
+        inner = [pin.cell for pin in puzzle.pins if not puzzle.is_border(pin.cell)]
+        depths = {cell: depth for depth, cell in enumerate(order)}
+        return sum(depths[pin.cell] ** 2 * (4 if pin.cell in inner else 1) for pin in puzzle.pins)
+
+    return open_cells(puzzle, min(orders, key=lateness))
+
+
 FILL_ORDERS: dict[str, Callable[[Frame], list[int]]] = {
     "row-major": row_major,
     "bottom-up": bottom_up,
@@ -51,6 +97,7 @@ FILL_ORDERS: dict[str, Callable[[Frame], list[int]]] = {
     "spiral-out": spiral_out,
     "border-first": border_first,
     "comb": comb,
+    "short-comb": short_comb,
 }
 
 

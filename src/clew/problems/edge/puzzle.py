@@ -147,6 +147,11 @@ class Puzzle(Frame):
         return replace(self, pins=tuple(Pin(*it) for it in pins))
 
     @property
+    def loose_pieces(self) -> list[int]:
+        """Those without a pin."""
+        return sorted(set(range(self.cells)) - {pin.piece for pin in self.pins})
+
+    @property
     def colours(self) -> int:
         """How many colours there are, grey apart."""
         return len({colour for tile in self.tiles for colour in tile} - {GREY})

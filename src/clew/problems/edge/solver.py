@@ -1,95 +1,106 @@
 """Solving and counting. Every board that comes out is checked and scored by `board`, not by its solver."""
 
-from dataclasses import dataclass, fields
 from functools import lru_cache
-from typing import Any, Unpack
+from typing import Unpack
 
 from clew.engine.api import Keywords, Solutions, split_keywords
 from clew.engine.result import Result
 from clew.engine.variants import Variant
-from clew.problems.edge.board import Board
-from clew.problems.edge.formats.urls import bucas_url, fits_in_letters
+from clew.errors import InputError
+from clew.problems.edge.backtracker import Backtracker
+from clew.problems.edge.board import EMPTY, Board
+from clew.problems.edge.effort import Effort
 from clew.problems.edge.puzzle import Puzzle
+from clew.problems.edge.result import EdgeResult, checked, with_board
+from clew.problems.edge.tree import Tree
 from clew.problems.edge.variants import BEST_FOR_COUNTING, BEST_FOR_SOLVING, VARIANTS
 
 
-@dataclass(frozen=True, kw_only=True, repr=False)
-class EdgeResult(Result):
-    """`board` is the best board found. `solution` is a perfect one, or None. Depths count the pins."""
+def solve(
+    puzzle: Puzzle,
+    variant: str | Variant | None = None,
+    *,
+    from_board: Board | None = None,
+    **keywords: Unpack[Keywords],
+) -> EdgeResult:
+    """Search for a perfect board, and return the best one met. The keywords are those of `clew.solve`.
 
-    variant: str
-    board: Board
-    breaks: int
-
-    @property
-    def url(self) -> str | None:
-        """The board in the bucas viewer, or None if it has colours above 25."""
-        return bucas_url(self.board) if fits_in_letters(self.board) else None
-
-    def statistics(self) -> dict[str, Any]:
-        board = self.board
-        return super().statistics() | {
-            "variant": self.variant,
-            "name": board.name,
-            "width": board.width,
-            "height": board.height,
-            "score": board.score,
-            "max_score": board.max_score,
-            "breaks": board.breaks,
-            "placed": board.placed,
-            "board": list(board.placements or ()),
-            "url": self.url,
-        }
-
-
-def solve(puzzle: Puzzle, variant: str | Variant | None = None, **keywords: Unpack[Keywords]) -> EdgeResult:
-    """Search for a perfect board, and return the best one met. The keywords are those of `clew.solve`."""
+    The result is no worse than `from_board`, which the beam and `auto` try to repair.
+    """
     if keywords.get("limit") is None:
         keywords["limit"] = 1
-    return _Run(puzzle, variant or BEST_FOR_SOLVING, keywords).finish()
+    walks_a_tree = keywords["limit"] != 1 or keywords.get("start") or keywords.get("shuffle")
+    chosen = VARIANTS.find(variant or (BEST_FOR_COUNTING if walks_a_tree else BEST_FOR_SOLVING))
+    if isinstance(chosen.settings, Backtracker) and not chosen.settings.fills_the_board:
+        if from_board:
+            raise InputError(
+                f"{chosen.name} searches from an empty board; auto, beam and dfs-best can start from yours"
+            )
+        return _TreeRun(puzzle, chosen, keywords).finish()
+    if walks_a_tree:
+        raise InputError(f"{chosen.name} keeps one best board, so it takes no limit, start or shuffle")
+    limits, progress, rest = split_keywords(keywords)
+    effort = Effort(puzzle, chosen.name, limits, progress, rest.get("seed") or 0, rest.get("compiled"))
+    with effort.interrupt:
+        effort.begin(from_board and _starting_board(from_board, puzzle))
+        if effort.goes_on:
+            chosen.settings.improve(effort)
+    return effort.result("gave_up" if effort.goes_on else effort.status)
 
 
 def count(puzzle: Puzzle, variant: str | Variant | None = None, **keywords: Unpack[Keywords]) -> EdgeResult:
     """Count the perfect boards. Tiles that look alike are told apart by number and rotation."""
-    return _Run(puzzle, variant or BEST_FOR_COUNTING, keywords).finish()
+    return _TreeRun(puzzle, _exhaustive(variant), keywords).finish()
 
 
 def solutions(puzzle: Puzzle, variant: str | Variant | None = None, **keywords: Unpack[Keywords]) -> Solutions:
     """Iterate over the perfect boards."""
-    run = _Run(puzzle, variant or BEST_FOR_COUNTING, keywords)
-    return Solutions(run.search, run.limits, run.progress).mapped(run.perfect_board)
+    run = _TreeRun(puzzle, _exhaustive(variant), keywords)
+    return Solutions(run.tree.search(), run.limits, run.progress).mapped(run.perfect_board)
 
 
-class _Run:
-    def __init__(self, puzzle: Puzzle, variant: str | Variant, keywords: Keywords) -> None:
-        self.puzzle, self.variant = puzzle, VARIANTS.find(variant)
+def _exhaustive(variant: str | Variant | None) -> Variant:
+    chosen = VARIANTS.find(variant or BEST_FOR_COUNTING)
+    if not (isinstance(chosen.settings, Backtracker) and chosen.settings.meets_each_solution_once):
+        raise InputError(f"{chosen.name} doesn't meet each solution exactly once, so it can't count or list them")
+    return chosen
+
+
+def _starting_board(board: Board, puzzle: Puzzle) -> Board:
+    """A partial board may lack pins, whose cells and pieces must then be free."""
+    codes = list(board.identified(puzzle.with_pins(())).placements or ())
+    missing = {pin.cell: pin for pin in puzzle.pins if codes[pin.cell] == EMPTY}
+    tiles = tuple(puzzle.pinned_tile(missing[cell]) if cell in missing else it for cell, it in enumerate(board.tiles))
+    pinned = Board(board.width, board.height, tiles, tuple(codes))
+    if faults := pinned.faults(puzzle):
+        raise InputError(f"the board to start from is illegal: {faults[0]}")
+    return Board.of(puzzle, pinned.identified(puzzle).placements or ())
+
+
+class _TreeRun:
+    def __init__(self, puzzle: Puzzle, variant: Variant, keywords: Keywords) -> None:
+        self.puzzle, self.variant = puzzle, variant
         self.limits, report, rest = split_keywords(keywords)
         self.progress = (lambda result: report(self.translated(result))) if report else None
-        self.search, self._board_at = self.variant.settings.prepare(puzzle, **rest)
+        self.tree = Tree(variant.settings, puzzle, self.limits, rest)
         self.board = lru_cache(maxsize=2)(self._legal_board)
 
     def finish(self) -> EdgeResult:
-        limits = self.limits
-        result = self.search.run(time=limits.time, nodes=limits.nodes, limit=limits.solutions, progress=self.progress)
-        return self.translated(result)
+        return self.translated(self.tree.run(self.progress))
 
     def _legal_board(self, path: tuple[int, ...]) -> Board:
-        board: Board = self._board_at(path)
-        if faults := board.faults(self.puzzle):
-            raise RuntimeError(f"{self.variant.name} returned an illegal board: {faults[0]}")
-        return board
+        return checked(self.tree.board_at(path), self.puzzle, self.variant.name)
 
     def perfect_board(self, path: tuple[int, ...]) -> Board:
-        if not (board := self.board(path)).is_perfect:
-            raise RuntimeError(f"{self.variant.name} returned as a solution a board that scores {board.score}")
-        return board
+        return checked(self.tree.board_at(path), self.puzzle, self.variant.name, perfect=True)
 
     def translated(self, result: Result) -> EdgeResult:
-        board, pins = self.board(result.best or ()), len(self.puzzle.pins)
-        values: dict[str, Any] = {it.name: getattr(result, it.name) for it in fields(result)} | {
-            "solution": None if result.solution is None else self.perfect_board(result.solution),
-            "score": board.score,
-            "max_depth": result.max_depth + pins,
-            "depth_at_stop": result.depth_at_stop + pins,
-        }
-        return EdgeResult(**values, variant=self.variant.name, board=board, breaks=board.breaks)
+        pins = len(self.puzzle.pins)
+        return with_board(
+            result,
+            self.variant.name,
+            self.board(result.best or ()),
+            solution=None if result.solution is None else self.perfect_board(result.solution),
+            max_depth=result.max_depth + pins,
+            depth_at_stop=result.depth_at_stop + pins,
+        )

@@ -8,8 +8,9 @@ import numpy as np
 from clew.engine.problem import Problem
 from clew.native.primitives import bits, rarely
 from clew.problems.edge.board import Board
-from clew.problems.edge.candidates import renumbered_sides
+from clew.problems.edge.colours import renumbered_sides
 from clew.problems.edge.puzzle import GREY, SIDES, Puzzle
+from clew.problems.edge.rules import Rules
 
 CODE_BITS = 14
 CODE_MASK = 2**CODE_BITS - 1
@@ -38,17 +39,16 @@ class TileSets(Problem, bounds_check=False):
     _trusted = True
     _compile_time: tuple[str, ...] = ("words",)
 
-    def __init__(
-        self, puzzle: Puzzle, order: Sequence[int], ranking: Sequence[int], budgets: Sequence[int], per_cell: int
-    ) -> None:
+    def __init__(self, rules: Rules) -> None:
+        puzzle, order = rules.puzzle, rules.cells
         self.order = np.array(order, np.int64)
         self.cells = len(order)
-        self.budget = np.array(budgets[len(puzzle.pins) :], np.int64)  # by depth
-        self.per_cell = per_cell
+        self.budget = np.array(rules.budgets[len(puzzle.pins) :], np.int64)  # by depth
+        self.per_cell = rules.per_cell
         # A power of two, so that boards of similar sizes share their compiled code.
         self.words = max(4, 1 << ((puzzle.cells - 1) // PIECES_PER_WORD).bit_length())
         self.sides = renumbered_sides(puzzle).astype(np.int64)
-        self.code_at = np.array(ranking, np.int64)
+        self.code_at = np.array(rules.ranking, np.int64)
         rank = np.argsort(self.code_at)[::4] // 4
         self.word_of = rank // PIECES_PER_WORD
         self.bits_of = np.int64(15) << 4 * (rank % PIECES_PER_WORD)

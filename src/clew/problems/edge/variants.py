@@ -1,7 +1,9 @@
 """The edge-matching variants that clew ships. The backtracker's follow Raphaël Anjou's DFS study."""
 
 from clew.engine.variants import Variant, Variants
+from clew.problems.edge.auto import Auto
 from clew.problems.edge.backtracker import Backtracker
+from clew.problems.edge.beam.search import Beam
 
 clean = Variant("naive-clean", "baseline", None, "row-major, as listed, no look-ahead, strict", Backtracker())
 codegen = clean.child("naive-codegen", "generated back end", backend="generated")
@@ -24,8 +26,44 @@ two_breaks = one_break.child("break-2", "two breaks a cell", breaks_per_cell=2)
 slip = one_break.child("verhaard-slip", "Verhaard's break schedule", breaks="verhaard")
 comb_breaks = one_break.child("blackwood-comb-break", "comb order", order="comb")
 
-VARIANTS = Variants(
-    [codegen, bottom_up, spiral_out, comb, rare, supply, two_breaks, slip, comb_breaks]
-)  # and ancestors
+fitted = two_breaks.child(
+    "dfs-fitted", "a schedule fitted to the puzzle and the budget", family="records", breaks="fitted"
+)
+fast = fitted.child("dfs-codegen", "generated back end", backend="generated")
+combed = fast.child("dfs-comb", "the last 4 rows by columns", order="short-comb")
+restarted = combed.child("dfs-restarts", "restarts from random openings", restarts=10**7)
+best_dfs = restarted.child("dfs-best", "Blackwood's quota", quota=True)
 
-BEST_FOR_SOLVING = BEST_FOR_COUNTING = codegen
+plain_beam = Variant("beam-plain", "beam", None, "row-major, fewest breaks, ties at random", Beam())
+comb_beam = plain_beam.child("beam-comb", "the last 4 rows by columns", order="comb")
+counting = comb_beam.child("beam-counts", "judge the colours that are left", estimate="counts")
+leading = counting.child("beam-colours", "spend a group of colours early", estimate="colours")
+beam = leading.child("beam", "turn the board to meet its pins early", turn=True)
+merging = beam.child("beam-merge", "merge equal states", merge=True)
+shrinking = beam.child("beam-shrinking", "end by peeling a corner", order="shrinking")
+repairing = beam.child("beam-repair", "spend a third on re-solving damaged regions", repair=1 / 3)
+
+auto = Variant(
+    "auto", "auto", None, "a tree search if a perfect board is within reach, and the beam", Auto(beam.settings)
+)
+
+# With their ancestors.
+VARIANTS = Variants(
+    [
+        codegen,
+        bottom_up,
+        spiral_out,
+        comb,
+        rare,
+        supply,
+        best_dfs,
+        slip,
+        comb_breaks,
+        merging,
+        shrinking,
+        repairing,
+        auto,
+    ]
+)
+
+BEST_FOR_SOLVING, BEST_FOR_COUNTING = auto, codegen

@@ -41,7 +41,7 @@ class WithBreaks(FixedOrder, bounds_check=False):
         return int(self.listed_faults[option]) | self.tested_faults(depth, option)
 
     def allowed(self, depth: int, option: int) -> bool:
-        if self.used[self.piece[option]]:
+        if not self.may_use(depth, self.piece[option]):
             return False
         faults = self.faults_of(depth, option)
         for side in bits(faults):

@@ -2,17 +2,14 @@
 
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 
-from clew.problems.edge.codegen.memory import BANK, CANDIDATE, LANES, MORE, REGISTERS, UNFILTERED, Shape
+from clew.problems.edge.codegen.memory import BANK, CANDIDATE, LANES, MORE, OTHER_JOINS, REGISTERS, UNFILTERED, Shape
+from clew.problems.edge.codegen.pen import BYTE, QUAD, VECTOR, WORD, Pen, Record, Variable
 
 SYMBOL = "search"
-OUT_OF_BUDGET, LEAF_LIMIT, FINISHED = range(3)
+OUT_OF_BUDGET, SOLUTION_LIMIT, FINISHED = range(3)
 
-BYTE, QUAD, WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
-VECTOR = ir.VectorType(BYTE, LANES)
-POINTER = ir.PointerType()
 MOST_SHUFFLED_BANKS = 16  # a byte can name the bytes of no more
 
 
@@ -21,61 +18,19 @@ def search_module(shape: Shape, has_shuffle: bool) -> Any:
     return _Emitter(shape, has_shuffle and shape.banks <= MOST_SHUFFLED_BANKS).module
 
 
-class _Record:
-    """Fields by name, at an address held as an integer."""
-
-    def __init__(self, builder: Any, layout: np.dtype[Any], address: Any) -> None:
-        self.builder, self.address = builder, address
-        self.fields: Any = layout.fields
-
-    def place(self, name: str, extra: Any = 0) -> Any:
-        offset = WORD(extra) if isinstance(extra, int) else extra
-        start = self.builder.gep(self.builder.inttoptr(self.address, POINTER), [offset], source_etype=BYTE)
-        return self.builder.gep(start, [WORD(self.fields[name][1])], source_etype=BYTE)
-
-    def load(self, name: str, kind: Any, extra: Any = 0) -> Any:
-        return self.builder.load(self.place(name, extra), typ=kind, align=1)
-
-    def word(self, name: str, index: int = 0) -> Any:
-        size = self.fields[name][0].base.itemsize
-        value = self.load(name, ir.IntType(8 * size), index * size)
-        return self.builder.zext(value, WORD) if size < 8 else value
-
-    def store(self, name: str, value: Any, extra: int = 0) -> None:
-        self.builder.store(value, self.place(name, extra), align=1)
-
-
-class _Variable:
-    """A local that LLVM keeps in a register."""
-
-    def __init__(self, builder: Any, first: Any) -> None:
-        self.builder, self.slot = builder, builder.alloca(WORD)
-        self.set(first)
-
-    def get(self) -> Any:
-        return self.builder.load(self.slot)
-
-    def set(self, value: Any) -> None:
-        self.builder.store(value, self.slot)
-
-    def add(self, value: Any) -> None:
-        self.set(self.builder.add(self.get(), value))
-
-
-class _Emitter:
+class _Emitter(Pen):
     def __init__(self, shape: Shape, shuffles: bool) -> None:
         self.shape, self.shuffles = shape, shuffles
-        self.module = ir.Module()
-        function = ir.Function(self.module, ir.FunctionType(WORD, [WORD]), SYMBOL)
-        b = self.builder = ir.IRBuilder(function.append_basic_block())
+        super().__init__(SYMBOL)
+        b, function = self.builder, self.function
         self.top, self.done = function.append_basic_block("top"), function.append_basic_block("done")
-        self.registers = _Record(b, REGISTERS, function.args[0])
-        self.saved = {name: _Variable(b, self.registers.word(name)) for name in ("level", "back", "budget", "listed")}
+        self.registers = Record(b, REGISTERS, function.args[0])
+        self.saved = {name: Variable(b, self.registers.word(name)) for name in ("level", "back", "budget", "listed")}
         self.level, self.back, self.budget, self.listed = self.saved.values()
         start = self.level_at(self.level.get())
-        self.chunk, self.mask = _Variable(b, start.word("chunk")), _Variable(b, start.word("mask"))
-        self.watch = _Variable(b, self.next_watch())
-        self.reason = _Variable(b, WORD(OUT_OF_BUDGET))
+        self.chunk, self.mask = Variable(b, start.word("chunk")), Variable(b, start.word("mask"))
+        self.watch = Variable(b, self.next_watch())
+        self.reason = Variable(b, WORD(OUT_OF_BUDGET))
         self.sides = self.registers.word("sides")
         b.branch(self.top)
         b.position_at_end(self.top)
@@ -83,20 +38,11 @@ class _Emitter:
         b.position_at_end(self.done)
         self.save()
 
-    def level_at(self, address: Any) -> _Record:
-        return _Record(self.builder, self.shape.level, address)
+    def level_at(self, address: Any) -> Record:
+        return Record(self.builder, self.shape.level, address)
 
-    def chunk_at(self, address: Any) -> _Record:
-        return _Record(self.builder, self.shape.chunk, address)
-
-    def rarely(self, left: Any, comparison: str, right: Any) -> Any:
-        return self.builder.if_then(self.builder.icmp_signed(comparison, left, right), likely=False)
-
-    def either(self, condition: Any, chosen: Any, otherwise: Any) -> Any:
-        """A conditional move that LLVM must not turn into a branch."""
-        value = self.builder.select(condition, chosen, otherwise)
-        value.set_metadata("unpredictable", self.module.add_metadata([]))
-        return value
+    def chunk_at(self, address: Any) -> Record:
+        return Record(self.builder, self.shape.chunk, address)
 
     def leave(self, reason: int) -> None:
         self.reason.set(WORD(reason))
@@ -118,14 +64,14 @@ class _Emitter:
         level, chunk, mask = self.level_at(self.level.get()), self.chunk_at(self.chunk.get()), self.mask.get()
         lane = b.cttz(mask, ir.IntType(1)(1))
         place = b.ptrtoint(chunk.place("candidates", b.mul(lane, WORD(CANDIDATE.itemsize))), WORD)
-        candidate = _Record(b, CANDIDATE, place)
+        candidate = Record(b, CANDIDATE, place)
         child_chunk = self.chunk_at(b.add(level.word("child_base"), candidate.word("lead")))
         free = self.without(level, chunk, lane, candidate)
 
         rest = b.and_(mask, b.sub(mask, WORD(1)))
         level.store("chunk", chunk.address)
         level.store("mask", rest)
-        level.store("lane", b.trunc(lane, QUAD))
+        level.store("lane", lane)
         level.store("sides", self.value_at(b.add(self.sides, b.mul(candidate.word("code"), WORD(4))), QUAD))
         level.store("back", self.back.get())
         self.back.set(self.either(b.icmp_unsigned("!=", rest, WORD(0)), level.address, self.back.get()))
@@ -134,26 +80,66 @@ class _Emitter:
         for index, bank in enumerate(free):
             child.store("free", bank, index * LANES)
         child.store("child_base", self.child_base(child))
-        self.listed.add(child_chunk.word("length"))
-        self.descend_or_retreat(child, child_chunk, self.filter(child, child_chunk, free))
-        with self.rarely(child.address, ">=", self.watch.get()):
-            self.note_depth(child)
-        b.branch(self.top)
+        if self.shape.has_quota:
+            self.carry_points(level, child, chunk.load("points", BYTE, lane))
+        if self.shape.has_breaks:
+            spare = self.carry_breaks(level, child, chunk, lane)
+            with self.rarely(spare, ">", WORD(0)):
+                child.store("spare", spare)
+                child.store("capped", self.capped_sides(child))
+                offset = child.load("table_offsets", WORD, b.mul(spare, WORD(8)))
+                self.enter(child, self.chunk_at(b.add(child_chunk.address, offset)), free, loose=True)
+            child.store("spare", WORD(0))
+        self.enter(child, child_chunk, free, loose=False)
 
-    def child_base(self, level: _Record) -> Any:
+    def enter(self, level: Record, chunk: Record, free: Any, loose: bool) -> None:
+        self.listed.add(chunk.word("length"))
+        self.descend_or_retreat(level, chunk, self.filter(level, chunk, free, loose))
+        self.note_score(level)
+        with self.rarely(level.address, ">=", self.watch.get()):
+            self.note_depth(level)
+        self.builder.branch(self.top)
+
+    def carry_points(self, level: Record, child: Record, points: Any) -> None:
+        b = self.builder
+        child.store("spent", spent := b.add(level.word("spent"), b.zext(points, WORD)))
+        ahead = self.least(b.sub(spent, child.word("least_points")), WORD(0))
+        child.store("needed", self.least(b.neg(ahead), WORD(127)))
+
+    def carry_breaks(self, level: Record, child: Record, chunk: Record, lane: Any) -> Any:
+        """Record this tile's faults, and return how many joins the next may break."""
+        b = self.builder
+        faults = chunk.load("faults", BYTE, lane)
+        for plane in range(self.shape.tested):
+            shown = chunk.load("tested", BYTE, b.add(lane, WORD(plane * LANES)))
+            differs = b.icmp_unsigned("!=", shown, self.value_at(level.word("tested_colours", plane)))
+            faults = b.or_(faults, b.select(differs, level.load("tested_bits", BYTE, plane), BYTE(0)))
+        level.store("faults", faults)
+        child.store("breaks", breaks := b.add(level.word("breaks"), b.ctpop(b.zext(faults, WORD))))
+        return self.least(b.sub(child.word("budget"), breaks), child.word("most_breaks"))
+
+    def capped_sides(self, level: Record) -> Any:
+        """The neighbours' breaks are counted afresh, since a running count would have to be undone."""
+        b, capped = self.builder, WORD(0)
+        for side in range(4):
+            left = level.word("allowances", side)
+            for slot in range(OTHER_JOINS * side, OTHER_JOINS * (side + 1)):
+                fault = b.and_(self.value_at(level.word("witnesses", slot)), level.load("witness_bits", BYTE, slot))
+                left = b.sub(left, b.zext(b.icmp_unsigned("!=", fault, BYTE(0)), WORD))
+            capped = b.or_(capped, b.select(b.icmp_signed("<=", left, WORD(0)), WORD(1 << side), WORD(0)))
+        return capped
+
+    def child_base(self, level: Record) -> Any:
         base = level.word("child_table")
         for slot in range(self.shape.looked_up):
             colour = self.builder.zext(self.value_at(level.word("child_colours", slot)), WORD)
             base = self.builder.add(base, self.builder.mul(colour, level.word("child_strides", slot)))
         return base
 
-    def value_at(self, address: Any, kind: Any = BYTE) -> Any:
-        return self.builder.load(self.builder.inttoptr(address, POINTER), typ=kind)
-
-    def free_banks(self, level: _Record) -> list[Any]:
+    def free_banks(self, level: Record) -> list[Any]:
         return [level.load("free", VECTOR, bank * LANES) for bank in range(self.shape.banks)]
 
-    def without(self, level: _Record, chunk: _Record, lane: Any, candidate: _Record) -> list[Any]:
+    def without(self, level: Record, chunk: Record, lane: Any, candidate: Record) -> list[Any]:
         """The level's free pieces, less this candidate's."""
         b = self.builder
         byte, bit = (self.splat(chunk.load(name, BYTE, lane)) for name in ("byte", "bit"))
@@ -167,7 +153,7 @@ class _Emitter:
             banks.append(b.xor(bank, change))
         return banks
 
-    def descend_or_retreat(self, level: _Record, chunk: _Record, mask: Any) -> None:
+    def descend_or_retreat(self, level: Record, chunk: Record, mask: Any) -> None:
         back = self.level_at(self.back.get())
         alive = self.builder.icmp_unsigned("!=", mask, WORD(0))
         self.chunk.set(self.either(alive, chunk.address, back.word("chunk")))
@@ -175,18 +161,30 @@ class _Emitter:
         self.level.set(self.either(alive, level.address, back.address))
         self.back.set(self.either(alive, back.address, back.word("back")))
 
-    def filter(self, level: _Record, chunk: _Record, free: Any) -> Any:
-        """The mask of the chunk's candidates that are free and that match the tested neighbours."""
+    def filter(self, level: Record, chunk: Record, free: Any, loose: bool) -> Any:
+        """The mask of the chunk's candidates that are free, meet the quota, and break no more than they may."""
         b = self.builder
         held = self.shuffled_bytes(chunk, free) if self.shuffles else self.gathered_bytes(level, chunk)
         fits = b.icmp_unsigned("!=", b.and_(held, chunk.load("bit", VECTOR)), VECTOR(None))
+        if self.shape.has_quota:
+            fits = b.and_(
+                fits, b.icmp_signed(">=", chunk.load("points", VECTOR), self.splat(level.load("needed", BYTE)))
+            )
+        faults, costs = (chunk.load(it, VECTOR) if loose else VECTOR(None) for it in ("faults", "costs"))
         for plane in range(self.shape.tested):
             wanted = self.splat(self.value_at(level.word("tested_colours", plane)))
-            fits = b.and_(fits, b.icmp_unsigned("==", chunk.load("tested", VECTOR, plane * LANES), wanted))
+            differs = b.icmp_unsigned("!=", chunk.load("tested", VECTOR, plane * LANES), wanted)
+            faults = b.or_(faults, b.select(differs, self.splat(level.load("tested_bits", BYTE, plane)), VECTOR(None)))
+            costs = b.add(costs, b.zext(differs, VECTOR))
+        if loose:
+            fits = b.and_(
+                fits, b.icmp_unsigned("==", b.and_(faults, self.splat(level.load("capped", BYTE))), VECTOR(None))
+            )
+        fits = b.and_(fits, b.icmp_signed("<=", costs, self.splat(level.load("spare", BYTE) if loose else BYTE(0))))
         mask = b.zext(b.bitcast(fits, ir.IntType(LANES)), WORD)
         return b.or_(mask, chunk.word("more")) if self.shape.chained else mask
 
-    def shuffled_bytes(self, chunk: _Record, free: Any) -> Any:
+    def shuffled_bytes(self, chunk: Record, free: Any) -> Any:
         """Each lane's byte of the bit set. A shuffle gives 0 where the top bit of its control byte is set."""
         b = self.builder
         shuffle, saturated = (self.vector_function(it) for it in ("x86.ssse3.pshuf.b.128", "uadd.sat.v16i8"))
@@ -198,23 +196,15 @@ class _Emitter:
             found = b.or_(found, b.call(shuffle, [bank, control]))
         return found
 
-    def gathered_bytes(self, level: _Record, chunk: _Record) -> Any:
+    def gathered_bytes(self, level: Record, chunk: Record) -> Any:
         """The same, a lane at a time, for any CPU and any number of pieces."""
         b = self.builder
         found = VECTOR(None)
         for lane in range(LANES):
-            candidate = _Record(b, CANDIDATE, b.ptrtoint(chunk.place("candidates", lane * CANDIDATE.itemsize), WORD))
+            candidate = Record(b, CANDIDATE, b.ptrtoint(chunk.place("candidates", lane * CANDIDATE.itemsize), WORD))
             byte = level.load("free", BYTE, b.udiv(candidate.word("code"), WORD(4 * 8)))
             found = b.insert_element(found, byte, WORD(lane))
         return found
-
-    def vector_function(self, name: str) -> Any:
-        known = self.module.globals.get(f"llvm.{name}")
-        return known or ir.Function(self.module, ir.FunctionType(VECTOR, [VECTOR, VECTOR]), f"llvm.{name}")
-
-    def splat(self, byte: Any) -> Any:
-        first = self.builder.insert_element(VECTOR(None), byte, WORD(0))
-        return self.builder.shuffle_vector(first, first, _lanes([0] * LANES))
 
     def refill(self) -> None:
         """No lane is ready: the search is over, or its list goes on, or Python set this level up."""
@@ -226,26 +216,34 @@ class _Emitter:
         goes_on = b.icmp_unsigned("==", unfiltered, WORD(0))
         chunk = self.chunk_at(b.select(goes_on, self.chunk_at(self.chunk.get()).word("next"), self.chunk.get()))
         lanes = b.select(goes_on, WORD(-1), unfiltered)
-        self.descend_or_retreat(level, chunk, b.and_(lanes, self.filter(level, chunk, self.free_banks(level))))
+        self.descend_or_retreat(
+            level, chunk, b.and_(lanes, self.filter(level, chunk, self.free_banks(level), self.shape.has_breaks))
+        )
         b.branch(self.top)
 
     def next_watch(self) -> Any:
         """The shallowest level that is a new record or a full board."""
         beyond = self.builder.add(self.registers.word("deepest"), WORD(self.shape.level.itemsize))
-        last = self.registers.word("last")
-        return self.builder.select(self.builder.icmp_signed("<", beyond, last), beyond, last)
+        return self.least(beyond, self.registers.word("last"))
 
-    def note_depth(self, reached: _Record) -> None:
+    def note_score(self, reached: Record) -> None:
+        score = self.builder.sub(reached.word("joins"), reached.word("breaks"))
+        with self.rarely(score, ">", self.registers.word("best_score")):
+            self.registers.store("best_score", score)
+            self.registers.store("best", reached.address)
+            self.copy_path(reached.address)
+
+    def note_depth(self, reached: Record) -> None:
         b, registers = self.builder, self.registers
         with self.rarely(reached.address, ">", registers.word("deepest")):
             registers.store("deepest", reached.address)
             self.watch.set(self.next_watch())
-            self.copy_path(reached.address)
         with self.rarely(reached.address, "==", registers.word("last")):
-            leaves = b.add(registers.word("leaves"), WORD(1))
-            registers.store("leaves", leaves)
-            with self.rarely(leaves, ">=", registers.word("leaf_limit")):
-                self.leave(LEAF_LIMIT)
+            registers.store("leaves", b.add(registers.word("leaves"), WORD(1)))
+            with self.rarely(reached.word("breaks"), "==", WORD(0)):
+                registers.store("solutions", solutions := b.add(registers.word("solutions"), WORD(1)))
+                with self.rarely(solutions, ">=", registers.word("solution_limit")):
+                    self.leave(SOLUTION_LIMIT)
 
     def copy_path(self, end: Any) -> None:
         b = self.builder
@@ -268,7 +266,3 @@ class _Emitter:
         for name, variable in self.saved.items():
             self.registers.store(name, variable.get())
         self.builder.ret(self.reason.get())
-
-
-def _lanes(indices: Any) -> Any:
-    return ir.Constant(ir.VectorType(ir.IntType(32), LANES), list(indices))

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from clew.problems.edge.candidates import Candidates, Step, Touch
-from clew.problems.edge.puzzle import opposite
+from clew.problems.edge.puzzle import SIDES, opposite
 
 LANES = 16
 BANK = 8 * LANES  # the pieces that one vector has a bit for
 CACHE_LINE = 64
+OTHER_JOINS = 3
 
 # A level's mask has a bit for each lane of its chunk that is still to try, and above those:
 MORE = 1 << LANES  # the list goes on in another chunk
@@ -27,10 +28,13 @@ REGISTERS = np.dtype(
             "budget",  # nodes until it returns
             "listed",  # the total length of the lists opened
             "leaves",
-            "leaf_limit",
-            "first",  # the levels of the root, of a full board, and of the deepest node so far
+            "solutions",
+            "solution_limit",
+            "best_score",
+            "first",  # the levels of the root, of a full board, and of the deepest and best nodes so far
             "last",
             "deepest",
+            "best",
             "sides",  # the four colours of each code
         )
     ]
@@ -46,6 +50,8 @@ class Shape:
     tested: int
     chained: bool
     colours: int
+    has_breaks: bool
+    has_quota: bool
 
     @property
     def chunk(self) -> np.dtype[Any]:
@@ -54,9 +60,12 @@ class Shape:
             ("byte", "u1", (LANES,)),  # where each candidate's piece is in the bit set
             ("bit", "u1", (LANES,)),
             ("tested", "u1", (self.tested, LANES)),
+            ("points", "i1", (self.has_quota * LANES,)),
             ("length", "u4"),  # of the whole list
             ("more", "u4"),
             ("candidates", CANDIDATE, (LANES,)),
+            ("faults", "u1", (self.has_breaks * LANES,)),
+            ("costs", "i1", (self.has_breaks * LANES,)),  # how many faults
             ("next", "i8"),
             ("first_option", "i8"),
             ("list_end", "i8"),
@@ -67,7 +76,7 @@ class Shape:
 
     @property
     def level(self) -> np.dtype[Any]:
-        """One depth of the search. The last four fields are fixed by the fill order."""
+        """One depth of the search. The fields from `joins` on are fixed from the start."""
         fields = [
             ("free", "u1", (self.banks * LANES,)),  # before this level's tile is placed
             ("chunk", "i8"),
@@ -77,10 +86,26 @@ class Shape:
             ("sides", "u1", (4,)),
             ("lane", "u4"),
             ("best_option", "i8"),
+            ("breaks", "i8"),  # these two are before this level's tile too
+            ("spent", "i8"),
+            ("faults", "u1"),
+            ("spare", "u1"),  # how many joins its tile may break, and the sides on which it may not
+            ("capped", "u1"),
+            ("needed", "i1"),  # the points that its tile must have
+            ("joins", "u4"),
+            ("least_points", "i8"),
             ("child_table", "i8"),
             ("child_colours", "i8", (self.looked_up,)),  # addresses of colours in earlier levels
             ("child_strides", "i8", (self.looked_up,)),
             ("tested_colours", "i8", (self.tested,)),
+            ("tested_bits", "u1", (self.tested,)),
+            ("budget", "i8", (self.has_breaks,)),
+            ("most_breaks", "i8", (self.has_breaks,)),
+            ("table_offsets", "i8", (self.has_breaks * 3,)),  # by `spare`
+            # For each side: the breaks left to that neighbour, and where the faults of its other joins are kept.
+            ("allowances", "i8", (self.has_breaks * 4,)),
+            ("witnesses", "i8", (self.has_breaks * 4 * OTHER_JOINS,)),
+            ("witness_bits", "u1", (self.has_breaks * 4 * OTHER_JOINS,)),
         ]
         packed = np.dtype(fields)
         padding = ("padding", "u1", (-packed.itemsize % 32,))
@@ -119,6 +144,8 @@ class Memory:
             tested=max(len(step.tested) for step in steps),
             chained=bool(np.diff(candidates.starts).max() > LANES),
             colours=candidates.colours,
+            has_breaks=candidates.allows_breaks,
+            has_quota=candidates.rules.quota is not None,
         )
         self._build_chunks()
         self._build_levels()
@@ -128,16 +155,16 @@ class Memory:
         """Each list gets a chunk at a fixed place in its table; longer lists go on after all the tables."""
         steps, starts = self.candidates.steps, self.candidates.starts.astype(np.int64)
         tables: dict[tuple[Any, ...], int] = {}
-        self.table_of = []
+        self.table_of: list[list[int]] = []  # by depth, and by the breaks to spare
         size = 1  # chunk 0 is the empty list of a full board
         for depth, step in enumerate(steps):
             following = steps[depth + 1].keyed if depth + 1 < len(steps) else ()
             lead = next((opposite(it.side) for it in following if it.depth == depth), None)
-            kind = (step.tables[0], step.list_count, lead, tuple(it.side for it in step.tested))
-            if kind not in tables:
+            kinds = [(it, step.list_count, lead, tuple(it.side for it in step.tested)) for it in step.tables]
+            for kind in (it for it in kinds if it not in tables):
                 tables[kind] = size
                 size += step.list_count
-            self.table_of.append(tables[kind])
+            self.table_of.append([tables[it] for it in kinds])
         bounds = {kind: starts[kind[0] : kind[0] + kind[1] + 1] for kind in tables}
         extra = sum(int((np.maximum(np.diff(it) - 1, 0) // LANES).sum()) for it in bounds.values())
         self.chunks = aligned_zeros(size + extra, self.shape.chunk)
@@ -159,6 +186,11 @@ class Memory:
             chunks["byte"][where] = pieces // 8 % 256
             chunks["bit"][where] = present << pieces % 8
             chunks["candidates"]["code"][where] = codes
+            if quota := self.candidates.rules.quota:
+                chunks["points"][where] = quota.points[pieces]
+            if self.shape.has_breaks:
+                faults = self.candidates.faults[np.where(present, options, 0)]
+                chunks["faults"][where], chunks["costs"][where] = faults, np.bitwise_count(faults)
             if lead is not None:
                 chunks["candidates"]["lead"][where] = sides[..., lead].astype(np.int64) * chunks.itemsize
             for plane, side in enumerate(tested):
@@ -182,14 +214,44 @@ class Memory:
 
         levels["child_table"] = address(self.chunks)
         levels["child_colours"] = levels["tested_colours"] = self.stop + sides
+        levels["joins"][:-1] = self.candidates.joins
+        if quota := self.candidates.rules.quota:
+            levels["least_points"][:-2] = quota.least[1:]
+        if self.shape.has_breaks:
+            self._describe_breaks()
         for depth, step in enumerate(steps):
+            levels["tested_bits"][depth, : len(step.tested)] = [1 << it.side for it in step.tested]
             levels["tested_colours"][depth, : len(step.tested)] = [colour(it) for it in step.tested]
             if depth:
                 parent = levels[depth - 1]
-                parent["child_table"] = address(self.chunks, self.table_of[depth])
+                parent["child_table"] = address(self.chunks, self.table_of[depth][0])
                 for slot, (place, touch) in enumerate(looked_up(step, depth)):
                     parent["child_colours"][slot] = colour(touch)
                     parent["child_strides"][slot] = self.shape.colours**place * self.chunks.itemsize
+
+    def _describe_breaks(self) -> None:
+        candidates, levels, puzzle = self.candidates, self.levels, self.candidates.puzzle
+        depths = {step.cell: depth for depth, step in enumerate(candidates.steps)}
+        faults = levels.dtype.fields["faults"][1]
+        between_pins = [
+            (cell, puzzle.neighbour(cell, side)) for cell, side, matches in candidates.pins_alone.joins() if not matches
+        ]
+        levels["budget"][:-2, 0], levels["witnesses"] = candidates.budget[1:], self.stop + faults
+        for depth, step in enumerate(candidates.steps):
+            level, tables = levels[depth], self.table_of[depth]
+            level["most_breaks"] = len(tables) - 1
+            level["table_offsets"][: len(tables)] = [(it - tables[0]) * self.chunks.itemsize for it in tables]
+            for side in SIDES if len(tables) > 1 else ():
+                neighbour = puzzle.neighbour(step.cell, side)
+                level["allowances"][side] = candidates.per_cell - sum(neighbour in it for it in between_pins)
+                for slot, way in enumerate(it for it in SIDES if it != opposite(side)):
+                    if neighbour is None or (beyond := puzzle.neighbour(neighbour, way)) is None:
+                        continue
+                    # A join's fault is kept by whichever of its two tiles is placed later.
+                    keeper, its_side = max((depths.get(neighbour, -1), way), (depths.get(beyond, -1), opposite(way)))
+                    if 0 <= keeper < depth:
+                        level["witnesses"][OTHER_JOINS * side + slot] = address(levels, keeper) + faults
+                        level["witness_bits"][OTHER_JOINS * side + slot] = 1 << its_side
 
     def key_offset(self, touches: list[tuple[int, Touch]]) -> int:
         """How many chunks into its table these neighbours' colours lead."""

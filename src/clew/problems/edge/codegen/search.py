@@ -4,19 +4,18 @@ import ctypes
 from collections.abc import Callable, Sequence
 from functools import cache
 from time import perf_counter
+from typing import Any
 
 import numpy as np
 
 from clew.engine import clock, loop
 from clew.engine.search import Search
-from clew.engine.stack import DONE, LEAVE, NO_LIMIT, OPEN, SCAN, Stack
+from clew.engine.stack import DONE, LEAVE, OPEN, SCAN, Stack
 from clew.engine.work import Work
 from clew.native import machine
 from clew.native.primitives import RANGE, lowest_bit
-from clew.problems.edge.candidates import Candidates
 from clew.problems.edge.codegen import emit
 from clew.problems.edge.codegen.memory import LANES, MORE, UNFILTERED, Memory, Shape, address, index_of, looked_up
-from clew.problems.edge.fixed_order import FixedOrder
 
 NODES_PER_CALL = 2**21  # every turn of the loop is a node, so this bounds the time too
 
@@ -24,17 +23,15 @@ NODES_PER_CALL = 2**21  # every turn of the loop is a node, so this bounds the t
 class GeneratedSearch(Search):
     """The general loop, interpreted, walks to the start and opens it. Generated code does the rest."""
 
-    def __init__(self, candidates: Candidates, start: Work | Sequence[int] = ()) -> None:
-        super().__init__(FixedOrder(candidates), start=start, compiled=False)
+    def __init__(self, problem: Any, memory: Memory | None, start: Work | Sequence[int] = ()) -> None:
+        """`memory` is None for a board with no open cell."""
+        super().__init__(problem, start=start, compiled=False)
         self._compiled = True
-        if self._stack.floor < len(candidates.steps):
+        if memory and self._stack.floor < problem.cells:
             began = perf_counter()
-            memory = Memory(candidates)
-            built = perf_counter()
             code = _machine_code(memory.shape, machine.cpu())
-            self._compile_seconds = perf_counter() - built
-            self.charge_set_up(built - began)
-            self._advance = _Twin(memory, code, self._stack, self._advance)
+            self._compile_seconds = perf_counter() - began
+            self._advance = _Twin(memory, code, self._problem, self._stack, self._advance)
 
 
 @cache
@@ -48,8 +45,10 @@ def _machine_code(shape: Shape, cpu: tuple[str, str]) -> machine.Loaded:
 class _Twin:
     """Stands in for `loop.advance`. It reads the stack once, and writes it after each call."""
 
-    def __init__(self, memory: Memory, code: machine.Loaded, stack: Stack, general: Callable[[], int]) -> None:
-        self._memory, self._stack, self._general = memory, stack, general
+    def __init__(
+        self, memory: Memory, code: machine.Loaded, problem: Any, stack: Stack, general: Callable[[], int]
+    ) -> None:
+        self._memory, self._problem, self._stack, self._general = memory, problem, stack, general
         self._search = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)(code.address)
         self._registers = memory.registers[0]
         self._cells = len(memory.candidates.steps)
@@ -63,10 +62,9 @@ class _Twin:
         if not self._started:
             self._read_stack()
             self._started = True
-        counts = self._memory.candidates.pins_alone.breaks == 0
         budget = min(stack.node_limit - stack.nodes, 1 if stack.tick == clock.NEVER else NODES_PER_CALL)
-        registers["budget"], registers["listed"], registers["leaves"] = budget, 0, 0
-        registers["leaf_limit"] = stack.solution_limit - stack.solutions if counts else NO_LIMIT
+        registers["budget"], registers["solution_limit"] = budget, stack.solution_limit - stack.solutions
+        registers["listed"] = registers["leaves"] = registers["solutions"] = 0
         frames, unexamined = self._open_frames()
 
         reason = self._search(address(self._memory.registers))
@@ -77,12 +75,12 @@ class _Twin:
         # The code counts no attempts or retreats. They are what was opened, less what is still open.
         frames_now, unexamined_now = self._open_frames()
         stack.nodes += nodes
-        stack.solutions += leaves * counts
+        stack.solutions += int(registers["solutions"])
         stack.attempts += int(registers["listed"]) + unexamined - unexamined_now
         stack.backtracks += nodes - leaves + frames - frames_now
         if reason == emit.OUT_OF_BUDGET:
             return loop.NODE_LIMIT if stack.nodes >= stack.node_limit else loop.PAUSED
-        return loop.SOLUTION if reason == emit.LEAF_LIMIT else loop.FINISHED
+        return loop.SOLUTION if reason == emit.SOLUTION_LIMIT else loop.FINISHED
 
     def _open_frames(self) -> tuple[int, int]:
         """How many frames are open, and how many options they have left."""
@@ -96,16 +94,18 @@ class _Twin:
         stack, memory, registers = self._stack, self._memory, self._registers
         levels, candidates = memory.levels, memory.candidates
         stack.reserve(self._cells + 1)
-        levels["free"][0] = 0xFF
+        levels["free"][0], levels["breaks"] = 0xFF, self._problem.breaks
+        for depth in reversed(range(stack.depth + 1)):
+            if depth < stack.depth:
+                self._problem.undo(depth, stack.path[depth])
+            if depth < self._cells:
+                self._read_state(depth)
         back = memory.stop
         for depth in range(stack.depth + (stack.phase == SCAN)):
             level, is_current = levels[depth], depth == stack.depth
             cursor, end = (stack.cursor, stack.end) if is_current else (stack.cursors[depth], stack.ends[depth])
-            if depth + 1 < self._cells:
-                known = looked_up(candidates.steps[depth + 1], depth + 1)
-                level["child_base"] = level["child_table"] + memory.key_offset(known) * memory.chunks.itemsize
-            else:
-                level["child_base"] = level["child_table"]
+            known = looked_up(candidates.steps[depth + 1], depth + 1) if depth + 1 < self._cells else []
+            level["child_base"] = level["child_table"] + memory.key_offset(known) * memory.chunks.itemsize
             # The chunk is that of the option chosen, or of the first one left.
             option = cursor if is_current else stack.path[depth]
             if option < end:
@@ -116,19 +116,28 @@ class _Twin:
                 level["back"], back = back, address(levels, depth)
             if not is_current:
                 code = int(candidates.codes[option])
-                piece = code // 4
                 level["sides"] = candidates.sides[code]
                 levels["free"][depth + 1] = level["free"]
-                levels["free"][depth + 1, piece // 8] ^= 1 << piece % 8
+                levels["free"][depth + 1, code // 32] ^= 1 << code // 4 % 8
         registers["level"], registers["back"] = back, levels["back"][index_of(levels, back)]
         registers["first"], registers["last"] = address(levels), address(levels, self._cells)
-        registers["deepest"] = address(levels, stack.best_depth)
+        registers["deepest"] = address(levels, stack.max_depth)
+        registers["best_score"] = stack.best_score if stack.best_depth >= 0 else -1
         registers["sides"] = address(candidates.sides)
-        self._deepest = stack.best_depth
+
+    def _read_state(self, depth: int) -> None:
+        """The readable problem stands at this depth."""
+        problem, level = self._problem, self._memory.levels[depth]
+        level["breaks"], level["spent"] = problem.breaks, problem.spent
+        level["needed"] = np.clip(level["least_points"] - problem.spent, 0, 127)
+        if self._memory.shape.has_breaks:
+            level["faults"], level["spare"] = problem.faults[depth], problem.spare(depth)
+            level["capped"] = (problem.broken[problem.across[depth]] >= problem.per_cell) @ (1 << np.arange(4))
 
     def _find(self, depth: int, option: int) -> None:
         memory = self._memory
-        chunk = memory.table_of[depth] + memory.key_offset(list(enumerate(memory.candidates.steps[depth].keyed)))
+        table = memory.table_of[depth][memory.levels["spare"][depth]]
+        chunk = table + memory.key_offset(list(enumerate(memory.candidates.steps[depth].keyed)))
         while option >= memory.chunks["first_option"][chunk] + LANES:
             chunk = index_of(memory.chunks, memory.chunks["next"][chunk])
         memory.levels["chunk"][depth] = address(memory.chunks, chunk)
@@ -139,7 +148,7 @@ class _Twin:
         if reason == emit.FINISHED:
             stack.phase, stack.depth = DONE, stack.floor
             return
-        at_leaf = reason == emit.LEAF_LIMIT
+        at_leaf = reason == emit.SOLUTION_LIMIT
         stack.phase = LEAVE if at_leaf else SCAN
         depth = stack.depth = self._cells if at_leaf else int(index_of(levels, self._registers["level"]))
         where = index_of(chunks, levels["chunk"][: depth + (not at_leaf)])
@@ -152,15 +161,8 @@ class _Twin:
             stack.cursor, stack.end = int(firsts[depth]) + lowest_bit(levels["mask"][depth]), int(ends[depth])
 
     def _write_best(self) -> None:
-        stack, memory = self._stack, self._memory
-        deepest = int(index_of(memory.levels, self._registers["deepest"]))
-        if deepest == self._deepest:
-            return
-        # A cell with no neighbour yet adds nothing, so the score may first be reached above the deepest node.
-        scores = memory.candidates.joins - memory.candidates.pins_alone.breaks
-        if scores[deepest] > stack.best_score or stack.best_depth < 0:
-            stack.best_score = int(scores[deepest])
-            stack.best_depth = max(int(np.searchsorted(scores, scores[deepest])), min(stack.floor + 1, deepest))
-            stack.best[:deepest] = memory.levels["best_option"][:deepest].tolist()
-        self._deepest = deepest
-        stack.max_depth = max(stack.max_depth, deepest)
+        stack, levels, registers = self._stack, self._memory.levels, self._registers
+        stack.max_depth = int(index_of(levels, registers["deepest"]))
+        if registers["best_score"] > (stack.best_score if stack.best_depth >= 0 else -1):
+            stack.best_score, stack.best_depth = int(registers["best_score"]), int(index_of(levels, registers["best"]))
+            stack.best[: stack.best_depth] = levels["best_option"][: stack.best_depth].tolist()

@@ -1,0 +1,57 @@
+"""The default method: a tree search where a perfect board is within reach, and the beam for the best full one."""
+
+import math
+from dataclasses import dataclass
+
+from clew.errors import InputError
+from clew.problems.edge import orders
+from clew.problems.edge.backtracker import Backtracker
+from clew.problems.edge.beam.search import Beam, Passes
+from clew.problems.edge.effort import Effort
+from clew.problems.edge.obstacles import obstacles
+from clew.problems.edge.reach import log_nodes_per_solution
+from clew.problems.edge.twins import has_twins
+
+# The estimate of a tree's size is rough. The tree search gets this share of the budget, by how many powers of
+# ten the estimate is above it.
+SHARES = ((0.5, 0.85), (2, 0.3))
+RESTART_NODES, OPENING = 3_000_000, 3
+# A wide pass beats the narrow ones by up to this. A board that is better still can only be repaired.
+WIDE_GAIN = 0.012
+
+
+@dataclass(frozen=True)
+class Auto:
+    beam: Beam
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.beam, Beam):
+            raise InputError(f"beam must be the settings of a beam search, not {self.beam!r}")
+
+    def improve(self, effort: Effort) -> None:
+        passes = Passes(self.beam, effort)
+        passes.warm_up()
+        if effort.goes_on and not obstacles(effort.puzzle):
+            _seek_perfection(effort)
+        if effort.board.score <= passes.own_score + WIDE_GAIN * effort.puzzle.max_score:
+            passes.use_up(1 - self.beam.repair)
+        while effort.goes_on:
+            passes.repair()
+
+
+def _seek_perfection(effort: Effort) -> None:
+    puzzle = effort.puzzle
+    cells = orders.pins_first(puzzle, orders.turnings(puzzle, orders.row_major))
+    excess = log_nodes_per_solution(puzzle, cells) - math.log10(max(1, effort.limits.expected_nodes))
+    share = next((share for most, share in SHARES if excess <= most), 0)
+    if not share:
+        return
+    twins = has_twins(puzzle)
+    search = Backtracker(
+        backend="general" if twins else "generated",
+        order=tuple(cells),
+        twins_as_one=twins,
+        restarts=RESTART_NODES,
+        opening=OPENING,
+    )
+    search.improve(effort, share)

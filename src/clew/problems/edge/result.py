@@ -1,0 +1,52 @@
+"""What an edge-matching solver reports."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+from clew.engine.result import Result
+from clew.problems.edge.board import Board
+from clew.problems.edge.formats.urls import bucas_url, fits_in_letters
+from clew.problems.edge.puzzle import Puzzle
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class EdgeResult(Result):
+    """`board` is the best board found. `solution` is a perfect one, or None. Depths count the pins."""
+
+    variant: str
+    board: Board
+    breaks: int
+
+    @property
+    def url(self) -> str | None:
+        """The board in the bucas viewer, or None if it has colours above 25."""
+        return bucas_url(self.board) if fits_in_letters(self.board) else None
+
+    def statistics(self) -> dict[str, Any]:
+        board = self.board
+        return super().statistics() | {
+            "variant": self.variant,
+            "name": board.name,
+            "width": board.width,
+            "height": board.height,
+            "score": board.score,
+            "max_score": board.max_score,
+            "breaks": board.breaks,
+            "placed": board.placed,
+            "board": list(board.placements or ()),
+            "url": self.url,
+        }
+
+
+def checked(board: Board, puzzle: Puzzle, variant: str, perfect: bool = False) -> Board:
+    """Every board from a solver passes through here, and `board` shares no code with any of them."""
+    if faults := board.faults(puzzle):
+        raise RuntimeError(f"{variant} returned an illegal board: {faults[0]}")
+    if perfect and not board.is_perfect:
+        raise RuntimeError(f"{variant} returned as a solution a board that scores {board.score}")
+    return board
+
+
+def with_board(result: Result, variant: str, board: Board, **changes: Any) -> EdgeResult:
+    values = {it.name: getattr(result, it.name) for it in fields(Result)} | {"score": board.score} | changes
+    return EdgeResult(**values, variant=variant, board=board, breaks=board.breaks)

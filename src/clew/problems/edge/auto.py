@@ -54,4 +54,4 @@ def _seek_perfection(effort: Effort) -> None:
         restarts=RESTART_NODES,
         opening=OPENING,
     )
-    search.improve(effort, share)
+    search.search(effort, share)

@@ -1,7 +1,7 @@
 """The settings of the backtracker, and the search that they describe."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from clew.engine.limits import Limits
 from clew.engine.restarts import checked_restarts
@@ -19,6 +19,7 @@ from clew.problems.edge.tree import Tree
 
 MRV = "mrv"
 DEFAULT_OPENING = 6
+QUOTA_TRIAL, DEEP = 0.15, 0.9  # a share of the budget, and of the cells
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,7 @@ class Backtracker:
         else:
             cells = open_cells(puzzle, self.order)
         ranking = VALUE_ORDERS[self.values](puzzle, seed)
-        quota = Quota.derived(puzzle) if self.quota else None
+        quota = Quota.derived(puzzle, cells) if self.quota else None
         if quota:
             ranking.sort(key=lambda code: -quota.points[code // 4])
         if self.fills_the_board:
@@ -105,11 +106,19 @@ class Backtracker:
             allowed = budgets(self.breaks, puzzle.cells)
         return Rules(puzzle, cells, ranking, allowed, self.breaks_per_cell, quota, self.twins_as_one)
 
-    def improve(self, effort: Effort, share: float = 1) -> None:
+    def improve(self, effort: Effort) -> None:
+        """Some sets can't meet the quota. If a trial with it never nears a full board, the rest is searched without."""
+        is_hopeless = self.quota and self.search(effort, QUOTA_TRIAL).max_depth < len(effort.puzzle.loose_pieces) * DEEP
+        if effort.goes_on:
+            replace(self, quota=self.quota and not is_hopeless).search(effort, 1, effort.seed + 1)
+
+    def search(self, effort: Effort, share: float, seed: int | None = None) -> Result:
         """Search for this share of what the effort has left, and offer it each best board."""
         left = effort.limits.time - effort.seconds, effort.limits.nodes - effort.nodes
         limits = Limits(max(0, share * left[0]), math.ceil(share * min(left[1], 2**62)), 1)
-        tree = Tree(self, effort.puzzle, limits, {"seed": effort.seed, "compiled": effort.compiled})
+        tree = Tree(
+            self, effort.puzzle, limits, {"seed": effort.seed if seed is None else seed, "compiled": effort.compiled}
+        )
         before: Result | None = None
 
         def note(now: Result) -> None:
@@ -120,4 +129,5 @@ class Backtracker:
             effort.report()
             before = now
 
-        note(tree.run(note))
+        note(result := tree.run(note))
+        return result

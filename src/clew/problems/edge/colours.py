@@ -10,7 +10,8 @@ import numpy as np
 
 from clew.problems.edge.puzzle import GREY, SIDES, Puzzle, turned
 
-STARTS, ROUNDS = 48, 60
+LATE_SHARE, PULL, FLOOR = 0.35, 1.65, 2.5
+STARTS, ROUNDS = 32, 60
 
 
 def renumbered_sides(puzzle: Puzzle) -> Any:
@@ -27,30 +28,31 @@ def colour_counts(puzzle: Puzzle) -> Any:
     return counts
 
 
-def late_worth(puzzle: Puzzle, pieces: Any, late_share: float, pull: float, floor: float) -> Any:
-    """For each colour, the log of how much more of it than usual the best last `late_share` of these pieces holds.
+def late_worth(puzzle: Puzzle, pieces: Any) -> Any:
+    """For each colour, the log of how much more of it than usual the best pieces to keep for the end hold.
 
     This is a mean-field fixed point. A piece stays late with odds that grow with the worth of its colours,
-    by `pull`, and a colour's worth grows with how much of it stays late. Of many random starts, the best is kept.
+    and a colour's worth grows with how much of it stays late. Of many random starts, the best is kept.
     """
     counts = colour_counts(puzzle)[pieces].astype(float)
     kinds = np.array([tile.count(GREY) for tile in puzzle.tiles])[pieces]
     is_kind = (kinds[:, None] == np.unique(kinds)).astype(
         float
     )  # corners, edges and inner pieces each keep their share
-    usual = late_share * counts.sum(axis=0) + floor
+    usual = LATE_SHARE * counts.sum(axis=0) + FLOOR
     worth = np.random.default_rng(0).normal(0, 0.5, (STARTS, counts.shape[1]))
     level = np.zeros((STARTS, is_kind.shape[1]))
     for _ in range(ROUNDS):
-        appeal = pull * np.einsum("sc,pc->sp", worth, counts)
-        for _ in range(2):
+        appeal = PULL * np.einsum("sc,pc->sp", worth, counts)
+        appeal -= (appeal @ is_kind / is_kind.sum(axis=0)) @ is_kind.T
+        for _ in range(3):
             stays = 1 / (1 + np.exp(np.clip(level @ is_kind.T - appeal, -30, 30)))
-            excess = (stays - late_share) @ is_kind / ((stays * (1 - stays)) @ is_kind + 1)
-            level += np.clip(excess, -2, 2)
-        late = np.einsum("sp,pc->sc", stays, counts) + floor
-        worth = np.log(late / usual)
+            excess = (stays - LATE_SHARE) @ is_kind / ((stays * (1 - stays)) @ is_kind + 1)
+            level += np.clip(excess, -1, 1)
+        late = np.einsum("sp,pc->sc", stays, counts) + FLOOR
+        worth = (worth + np.log(late / usual)) / 2
     entropy = -(stays * np.log(stays) + (1 - stays) * np.log1p(-stays)).sum(axis=1)
-    return worth[np.argmax(entropy + pull * (late * (worth - 1)).sum(axis=1))]
+    return worth[np.argmax(entropy + PULL * (late * (worth - 1)).sum(axis=1))]
 
 
 def early_colours(puzzle: Puzzle, share: float) -> list[int]:

@@ -31,10 +31,13 @@ class Effort:
         self.nodes, self.attempts, self.backtracks = 1, 0, 0
         self.compile_seconds = 0.0
         self.is_optimal = False
+        self.lacks_nodes = False  # too few are left for another step
+        self.start: Board | None = None
         self.board = Board.with_pins_and(puzzle, {})
         self._progress, self._began, self._report_at = progress, perf_counter(), 0.0
 
     def begin(self, start: Board | None) -> None:
+        self.start = start
         self.board = checked(filled(self.puzzle, start or self.board), self.puzzle, self.variant)
         self.report()
 
@@ -58,7 +61,7 @@ class Effort:
             "solved": self.board.is_perfect,
             "exhausted": self.is_optimal,
             "time_limit": self.seconds >= self.limits.time,
-            "node_limit": self.nodes >= self.limits.nodes,
+            "node_limit": self.nodes >= self.limits.nodes or self.lacks_nodes,
             "interrupted": self.interrupt.requested,
         }
         return next((name for name, holds in reasons.items() if holds), "running")

@@ -24,6 +24,8 @@ class FixedOrder(Problem, bounds_check=False):
         self.piece = candidates.codes // 4
         self.sides = candidates.sides[candidates.codes].ravel()  # four an option
         self.tile = self.sides.view(np.uint32)  # the same four, to copy in one move
+        for table in (self.starts, self.piece, self.sides, self.tile, candidates.faults):
+            table.flags.writeable = False  # so that each search shares them instead of copying
 
         self.used = (
             np.arange(puzzle.cells + 1) == puzzle.cells

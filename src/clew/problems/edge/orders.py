@@ -97,7 +97,7 @@ FILL_ORDERS: dict[str, Callable[[Frame], list[int]]] = {
     "spiral-out": spiral_out,
     "border-first": border_first,
     "comb": comb,
-    "short-comb": short_comb,
+    "short-comb": lambda frame: turnings(frame, short_comb)[0],
 }
 
 

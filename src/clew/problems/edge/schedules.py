@@ -1,8 +1,8 @@
 """Break schedules: how many mismatched joins a board may have, by how full it is."""
 
 import math
-import os
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -12,9 +12,10 @@ from clew.problems.edge.reach import cell_outlooks, match_odds
 
 SCALE = 256
 FITTED = "fitted"
-# In a fitted schedule, the log of the number of partial boards may dip this far, and by the end fall by this
-# share of the log of the budget.
-DIP, FALL = float(os.environ.get("DIP", 3)), float(os.environ.get("FALL", 0.4))
+# In a fitted schedule, the log of the number of partial boards may rise this far above its strict peak. By the end,
+# that ceiling has fallen by this share of the log of the budget.
+RISE, FALL = 1.0, 0.1
+LOOK_AHEAD = 40
 
 # One more break opens at each depth, on a board of 256 cells. They are Joshua Blackwood's and Louis Verhaard's.
 SCHEDULES: dict[str, tuple[int, ...]] = {
@@ -31,31 +32,45 @@ def budgets(schedule: str | Sequence[int], cells: int) -> list[int]:
 
 
 def fitted_budgets(puzzle: Puzzle, cells: Sequence[int], per_cell: int, quota: Quota | None, nodes: float) -> list[int]:
-    """Open a break whenever the expected number of partial boards would otherwise fall too far below its peak.
+    """Open each break as soon as the expected number of partial boards can bear it.
 
-    A schedule that kept them level would reach a full board cheaply. A larger budget of nodes can afford a steeper fall.
+    That number peaks while the search is still strict, and the breaks must not lift it much above that peak, or the
+    search would never get past them. A larger budget of nodes can afford a ceiling that falls, and so fewer breaks.
     """
-    odds, fall = match_odds(puzzle), FALL * math.log(max(nodes, 1))
-    boards = np.zeros(2 * puzzle.cells + 3)  # by number of breaks, relative to their sum
-    boards[0], allowed, height, peak_depth = 1.0, 0, 0.0, 0
-    by_depth = [0] * (len(puzzle.pins) + 1)
+    growths = _growths(puzzle, cells, per_cell, quota)
+    heights, budget = np.cumsum([0, *(math.log(it[0]) for it in growths)]), math.log(min(max(nodes, 1), 1e15))
+    peak = int(np.argmax(heights))
+    room = max(RISE, budget / 2 - heights[peak])  # a tight puzzle's peak is too low to use the budget
+    ceilings = room - FALL * budget * np.linspace(0, 1, len(cells) - peak)
+    boards = np.ones(1)  # by number of breaks, as a share of the peak
+    allowed = [0] * (len(puzzle.pins) + peak + 1)
+    for done, growth in enumerate(growths[peak:]):
+        most, ahead = allowed[-1], growths[peak + done :][:LOOK_AHEAD]
+        while most + 1 < len(boards) + len(growth) - 1 and _stays_under(boards, most + 1, ahead, ceilings[done:]):
+            most += 1
+        boards = np.convolve(boards, growth)[: most + 1]
+        allowed.append(most)
+    return allowed
+
+
+def _stays_under(boards: Any, most: int, growths: list[Any], ceilings: Any) -> bool:
+    for growth, ceiling in zip(growths, ceilings, strict=False):
+        boards = np.convolve(boards, growth)[: most + 1]
+        if boards.sum() > math.exp(ceiling):
+            return False
+    return True
+
+
+def _growths(puzzle: Puzzle, cells: Sequence[int], per_cell: int, quota: Quota | None) -> list[Any]:
+    """For each cell, how many tiles can be expected to fit it with 0, 1, ... breaks."""
+    odds, growths = match_odds(puzzle), []
     for depth, (tiles, joins) in enumerate(cell_outlooks(puzzle, cells)):
-        inner_odds = odds[False] * _skew(quota, depth, len(cells))
         ways = np.array([float(tiles)])
         for along_rim in joins:
-            match = min(0.99, odds[True] if along_rim else inner_odds)
+            match = min(0.99, odds[True] if along_rim else odds[False] * _skew(quota, depth, len(cells)))
             ways = np.convolve(ways, [match, 1 - match])
-        grown = np.convolve(boards, ways[: per_cell + 1])
-        floor = -DIP - fall * (depth - peak_depth) / (len(cells) - peak_depth)
-        for _ in range(per_cell):
-            allowed += height + math.log(grown[: allowed + 1].sum()) < floor
-        total = grown[: allowed + 1].sum()
-        boards[: allowed + 1] = grown[: allowed + 1] / total
-        height += math.log(total)
-        if height > 0 and not allowed:
-            height, peak_depth = 0.0, depth
-        by_depth.append(allowed)
-    return by_depth
+        growths.append(ways[: per_cell + 1])
+    return growths
 
 
 def _skew(quota: Quota | None, depth: int, cells: int) -> float:

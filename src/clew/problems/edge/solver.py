@@ -6,7 +6,7 @@ from typing import Unpack
 from clew.engine.api import Keywords, Solutions, split_keywords
 from clew.engine.result import Result
 from clew.engine.variants import Variant
-from clew.errors import InputError
+from clew.errors import InputError, located
 from clew.problems.edge.backtracker import Backtracker
 from clew.problems.edge.board import EMPTY, Board
 from clew.problems.edge.effort import Effort
@@ -68,7 +68,8 @@ def _exhaustive(variant: str | Variant | None) -> Variant:
 
 def _starting_board(board: Board, puzzle: Puzzle) -> Board:
     """A partial board may lack pins, whose cells and pieces must then be free."""
-    codes = list(board.identified(puzzle.with_pins(())).placements or ())
+    with located("the board to start from"):
+        codes = list(board.identified(puzzle.with_pins(())).placements or ())
     missing = {pin.cell: pin for pin in puzzle.pins if codes[pin.cell] == EMPTY}
     tiles = tuple(puzzle.pinned_tile(missing[cell]) if cell in missing else it for cell, it in enumerate(board.tiles))
     pinned = Board(board.width, board.height, tiles, tuple(codes))

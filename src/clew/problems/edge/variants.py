@@ -31,7 +31,7 @@ fitted = two_breaks.child(
 )
 fast = fitted.child("dfs-codegen", "generated back end", backend="generated")
 combed = fast.child("dfs-comb", "the last 4 rows by columns", order="short-comb")
-restarted = combed.child("dfs-restarts", "restarts from random openings", restarts=10**7)
+restarted = combed.child("dfs-restarts", "restarts from random openings", restarts=10**6)
 best_dfs = restarted.child("dfs-best", "Blackwood's quota", quota=True)
 
 plain_beam = Variant("beam-plain", "beam", None, "row-major, fewest breaks, ties at random", Beam())

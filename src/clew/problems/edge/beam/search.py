@@ -10,7 +10,7 @@ from clew.engine.variants import check_choice
 from clew.errors import InputError
 from clew.native.primitives import scramble
 from clew.problems.edge import orders
-from clew.problems.edge.beam.outlook import Outlook, Tuning
+from clew.problems.edge.beam.outlook import Outlook
 from clew.problems.edge.beam.route import Route
 from clew.problems.edge.beam.sweep import FINISHED, Sweep, bytes_per_place, record_words
 from clew.problems.edge.board import EMPTY, Board
@@ -22,6 +22,7 @@ ORDERS = {"row-major": orders.row_major, "comb": orders.short_comb, "shrinking":
 FIRST_WIDTH = 64
 # Narrow passes give good boards early, and measure the speed. Each is this much wider, within its share of the budget.
 GROWTH, WARM_UP_SHARE = 10, 0.04
+START_SHARE = 0.1  # goes to repairing a board that the user gave
 TIME_MARGIN = 0.97
 REPAIR_WIDTHS = (300, 1000, 3000, 10_000, 30_000)
 
@@ -36,7 +37,7 @@ class Beam:
     merge: bool = False
     repair: float = 0
     width: int | None = None
-    memory_mb: int = 1200
+    memory_mb: int = 1400
 
     def __post_init__(self) -> None:
         check_choice("estimate", self.estimate, ESTIMATES)
@@ -82,9 +83,13 @@ class Passes:
 
     def _outlook(self, route: Route) -> Outlook:
         level = ESTIMATES.index(self.settings.estimate)
-        return Outlook(route, Tuning(), counts=level >= 1, leads=level >= 2)
+        return Outlook(route, counts=level >= 1, leads=level >= 2)
 
     def warm_up(self) -> None:
+        if start := self.effort.start:
+            self._lay_again(start, {cell for cell, tile in enumerate(start.tiles) if not tile}, REPAIR_WIDTHS[2])
+            while self.effort.goes_on and self.effort.spent < START_SHARE:
+                self.repair()
         width = FIRST_WIDTH
         while self.effort.goes_on and width < self.most_places and width * self.cost_per_place < WARM_UP_SHARE:
             self.sweep_board(width)
@@ -98,9 +103,9 @@ class Passes:
             self.sweep_board(max(1, int(left / max(self.cost_per_place, 1e-12))), effort.spent + left)
 
     def sweep_board(self, width: int, until: float = 1) -> None:
-        effort, began = self.effort, self.effort.spent
+        effort, began, nodes = self.effort, self.effort.spent, self.effort.nodes
         board = self._run(self.route, self.outlook, min(width, self.most_places), effort.puzzle.max_score, until)
-        self.cost_per_place = (effort.spent - began) * self.outlook.share.sum() / max(1, self.sweep.nodes)
+        self.cost_per_place = (effort.spent - began) * self.outlook.share.sum() / max(1, effort.nodes - nodes)
         if board:
             self.own_score = max(self.own_score, board.score)
             effort.offer(board)
@@ -108,18 +113,20 @@ class Passes:
 
     def repair(self) -> None:
         """Lift the tiles of a damaged rectangle, and lay them again with no more breaks than they had."""
-        effort, puzzle, board, chance = self.effort, self.effort.puzzle, self.effort.board, self.chance
-        lifted = self._damaged_region(board) - {pin.cell for pin in puzzle.pins}
-        around = Board.of(
-            puzzle, [EMPTY if cell in lifted else code for cell, code in enumerate(board.placements or ())]
-        )
-        order = chance.choice(orders.turnings(puzzle, orders.row_major, short_side_only=False))
+        board = self.effort.board
+        self._lay_again(board, self._damaged_region(board), self.chance.choice(REPAIR_WIDTHS))
+
+    def _lay_again(self, board: Board, cells: set[int], width: int) -> None:
+        effort, puzzle = self.effort, self.effort.puzzle
+        lifted = cells - {pin.cell for pin in puzzle.pins}
+        around = Board.of(puzzle, [EMPTY if cell in lifted else it for cell, it in enumerate(board.placements or ())])
+        order = self.chance.choice(orders.turnings(puzzle, orders.row_major, short_side_only=False))
         route = Route(puzzle, around, [cell for cell in order if cell in lifted])
-        outlook = Outlook(route, Tuning(), counts=self.settings.estimate != "breaks", leads=False)
+        outlook = Outlook(route, counts=self.settings.estimate != "breaks", leads=False, like=self.outlook)
         effort.nodes += 1  # the root, so that even an empty region uses up a budget of nodes
-        if record_words(route, outlook) <= self.sweep.words and outlook.count_type == self.outlook.count_type:
-            width = min(chance.choice(REPAIR_WIDTHS), self.most_places)
-            if mended := self._run(route, outlook, width, board.breaks - around.breaks, 1):
+        if route.cells and record_words(route, outlook) <= self.sweep.words:
+            most_breaks = effort.board.breaks - around.breaks
+            if mended := self._run(route, outlook, min(width, self.most_places), most_breaks, 1):
                 effort.offer(mended, ties=True)
 
     def _damaged_region(self, board: Board) -> set[int]:
@@ -143,7 +150,7 @@ class Passes:
         most_nodes = effort.limits.nodes - effort.nodes
         width = min(width, int(most_nodes / max(1, len(route.cells))))
         if width < 1:
-            effort.nodes = effort.limits.nodes
+            effort.lacks_nodes = True
             return None
         sweep.start(route, outlook, width, most_breaks, scramble(effort.seed, self._passes), self.settings.merge)
         self._advance = self._advance or effort.off_the_clock(self._compile)

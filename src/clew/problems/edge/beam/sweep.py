@@ -1,6 +1,5 @@
 """One pass of the beam. The same source runs compiled and interpreted."""
 
-
 import numpy as np
 
 from clew.engine import clock
@@ -12,7 +11,7 @@ SAMPLE, EXPAND, KEEP = range(3)
 PAUSED, FINISHED = range(2)
 
 # The start of a partial board's record: in 4-byte units, then in words. Slots and colour counts follow its free set.
-COST, WORTH, NODE, BREAKS_AND_ODD = range(4)
+COST, WORTH, NODE, BREAKS = range(4)
 HASH, FREE = 2, 3
 
 BUCKETS = 2048
@@ -67,12 +66,7 @@ class Sweep:
         self.opens = np.where(route.writes != SCRAP, 2, ~(route.is_joined | route.is_rim)).astype(np.int64).ravel()
         self.table, self.starts, self.entries = route.table, route.starts, route.entries
         self.key_masks, self.key_shifts = route.key_masks.ravel(), route.key_shifts.ravel()
-        self.piece_worth, self.fade, self.parity, self.share = (
-            outlook.piece_worth,
-            outlook.fade,
-            outlook.parity,
-            outlook.share,
-        )
+        self.piece_worth, self.fade, self.share = outlook.piece_worth, outlook.fade, outlook.share
         self.side_cost, self.surplus_cost, self.zero = outlook.side_cost, outlook.surplus_cost, outlook.extent
         self.noise, self.optimism = outlook.noise / 2**16, outlook.optimism
 
@@ -87,7 +81,6 @@ class Sweep:
         self.counts[self.first_count : self.first_count + 2 * route.colours] = np.stack(
             [outlook.supply, outlook.surplus], 1
         ).ravel()
-        self.quads[BREAKS_AND_ODD] = int((outlook.surplus % 2).sum())
 
         self.old, self.new = 0, self.capacity * self.words  # where each generation's records start
         self.depth = self.cursor = self.children = self.kept = self.nodes = self.attempts = 0
@@ -171,14 +164,10 @@ class Sweep:
         near_mask, far_mask = self.key_masks[2 * depth], self.key_masks[2 * depth + 1]
         near = (wanted & near_mask) >> self.key_shifts[2 * depth]
         far = (wanted & far_mask) >> self.key_shifts[2 * depth + 1]
-        tally = int(self.quads[2 * at + BREAKS_AND_ODD])
-        cost = (
-            self.real[2 * at + COST]
-            + self.fade[depth] * self.real[2 * at + WORTH]
-            + self.parity[depth] * (tally & 0xFFFF)
-        )
+        so_far = int(self.quads[2 * at + BREAKS])
+        cost = self.real[2 * at + COST] + self.fade[depth] * self.real[2 * at + WORTH]
         # A child that breaks a join is worth a look only if the best of tiles could bring it under the threshold.
-        breaks = min(self.threshold - cost - self.lowest_step, self.most_breaks - (tally >> 16))
+        breaks = min(self.threshold - cost - self.lowest_step, self.most_breaks - so_far)
         table = self.table[depth]
         count = self.gather(at, table + near + size * far, 0, wanted, 0, 0)
         if breaks >= 1:
@@ -191,7 +180,7 @@ class Sweep:
                 count = self.gather(at, table + 2 * size, count, wanted, near_mask, far_mask)
         self.attempts += count
         for i in range(count):
-            self.consider(parent, self.found[i], wanted, cost, tally >> 16)
+            self.consider(parent, self.found[i], wanted, cost, so_far)
 
     def gather(self, at: int, which: int, count: int, wanted: int, miss: int, also_miss: int) -> int:
         """Add the list's free tiles that differ from what is wanted under each mask. It has no branch to mispredict."""
@@ -222,9 +211,7 @@ class Sweep:
             for side in range(4):
                 if differs >> 8 * side & 255:
                     surplus = self.zero + int(self.counts[counts + 2 * (wanted >> 8 * side & 255) + 1])
-                    own = int(self.counts[counts + 2 * (tile >> 8 * side & 255) + 1])
                     step += self.surplus_cost[surplus + 1] - self.surplus_cost[surplus]
-                    step += 2 * self.parity[depth] * (1 - (surplus - self.zero & 1) - (own & 1))
                     broken += 1
         if self.phase == SAMPLE and (rarely(step + self.optimism < self.lowest_step) or self.lowest_step == -UNBOUNDED):
             self.lowest_step = step + self.optimism
@@ -290,8 +277,7 @@ class Sweep:
                         counts + 2 * (tile >> 8 * side & 255) + 1,
                         counts + 2 * (wanted >> 8 * side & 255) + 1,
                     )
-                    odd = int(self.counts[given] & 1) + int(self.counts[released] & 1)
-                    self.quads[2 * at + BREAKS_AND_ODD] += 2**16 + 2 - 2 * odd
+                    self.quads[2 * at + BREAKS] += 1
                     cost += 1 + self.shift(given, -1) + self.shift(released, 1)
         self.real[2 * at + COST] += cost
         self.real[2 * at + WORTH] += self.piece_worth[piece]
@@ -322,7 +308,7 @@ class Sweep:
         if self.seen[entry] >= self.kept or self.wide[other + HASH] != key:
             self.seen[entry] = self.kept
             return False
-        if self.quads[2 * at + BREAKS_AND_ODD] < self.quads[2 * other + BREAKS_AND_ODD]:
+        if self.quads[2 * at + BREAKS] < self.quads[2 * other + BREAKS]:
             copy_words(self.wide, other, at, self.words)
         return True
 
@@ -358,9 +344,9 @@ class Sweep:
         if not self.count:
             return None
         records = self.quads[2 * self.old : 2 * (self.old + self.count * self.words)].reshape(self.count, -1)
-        chosen = records[np.argmin(records[:, BREAKS_AND_ODD])]
+        chosen = records[np.argmin(records[:, BREAKS])]
         codes, node = [], chosen[NODE]
         for _ in range(self.cells):
             codes.append(int(self.node_code[node]))
             node = self.node_parent[node]
-        return codes[::-1], int(chosen[BREAKS_AND_ODD]) >> 16
+        return codes[::-1], int(chosen[BREAKS])

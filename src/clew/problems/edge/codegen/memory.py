@@ -99,8 +99,8 @@ class Shape:
             ("child_strides", "i8", (self.looked_up,)),
             ("tested_colours", "i8", (self.tested,)),
             ("tested_bits", "u1", (self.tested,)),
-            ("budget", "i8", (self.has_breaks,)),
-            ("most_breaks", "i8", (self.has_breaks,)),
+            ("budget", "i8", (int(self.has_breaks),)),
+            ("most_breaks", "i8", (int(self.has_breaks),)),
             ("table_offsets", "i8", (self.has_breaks * 3,)),  # by `spare`
             # For each side: the breaks left to that neighbour, and where the faults of its other joins are kept.
             ("allowances", "i8", (self.has_breaks * 4,)),

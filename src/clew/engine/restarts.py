@@ -15,6 +15,9 @@ from clew.native.primitives import scramble
 Scout = Callable[[int], Search]  # a shuffled search of the whole tree, from a seed
 Diver = Callable[[Sequence[int]], Search]  # a search of the subtree at a path, in the problem's own order
 
+# An opening is shortened after this many runs in a row that use less than this share of their nodes.
+BARREN_RUNS, BARREN_SHARE = 4, 0.05
+
 
 def checked_restarts(cap: int | None, opening: int | None) -> tuple[int, int | None]:
     if cap is None:
@@ -48,30 +51,33 @@ def restarting(
         raise InputError(
             "restarts can meet one solution twice, so they look only for the first: use solve, with no limit"
         )
-    total = _Total(limits, progress)
-    total.began -= set_up
+    total = _Total(limits, progress, set_up)
     with Interrupt() as total.interrupt:
-        for index in count(1):
-            until = total.nodes + cap * luby(index)
-            searcher, dives = total.made(lambda: scout(scramble(seed, index))), luby(index)  # noqa: B023
+        index = barren = 0
+        while True:
+            index += 1
+            until, dives = total.nodes + cap * luby(index), luby(index)
+            searcher = total.made(scout(scramble(seed, index)))
             while dives and total.nodes < until:
                 if total.run(searcher, until, opening) == "exhausted":
                     return total.ended("exhausted")
                 if (path := searcher.arrival) is not None and not total.status:
-                    outcome = total.run(total.made(lambda: diver(path)), until)
-                    dives = dives - 1 if outcome == "exhausted" else 0
+                    began = total.nodes
+                    dives = dives - 1 if total.run(total.made(diver(path)), until) == "exhausted" else 0
+                    barren = barren + 1 if total.nodes - began < cap * BARREN_SHARE else 0
                     searcher.skip_arrival()
                 if total.status:
                     return total.ended(total.status)
-    raise AssertionError("unreachable")
+            if opening and barren >= BARREN_RUNS:  # setting up a run would cost more than searching it
+                opening, barren = max(1, opening - 1), 0
 
 
 class _Total:
     """The results of all the runs as one."""
 
-    def __init__(self, limits: Limits, progress: Progress | None) -> None:
+    def __init__(self, limits: Limits, progress: Progress | None, set_up: float) -> None:
         self.limits, self.progress = limits, progress
-        self.began, self.report_at = perf_counter(), PROGRESS_PERIOD
+        self.began, self.report_at = perf_counter() - set_up, PROGRESS_PERIOD
         self.compile_seconds = 0.0
         self.result: Result | None = None
         self.interrupt = Interrupt()
@@ -95,9 +101,8 @@ class _Total:
         }
         return next((name for name, holds in reasons.items() if holds), None)
 
-    def made(self, make: Callable[[], Search]) -> Search:
+    def made(self, search: Search) -> Search:
         """Finding the machine code again takes time too, but only a real compile is kept off the clock."""
-        search = make()
         if self.result is None or search.result.compile_seconds > PROGRESS_PERIOD:
             self.compile_seconds += search.result.compile_seconds
         return search

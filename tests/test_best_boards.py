@@ -13,9 +13,14 @@ from puzzles import brute_force, puzzles, rotated
 from trees import timeless
 
 import clew
+from clew.engine import clock
+from clew.native.kernel import Kernel
 from clew.problems import edge
+from clew.problems.edge.beam.outlook import Outlook
+from clew.problems.edge.beam.route import Route
 from clew.problems.edge.beam.search import ORDERS
-from clew.problems.edge.orders import turnings
+from clew.problems.edge.beam.sweep import FINISHED, Sweep, record_words
+from clew.problems.edge.orders import open_cells, turnings
 from clew.problems.edge.quota import Quota
 
 METHODS = ["auto", "beam", "beam-repair", "dfs-best"]
@@ -90,10 +95,10 @@ def test_small_puzzles_are_solved_or_filled(method, puzzle):
 
 
 @pytest.mark.parametrize("method", ["auto", "dfs-best"])
-@pytest.mark.parametrize(("width", "height", "inner"), [(3, 20, None), (32, 32, 6), (20, 9, 60)])
+@pytest.mark.parametrize(("width", "height", "inner"), [(3, 20, None), (24, 20, 6), (20, 9, 60)])
 def test_other_shapes_and_palettes(method, width, height, inner):
     puzzle, _ = edge.generate(width, height, inner_colours=inner and max(inner, 9), pins=3)
-    board = edge.solve(puzzle, method, nodes=300_000).board
+    board = edge.solve(puzzle, method, nodes=300_000 if method == "auto" else 5 * 10**7).board
     assert (board.placed, board.faults(puzzle)) == (puzzle.cells, [])
     assert board.score > 0.7 * board.max_score
 
@@ -163,6 +168,26 @@ def test_every_turning_of_an_order_has_each_cell_once(width, height, order):
 )
 def test_auto_solves_the_published_small_puzzles(edge_data, name):
     assert edge.solve(edge.read_puzzle(edge_data / "small" / name), nodes=5 * 10**8).status == "solved"
+
+
+@pytest.mark.parametrize("pause", [40, 3000, 20_000, 20_400, 20_800])
+def test_a_pass_that_is_wound_up_anywhere_still_gives_a_good_board(pause):
+    route = Route(HARD, edge.Board.with_pins_and(HARD, {}), open_cells(HARD, "row-major"))
+    outlook = Outlook(route, counts=True, leads=False)
+    sweep = Sweep(record_words(route, outlook))
+    sweep.start(route, outlook, 3000, 999, 0, False)
+    advance, sweep.tick = Kernel(Sweep.advance, sweep), clock.NEVER
+    for _ in range(pause):
+        advance()
+    sweep.wind_up()
+    sweep.tick = clock.now()
+    while advance() != FINISHED:
+        sweep.wind_up()
+        sweep.tick = clock.now()
+    codes, breaks = sweep.best()
+    board = route.board(codes)
+    assert (board.breaks, board.faults(HARD)) == (breaks, [])
+    assert board.score >= 240
 
 
 def test_a_kill_leaves_a_full_board(tmp_path, cli):

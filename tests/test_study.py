@@ -33,7 +33,7 @@ import os
 import clew
 
 class Strings(clew.Problem):
-    def __init__(self, length, letters=2):
+    def __init__(self, length, letters=2, key=lambda it: it):
         if length == 13: os._exit(7)
         if length < 0: raise ValueError("no such length")
         self.length, self.letters = length, letters
@@ -146,6 +146,8 @@ def test_a_users_problem_with_runs_that_fail_and_crash(tmp_path, cli):
         ("nodes = 3000", "", "needs a budget"),
         ("nodes = 3000", "nodes = 3000 3", "line 2: not valid TOML"),
         ("nodes = 3000", 'time = "long"', "line 2: time must be"),
+        ('"shuffled"]', '["auto"]]', "line 5: there is no variant"),
+        ('["naive-codegen", "shuffled"]', "[]", "line 5: .*at least one variant"),
         ("seeds", "sedes", "line 3: there is no key 'sedes'"),
         ("[1, 2]", "1000000000000", "the limit is 100,000"),
         ("p*.json", "q*.json", r"line 4: .*q\*.json: No such file"),
@@ -204,6 +206,20 @@ def test_repeated_seeds_do_not_narrow_the_interval():
     once, often = (paired_difference(runs([11, 22, 33, 9], it), runs([10, 20, 30], it), "score") for it in (1, 20))
     assert once == often
     assert (once.mean, once.margin, once.samples) == (2, pytest.approx(4.303 / 3**0.5, abs=1e-3), 3)
+
+
+def test_a_run_that_was_cut_off_is_not_taken_for_a_cheap_one(tmp_path):
+    study.run(study.Study("queens", [16], goal="count", nodes=1000), tmp_path / "a.jsonl")
+    row = study.report(tmp_path / "a.jsonl", tmp_path)[0].read_text().splitlines()[-1].split(" | ")
+    assert row[2:8] == ["1", "0", "at least 1,000.0", "1,000", "1,000", ""]
+
+
+def test_a_mended_variant_is_run_again(study_file, tmp_path):
+    study_file.write_text(STUDY.replace('values = "random"', "order = [99]").replace("small", "a → b"))
+    assert sum(it["status"] == "failed" for it in study.run(study.load(study_file), tmp_path / "a.jsonl")) == 6
+    assert study.load(study_file).name == "a → b"
+    study_file.write_text(STUDY)
+    assert all(it["status"] == "node_limit" for it in study.run(study.load(study_file), tmp_path / "a.jsonl"))
 
 
 def test_variants_are_listed_under_their_parents(cli):

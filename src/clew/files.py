@@ -4,19 +4,21 @@ import os
 import secrets
 import shutil
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from clew.errors import InputError
 
 StrPath = str | os.PathLike[str]
 
+UNICODE = ("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32")
+
 
 def source_name(path: StrPath) -> str:
     return "stdin" if path == "-" else os.fspath(path)
 
 
-def read_text(path: StrPath, size_limit: int) -> str:
+def read_text(path: StrPath, size_limit: int, encodings: Sequence[str] = (*UNICODE, "cp1252")) -> str:
     """The text of a file in any common encoding, with plain newlines. `-` is standard input."""
     from charset_normalizer import from_bytes  # slow to import, and most searches read no file
 
@@ -32,10 +34,9 @@ def read_text(path: StrPath, size_limit: int) -> str:
     if len(data) > size_limit:
         raise InputError(f"{name}: the file is larger than the limit of {size_limit // 2**20} MiB")
     # Tables of numbers look like noise to the default threshold.
-    encodings = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
-    match = from_bytes(data, cp_isolation=encodings, threshold=1.0).best()
+    match = from_bytes(data, cp_isolation=list(encodings), threshold=1.0).best()
     if match is None or "\0" in str(match):
-        raise InputError(f"{name}: not a text file")
+        raise InputError(f"{name}: not a text file in an encoding that clew reads; save it as UTF-8")
     return str(match).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 

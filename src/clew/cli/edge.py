@@ -45,7 +45,8 @@ def _optional_puzzle(source: ItsPuzzle, hints: Hints, sides: Sides, row_first: R
 
 
 def _variant(name: VariantName, declared: Declared) -> Variant | str | None:
-    return load_variants(declared, "edge").find(name) if name and declared else name
+    known = load_variants(declared, "edge") if declared else edge.VARIANTS
+    return known.find(name) if name else None
 
 
 def _draw(board: edge.Board) -> None:
@@ -114,7 +115,7 @@ def solve(
         _draw(result.board)
         print(_score_line(result.board))
         print(result.url or "There is no URL: the viewer has letters for 25 colours. Save the board with --out.")
-    if out:
+    if out and not (out == "-" and as_json):
         output.deliver(edge.convert(result.board), out)
     output.finish(result, as_json)
 

@@ -12,6 +12,7 @@ from clew import study
 from clew.cli import output
 from clew.cli.options import Declared, Json
 from clew.cli.user_code import showing_user_errors
+from clew.errors import InputError
 from clew.study.records import FAILED, Record
 from clew.study.study_file import load_variants
 from clew.study.worker import cores
@@ -42,6 +43,8 @@ def variants(
 
 
 def _results_of(path: str) -> Path:
+    if Path(path).is_dir():
+        raise InputError(f"{path}: this is a folder, and a file is needed")
     return Path("study.jsonl") if path == "-" else Path(path).with_suffix(".jsonl")
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import count
 from time import perf_counter
 
 from clew.engine.interrupts import Interrupt

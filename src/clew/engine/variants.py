@@ -84,7 +84,7 @@ class Variants(Mapping[str, Variant]):
     def find(self, variant: "str | Variant") -> Variant:
         if isinstance(variant, Variant):
             return variant
-        if variant not in self._by_name:
+        if not isinstance(variant, str) or variant not in self._by_name:
             close = difflib.get_close_matches(str(variant), self, n=1)
             guess = f" Did you mean {close[0]}?" if close else ""
             raise InputError(f"there is no variant {variant!r}.{guess} The variants are {', '.join(self)}")

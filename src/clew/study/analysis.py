@@ -44,6 +44,15 @@ class Summary:
         return sorted(self.runs, key=lambda it: it[self.metric], reverse=HIGHER_IS_BETTER[self.metric])
 
     @property
+    def finished(self) -> int:
+        return sum(map(is_finished, self.runs))
+
+    @property
+    def is_lower_bound(self) -> bool:
+        """Whether the metric is a cost that some run had not finished paying."""
+        return not HIGHER_IS_BETTER[self.metric] and self.finished < len(self.runs)
+
+    @property
     def rate(self) -> float:
         return sum(self.values("nodes")) / max(sum(self.values("seconds")), 1e-9)
 
@@ -56,6 +65,10 @@ class Summary:
             if all(reached):
                 points.append((time, fmean(curve[i - 1][1] for curve, i in zip(curves, reached, strict=True))))
         return points
+
+
+def is_finished(run: Record) -> bool:
+    return run["status"] in ("solved", "exhausted")
 
 
 def summarise(records: list[Record], metric: str | None = None) -> dict[str, list[Summary]]:
@@ -72,7 +85,10 @@ def summarise(records: list[Record], metric: str | None = None) -> dict[str, lis
     families = defaultdict(list)
     for name, runs in by_variant.items():
         failures = sum(it["variant"] == name and it["status"] == FAILED for it in records)
-        difference = paired_difference(runs, by_variant.get(str(runs[0].get("parent")), []), metric)
+        pair = [runs, by_variant.get(str(runs[0].get("parent")), [])]
+        if not HIGHER_IS_BETTER[metric]:  # a run that was cut off would look cheap for being slow
+            pair = [[it for it in side if is_finished(it)] for side in pair]
+        difference = paired_difference(pair[0], pair[1], metric)
         families[runs[0]["family"]].append(Summary(runs, failures, metric, difference))
     return dict(families)
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -58,11 +59,14 @@ class Study:
         self.subject = find_subject(problem, folder) if isinstance(problem, str) else problem
         given = [it for it in _listed("variants", variants or ()) if isinstance(it, Variant)]
         self.catalogue = self.subject.variants.including(*declared, *given)
-        self.variants = [self.catalogue.find(it) for it in _listed("variants", variants or list(self.catalogue))]
+        self.variants = [
+            self.catalogue.find(it)
+            for it in _listed("variants", list(self.catalogue) if variants is None else variants)
+        ]
         self.instances = [
             it for entry in _listed("instances", instances) for it in self.subject.instances(entry, folder)
         ]
-        self.seeds = range(seeds) if type(seeds) is int else _listed("seeds", seeds)
+        self.seeds = range(min(seeds, 10**18)) if type(seeds) is int else _listed("seeds", seeds)
         self._check_grid()
 
     def _check_grid(self) -> None:
@@ -101,7 +105,7 @@ class Study:
                         "family": variant.family,
                         "parent": variant.parent and variant.parent.name,
                         "change": variant.change,
-                        "settings": json.loads(json.dumps(variant.values, default=repr)),
+                        "settings": json.loads(json.dumps(variant.values, default=_described)),
                         "instance": name,
                         "instance_hash": identities[name],
                         "seed": seed,
@@ -116,5 +120,10 @@ def _listed(what: str, values: Any) -> Sequence[Any]:
     return values
 
 
+def _described(value: Any) -> str:
+    """A function's repr has its address, which differs from run to run."""
+    return getattr(value, "__qualname__", None) or re.sub(" at 0x[0-9a-f]+", "", repr(value))
+
+
 def _digest(data: Any) -> str:
-    return hashlib.sha256(json.dumps(data, default=repr).encode()).hexdigest()[:16]
+    return hashlib.sha256(json.dumps(data, default=_described).encode()).hexdigest()[:16]

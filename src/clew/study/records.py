@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from clew.errors import InputError, LineError, located
-from clew.files import StrPath, read_text, source_name
+from clew.files import UNICODE, StrPath, read_text, source_name
 
 Record = dict[str, Any]
 
@@ -35,7 +35,7 @@ def place(record: Record) -> tuple[str, str, int]:
 
 def read_records(path: StrPath) -> list[Record]:
     """The latest record of each run. A last line that a crash cut short is left out."""
-    *lines, last = read_text(path, SIZE_LIMIT).split("\n")
+    *lines, last = read_text(path, SIZE_LIMIT, UNICODE).split("\n")
     latest: dict[tuple[str, str, int], Record] = {}
     with located(source_name(path)):
         for number, line in enumerate(lines if _is_torn(last) else [*lines, last], 1):
@@ -77,6 +77,8 @@ def _parse(number: int, line: str) -> Record:
 @contextmanager
 def appending(path: StrPath) -> Iterator[tuple[list[Record], Callable[[Record], None]]]:
     """The records so far, and a function that adds one. Only one process at a time may hold a file."""
+    if path == "-":
+        raise InputError("results go to a file, so that the study can be resumed")
     try:
         descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0), 0o666)
     except OSError as error:

@@ -36,7 +36,8 @@ def run(
     report = progress or (lambda *_: None)
     with appending(results) as (earlier, append):
         _check_same_study(earlier, jobs, results)
-        records = {place(it): it for it in earlier if not (retry_failed and it["status"] == FAILED)}
+        labels = {place(job.labels): job.labels for job in jobs}
+        records = {place(it): it for it in earlier if not _is_to_be_retried(it, labels.get(place(it)), retry_failed)}
         left = [job for job in jobs if place(job.labels) not in records]
         report(len(jobs) - len(left), len(jobs), None)
         with closing(_in_processes(left, workers) if workers else _in_this_process(left)) as ended:
@@ -45,6 +46,12 @@ def run(
                 records[place(record)] = record
                 report(done, len(jobs), record)
     return [records[place(job.labels)] for job in jobs]
+
+
+def _is_to_be_retried(record: Record, labels: Record | None, asked: bool) -> bool:
+    """A failed run is also tried again once its variant or instance has been mended."""
+    mended = labels is not None and any(record.get(key) != labels[key] for key in ("settings", "instance_hash"))
+    return record["status"] == FAILED and (asked or mended)
 
 
 def _check_same_study(earlier: list[Record], jobs: list[Job], results: StrPath) -> None:
@@ -56,9 +63,10 @@ def _check_same_study(earlier: list[Record], jobs: list[Job], results: StrPath) 
         changes = [f"another {key}" for key in ("problem", "goal", "budget") if record[key] != first[key]]
         # A setting that a later clew has added is not in an earlier record.
         now = settings.get(record["variant"], {})
-        if any(now.get(key, value) != value for key, value in record.get("settings", {}).items()):
+        counts = record["status"] != FAILED
+        if counts and any(now.get(key, value) != value for key, value in record.get("settings", {}).items()):
             changes.append(f"other settings for {record['variant']}")
-        if hashes.get(record["instance"], record.get("instance_hash")) != record.get("instance_hash"):
+        if counts and hashes.get(record["instance"], record.get("instance_hash")) != record.get("instance_hash"):
             changes.append(f"another instance named {record['instance']}")
         if changes:
             raise InputError(f"{os.fspath(results)}: its runs were made with {changes[0]}; write to another file")

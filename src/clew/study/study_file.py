@@ -9,7 +9,7 @@ from typing import Any
 
 from clew.engine.variants import Variant, Variants
 from clew.errors import InputError, LineError, at_line, located
-from clew.files import StrPath, read_text, source_name
+from clew.files import UNICODE, StrPath, read_text, source_name
 from clew.study.plan import Study
 from clew.study.subjects import Subject, find_subject
 
@@ -40,7 +40,7 @@ def load_variants(path: StrPath, problem: str) -> Variants:
 
 @contextmanager
 def _opened(path: StrPath) -> Iterator[tuple[str, dict[str, Any], Subject]]:
-    text = read_text(path, SIZE_LIMIT)
+    text = read_text(path, SIZE_LIMIT, UNICODE)
     with located(source_name(path)):
         try:
             keys = tomllib.loads(text)

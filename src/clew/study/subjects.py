@@ -110,7 +110,8 @@ class UserProblem:
         return instance, Path(split_target(self.target)[0]).read_bytes().hex()
 
     def portable(self, variant: Variant) -> Any:
-        return variant.values
+        """Only what differs from the defaults, which may be objects that can't be sent."""
+        return (self.portable(variant.parent) if variant.parent else {}) | variant.changed
 
     def run(self, goal: str, variant: Any, instance: Any, **keywords: Any) -> Result:
         problem = load_class(self.target)(*instance, **variant)

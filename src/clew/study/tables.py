@@ -34,7 +34,8 @@ def introduction(records: list[Record], metric: str) -> list[str]:
         f"{'; '.join(machines)}.",
         f"The measure is {metric}, and {'higher' if HIGHER_IS_BETTER[metric] else 'lower'} is better. A difference "
         f"from the parent is paired by instance and seed, with a {CONFIDENCE:.0%} Student's t interval over instances "
-        "(over seeds, if there is one instance). Node rates compare only within a family.",
+        "(over seeds, if there is one instance). A finished run is solved or exhausted, and nodes and seconds are "
+        "paired only between finished runs. Node rates compare only within a family.",
     ]
 
 
@@ -54,7 +55,7 @@ def interval(difference: Difference | None) -> str:
 def family_table(summaries: list[Summary]) -> list[list[str]]:
     """The headings, then a row for each variant."""
     fastest = max(it.rate for it in summaries) or 1
-    rows = [["Variant", "Change", "Runs", "Solved", "Mean", "Best", "Worst", "Against parent", "Depth", "Nodes/s"]]
+    rows = [["Variant", "Change", "Runs", "Finished", "Mean", "Best", "Worst", "Against parent", "Depth", "Nodes/s"]]
     for it in summaries:
         parent = it.label("parent")
         rows.append(
@@ -62,8 +63,8 @@ def family_table(summaries: list[Summary]) -> list[list[str]]:
                 it.label("variant"),
                 it.label("change") + (f" (from {parent})" if parent else ""),
                 f"{len(it.runs)}" + (f", {it.failures} failed" if it.failures else ""),
-                str(sum(run["solutions"] > 0 for run in it.runs)),
-                number(fmean(it.values())),
+                str(it.finished),
+                "at least " * it.is_lower_bound + number(fmean(it.values())),
                 *(number(it.ranked[end][it.metric]) for end in (0, -1)),
                 interval(it.difference),
                 number(fmean(it.values("max_depth"))),
@@ -89,7 +90,7 @@ def summary_row(it: Summary) -> dict[str, Any]:
         "metric": it.metric,
         "runs": len(it.runs),
         "failed": it.failures,
-        "solved": sum(run["solutions"] > 0 for run in it.runs),
+        "finished": it.finished,
         "mean": fmean(it.values()),
         "best": it.ranked[0][it.metric],
         "worst": it.ranked[-1][it.metric],

@@ -33,7 +33,7 @@ class Auto:
         passes.warm_up()
         if effort.goes_on and not obstacles(effort.puzzle):
             _seek_perfection(effort)
-        if effort.board.score <= passes.own_score + WIDE_GAIN * effort.puzzle.max_score:
+        if effort.goes_on and effort.board.score <= passes.own_score + WIDE_GAIN * effort.puzzle.max_score:
             passes.use_up(1 - self.beam.repair)
         while effort.goes_on:
             passes.repair()

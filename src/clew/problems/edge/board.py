@@ -95,11 +95,20 @@ class Board(Frame):
         if puzzle is None:
             return found
         try:
-            self.identified(puzzle)
+            if not self._has_true_placements(puzzle):
+                self.identified(puzzle)
         except InputError as error:
             return [*found, str(error)]
         moved = [pin for pin in puzzle.pins if self.tiles[pin.cell] != puzzle.pinned_tile(pin)]
         return found + [f"piece {pin.piece} is not on its pin at {self.place(pin.cell)}" for pin in moved]
+
+    def _has_true_placements(self, puzzle: Puzzle) -> bool:
+        """Whether the board's own numbers already name a different piece for each tile."""
+        pairs = list(zip(self.tiles, self.placements or [EMPTY] * self.cells, strict=True))
+        named = [code // 4 for tile, code in pairs if tile]
+        if self.size != puzzle.size or len(set(named)) < len(named) or not all(0 <= it < self.cells for it in named):
+            return False
+        return all(tile == turned(puzzle.tiles[code // 4], code % 4) for tile, code in pairs if tile)
 
     def identified(self, puzzle: Puzzle) -> "Board":
         """This board with each tile matched to a piece of its own. The old numbers only tell look-alikes apart."""

@@ -1,7 +1,6 @@
 """The shared account of a method that runs in stages: its limits, its counters and its best board."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from time import perf_counter
 from typing import Any
 
@@ -9,13 +8,10 @@ from clew.engine.interrupts import Interrupt
 from clew.engine.limits import Limits
 from clew.engine.result import Result, Status
 from clew.engine.search import PROGRESS_PERIOD, Progress
-from clew.engine.stack import NO_LIMIT
 from clew.problems.edge.board import Board
 from clew.problems.edge.greedy import filled
 from clew.problems.edge.puzzle import Puzzle
 from clew.problems.edge.result import EdgeResult, checked, with_board
-
-DEFAULT_SECONDS = 60.0
 
 
 class Effort:
@@ -25,8 +21,7 @@ class Effort:
         self, puzzle: Puzzle, variant: str, limits: Limits, progress: Progress | None, seed: int, compiled: bool | None
     ) -> None:
         self.puzzle, self.variant, self.seed, self.compiled = puzzle, variant, seed, compiled
-        unlimited = limits.nodes == NO_LIMIT and limits.time == float("inf")
-        self.limits = replace(limits, time=DEFAULT_SECONDS) if unlimited else limits
+        self.limits = limits
         self.interrupt = Interrupt()
         self.nodes, self.attempts, self.backtracks = 1, 0, 0
         self.compile_seconds = 0.0

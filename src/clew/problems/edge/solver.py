@@ -1,10 +1,13 @@
 """Solving and counting. Every board that comes out is checked and scored by `board`, not by its solver."""
 
+import math
+from dataclasses import replace
 from functools import lru_cache
 from typing import Unpack
 
 from clew.engine.api import Keywords, Solutions, split_keywords
 from clew.engine.result import Result
+from clew.engine.stack import NO_LIMIT
 from clew.engine.variants import Variant
 from clew.errors import InputError, located
 from clew.problems.edge.backtracker import Backtracker
@@ -14,6 +17,8 @@ from clew.problems.edge.puzzle import Puzzle
 from clew.problems.edge.result import EdgeResult, checked, with_board
 from clew.problems.edge.tree import Tree
 from clew.problems.edge.variants import BEST_FOR_COUNTING, BEST_FOR_SOLVING, VARIANTS
+
+DEFAULT_SECONDS = 60
 
 
 def solve(
@@ -30,16 +35,18 @@ def solve(
     if keywords.get("limit") is None:
         keywords["limit"] = 1
     walks_a_tree = keywords["limit"] != 1 or keywords.get("start") or keywords.get("shuffle")
-    chosen = VARIANTS.find(variant or (BEST_FOR_COUNTING if walks_a_tree else BEST_FOR_SOLVING))
+    chosen = VARIANTS.find(variant or (BEST_FOR_COUNTING if walks_a_tree and not from_board else BEST_FOR_SOLVING))
     if isinstance(chosen.settings, Backtracker) and not chosen.settings.fills_the_board:
         if from_board:
-            raise InputError(
-                f"{chosen.name} searches from an empty board; auto, beam and dfs-best can start from yours"
-            )
+            raise InputError(f"{chosen.name} searches from an empty board; auto and beam can start from yours")
         return _TreeRun(puzzle, chosen, keywords).finish()
     if walks_a_tree:
         raise InputError(f"{chosen.name} keeps one best board, so it takes no limit, start or shuffle")
     limits, progress, rest = split_keywords(keywords)
+    if keywords.get("time") is None and keywords.get("nodes") is None:
+        limits = replace(limits, time=DEFAULT_SECONDS)
+    elif limits.time == math.inf and limits.nodes == NO_LIMIT:
+        raise InputError(f"{chosen.name} plans by its budget, so the time must be finite")
     effort = Effort(puzzle, chosen.name, limits, progress, rest.get("seed") or 0, rest.get("compiled"))
     with effort.interrupt:
         effort.begin(from_board and _starting_board(from_board, puzzle))

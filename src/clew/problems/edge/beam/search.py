@@ -12,7 +12,7 @@ from clew.native.primitives import scramble
 from clew.problems.edge import orders
 from clew.problems.edge.beam.outlook import Outlook
 from clew.problems.edge.beam.route import Route
-from clew.problems.edge.beam.sweep import FINISHED, Sweep, bytes_per_place, record_words
+from clew.problems.edge.beam.sweep import FINISHED, PAUSED, Sweep, bytes_per_place, record_words
 from clew.problems.edge.board import EMPTY, Board
 from clew.problems.edge.effort import Effort
 
@@ -46,7 +46,7 @@ class Beam:
             check_choice(name, getattr(self, name), (False, True))
         if not (isinstance(self.repair, int | float) and 0 <= self.repair <= 1):
             raise InputError(f"repair is a share of the budget, from 0 to 1, not {self.repair!r}")
-        for name, value in (("width", self.width or 1), ("memory_mb", self.memory_mb)):
+        for name, value in (("width", 1 if self.width is None else self.width), ("memory_mb", self.memory_mb)):
             if not (type(value) is int and 1 <= value <= 10**7):
                 raise InputError(f"{name} is a whole number from 1 to 10,000,000, not {value!r}")
 
@@ -162,7 +162,7 @@ class Passes:
                 event = self._advance()
                 effort.nodes, effort.attempts = nodes + sweep.nodes, attempts + sweep.attempts
                 effort.report()
-                if not effort.goes_on:
+                if event == PAUSED and not effort.goes_on:
                     sweep.wind_up()
                 elif effort.is_timed and self.settings.width is None:
                     pace.adjust()

@@ -5,7 +5,7 @@ import numpy as np
 from clew.engine import clock
 from clew.native.primitives import copy_words, rarely, read_shared, scramble
 from clew.problems.edge.beam.outlook import Outlook
-from clew.problems.edge.beam.route import SCRAP, Route
+from clew.problems.edge.beam.route import BLANK, SCRAP, Route
 
 SAMPLE, EXPAND, KEEP = range(3)
 PAUSED, FINISHED = range(2)
@@ -17,7 +17,8 @@ HASH, FREE = 2, 3
 BUCKETS = 2048
 SAMPLE_STRIDE, SAMPLE_MARGIN, FEWEST_SAMPLES = 32, 1.15, 24
 HISTORY = 12  # nodes of history for each place in the beam
-WIND_UP_WIDTH = 1000
+WIND_UP_WIDTH = 500
+KEY_MASK = 2**62 - 1
 UNBOUNDED = 1e30
 
 
@@ -75,6 +76,14 @@ class Sweep:
         first_slot = 8 * (FREE + (route.puzzle.cells + 63) // 64)
         self.reads, self.writes = first_slot + route.reads.ravel(), first_slot + route.writes.ravel()
         self.first_count = -(-(first_slot + route.slots) // self.counts.itemsize)
+        # Random keys, small enough that no sum of them overflows.
+        keys = np.random.default_rng(0).integers(2**51, size=route.slots + route.puzzle.cells)
+        keys[[BLANK, SCRAP]] = 0
+        self.read_key, self.written_key, self.piece_key = (
+            keys[route.reads.ravel()],
+            keys[route.writes.ravel()],
+            keys[route.slots :],
+        )
         self.wide[: self.words] = 0
         flags = np.isin(np.arange(route.puzzle.cells), route.first_twins)
         self.octets[8 * FREE : 8 * FREE + (len(flags) + 7) // 8] = np.packbits(flags, bitorder="little")
@@ -295,11 +304,11 @@ class Sweep:
 
     def merged(self, at: int, piece: int, tile: int, wanted: int) -> bool:
         """Boards with the same pieces left and the same colours waiting have the same future, so keep the better."""
-        key = self.wide[at + HASH] ^ scramble(-1, piece)
+        key = self.wide[at + HASH] + self.piece_key[piece]
         for side in range(4):
-            read, written = self.reads[4 * self.depth + side], self.writes[4 * self.depth + side]
-            key ^= scramble(read, (wanted ^ self.fixed[self.depth]) >> 8 * side & 255)
-            key ^= scramble(written, (tile >> 8 * side & 255) * (self.opens[4 * self.depth + side] >> 1))
+            key += self.written_key[4 * self.depth + side] * (tile >> 8 * side & 255)
+            key -= self.read_key[4 * self.depth + side] * (wanted >> 8 * side & 255)
+        key &= KEY_MASK
         self.wide[at + HASH] = key
         # A cache, not a set: an entry from another level or board fails the test on the key. Equal boards are cousins,
         # and so lie close together, which lets the table be small enough to stay in the CPU's cache.
@@ -331,13 +340,18 @@ class Sweep:
         self.history = kept
 
     def wind_up(self) -> None:
-        """Finish the pass at once, with what it has."""
-        self.scale, self.is_exact = 1.0, False
-        if self.phase == KEEP:
-            self.children = min(self.children, max(self.cursor, WIND_UP_WIDTH))
-        else:
-            self.count = min(self.count, max(self.cursor, WIND_UP_WIDTH))
-            self.width = min(self.width, WIND_UP_WIDTH)
+        """Finish the pass at once, from the cheapest boards that it has."""
+        self.scale, self.is_exact = min(self.scale, WIND_UP_WIDTH), False
+        if self.phase == KEEP and self.children - self.cursor > WIND_UP_WIDTH:
+            self.phase = SAMPLE  # the parents are still whole, so the level can start again
+        if self.phase != KEEP and max(self.count, self.width) > WIND_UP_WIDTH:
+            records = self.wide[self.old : self.old + self.count * self.words].reshape(self.count, -1)
+            costs = records.view(np.float32)[:, COST] + self.fade[self.depth] * records.view(np.float32)[:, WORTH]
+            self.count = min(self.count, WIND_UP_WIDTH)
+            records[: self.count] = records[np.argpartition(costs, self.count - 1)[: self.count]]
+            self.stride, self.cursor, self.children = 1, 0, 0
+            self.phase, self.threshold, self.lowest_step = SAMPLE, UNBOUNDED, -UNBOUNDED
+            self.width = self.target = min(self.width, WIND_UP_WIDTH)
 
     def best(self) -> tuple[list[int], int] | None:
         """After a pass: the codes of a board with the fewest breaks, and their number."""

@@ -69,7 +69,7 @@ def format_piece_list(puzzle: Puzzle) -> str:
 
 
 def checked_order(sides: str) -> str:
-    order = "".join(SIDE_WORDS.get(letter, "?") for letter in sides.lower())
+    order = "".join(SIDE_WORDS.get(letter, "?") for letter in str(sides).lower())
     if sorted(order) != sorted("urdl"):
         raise InputError(f"the order of sides is the letters u, r, d and l, such as urdl or udlr, not {sides!r}")
     return order

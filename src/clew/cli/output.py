@@ -17,7 +17,7 @@ from clew.errors import InputError
 from clew.files import write_atomically
 
 RAN, REFUTED, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 0, 1, 2, 130, 141
-SECONDS_BETWEEN_LOG_LINES = 2
+SECONDS_BETWEEN_LOG_LINES = 1
 
 STOPS = {
     "time_limit": "stopped at the time limit",

@@ -13,6 +13,7 @@ from clew.problems.edge.tile_sets import CODE_BITS, CODE_MASK, TileSets
 LOOK_AHEADS = ("none", "forward", "ac3", "supply")
 NONE, FORWARD, ARCS, SUPPLY = range(4)
 
+CLOSED = 2**15 - 1  # the count of a filled cell, which stays above any open one's however many pieces go
 SUSPECT_BITS = 62  # colours beyond this share their bits
 MOST_CELLS = 1600  # the trail grows with the square of this
 
@@ -37,6 +38,9 @@ class Domains(TileSets, bounds_check=False):
         # One row a depth, so that nothing in it is undone.
         self.count = np.zeros((self.cells + 1, puzzle.cells), np.int16)
         self.count[0] = np.bitwise_count((self.domain & self.free).view(np.uint64)).sum(axis=1)
+        self.count[0, ~self.is_open[:-1]] = CLOSED
+        self.rank = np.zeros(puzzle.cells, np.int64)
+        self.rank[self.order] = np.arange(self.cells)
 
         # Each change to a domain removes a tile, and only arcs change more than the four neighbours' words.
         changes = 4 * puzzle.cells**2 if self.look_ahead >= ARCS else 4 * self.words * puzzle.cells
@@ -58,13 +62,13 @@ class Domains(TileSets, bounds_check=False):
         self.surplus = supply - np.bincount(self.wanted[self.order].ravel(), minlength=self.any_colour + 1)
 
     def next_cell(self, depth: int) -> Any:
-        if not self.dynamic:
-            return self.order[depth]
-        best, fewest = 0, 2**15
-        for cell in self.order:
-            if self.is_open[cell] and self.count[depth, cell] < fewest:
-                best, fewest = cell, self.count[depth, cell]
-        return best
+        return self.tightest_cell(depth) if self.dynamic else self.order[depth]
+
+    def tightest_cell(self, depth: int) -> Any:
+        least = CLOSED * MOST_CELLS
+        for cell in range(len(self.rank)):
+            least = min(least, int(self.count[depth, cell]) * MOST_CELLS + self.rank[cell])
+        return self.order[least % MOST_CELLS]
 
     def exact_fits(self, cell: int, word: int) -> Any:
         return self.free[word] & self.domain[cell, word]
@@ -77,7 +81,7 @@ class Domains(TileSets, bounds_check=False):
         self.trail_mark[depth] = self.trail_size
         self.dead[depth + 1] = False
         self.move(cell, code, 1)
-        self.take_piece(depth + 1, code >> 2)
+        self.take_piece(depth + 1, cell, code >> 2)
         for side in range(4):
             neighbour, colour = self.across[cell, side], self.sides[code, side]
             if self.is_open[neighbour]:
@@ -102,16 +106,22 @@ class Domains(TileSets, bounds_check=False):
             place = self.trail_at[self.trail_size]
             self.domain[place // self.words, place % self.words] = self.trail_was[self.trail_size]
 
-    def take_piece(self, depth: int, piece: int) -> None:
+    def take_piece(self, depth: int, filled: int, piece: int) -> None:
         word, piece_bits = self.word_of[piece], self.bits_of[piece]
-        for cell in self.order:
-            if self.is_open[cell]:
-                self.count[depth, cell] = self.count[depth - 1, cell]
-                if depth == 1 and self.look_ahead >= ARCS:  # the root has not been made consistent
-                    self.enqueue(cell)
-                    for side in range(4):
-                        self.suspects[cell, side] = 2**SUSPECT_BITS - 1
-                self.lose(depth, cell, word, self.domain[cell, word] & piece_bits)
+        # Closed cells too, since to skip them would cost more.
+        for cell in range(len(self.rank)):
+            self.count[depth, cell] = self.count[depth - 1, cell] - len(bits(self.domain[cell, word] & piece_bits))
+        self.count[depth, filled] = CLOSED
+        if self.look_ahead >= FORWARD and depth < self.cells:
+            self.dead[depth] = self.count[depth, self.tightest_cell(depth)] == 0
+        if self.look_ahead >= ARCS:
+            for cell in self.order:
+                if self.is_open[cell]:
+                    self.suspect(cell, word, self.domain[cell, word] & piece_bits)
+                    if depth == 1:  # the root has not been made consistent
+                        self.enqueue(cell)
+                        for side in range(4):
+                            self.suspects[cell, side] = 2**SUSPECT_BITS - 1
 
     def narrow(self, depth: int, cell: int, side: int, colour: int, flip: int) -> None:
         """Keep the tiles with this colour on this side, or with `flip` -1, the tiles without it."""
@@ -129,7 +139,11 @@ class Domains(TileSets, bounds_check=False):
         self.count[depth, cell] -= len(bits(lost))
         if self.count[depth, cell] == 0:  # forward checking: every open cell needs some tile
             self.dead[depth] = True
-        elif self.look_ahead >= ARCS and lost:
+        elif self.look_ahead >= ARCS:
+            self.suspect(cell, word, lost)
+
+    def suspect(self, cell: int, word: int, lost: int) -> None:
+        if lost:
             self.enqueue(cell)
             for bit in bits(lost):
                 for side in range(4):

@@ -347,6 +347,9 @@ class NegativeMask(Digits):
 
 
 class Heavy(Digits):
+    def allowed(self, depth, option):
+        return (option > 0) + depth >= 0  # a bool in a sum must not bring back Numba's own addition
+
     def weight(self, depth):
         return 2**62
 

@@ -86,7 +86,11 @@ def _mixed_comparison(symbol: str, left: Any, right: Any) -> Any:
 def _careful(name: str, function: Any) -> Any:
     def typed(context: Any, left: Any, right: Any) -> Any:
         if not all(isinstance(it, types.Integer) for it in (left, right)):
-            return _numbas_own(context, function, left, right)
+            # Numba keeps one implementation a signature, so what it would widen to integers (a bool) goes on below.
+            own = _numbas_own(context, function, left, right)
+            if not (own and all(isinstance(it, types.Integer) for it in own[0].args)):
+                return own
+            left, right = own[0].args
         left, right = widest(left), widest(right)
         if name in ("lshift", "rshift"):
             return _shift(name, left)

@@ -347,8 +347,8 @@ class NegativeMask(Digits):
 
 
 class Heavy(Digits):
-    def allowed(self, depth, option):
-        return (option > 0) + depth >= 0  # a bool in a sum must not bring back Numba's own addition
+    def viable(self, depth):
+        return (depth > 0) + (depth + depth) >= 0  # a bool in a sum must not bring back Numba's own addition
 
     def weight(self, depth):
         return 2**62

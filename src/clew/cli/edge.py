@@ -33,9 +33,13 @@ DEMONSTRATION_SECONDS = 60
 
 def _puzzle(source: str, hints: Hints, sides: Sides, row_first: RowFirst) -> edge.Puzzle:
     puzzle = edge.read_puzzle(source, hints=hints, sides=sides, row_first=row_first)
+    _warn_of_obstacles(puzzle, source)
+    return puzzle
+
+
+def _warn_of_obstacles(puzzle: edge.Puzzle, source: str) -> None:
     for obstacle in edge.obstacles(puzzle):
         output.warn(f"{reading.name_of(source)}: no perfect solution exists: {obstacle}")
-    return puzzle
 
 
 def _optional_puzzle(source: ItsPuzzle, hints: Hints, sides: Sides, row_first: RowFirst) -> edge.Puzzle | None:
@@ -44,7 +48,7 @@ def _optional_puzzle(source: ItsPuzzle, hints: Hints, sides: Sides, row_first: R
     return None if source is None else _puzzle(source, hints, sides, row_first)
 
 
-def _variant(name: VariantName, declared: Declared) -> Variant | str | None:
+def _variant(name: VariantName, declared: Declared) -> Variant | None:
     known = load_variants(declared, "edge") if declared else edge.VARIANTS
     return known.find(name) if name else None
 
@@ -207,8 +211,8 @@ def convert(
         item = reading.add_hints(item.as_puzzle() if isinstance(item, edge.Board) else item, hints, row_first)
     if no_pins:
         item = item.with_pins(()) if isinstance(item, edge.Puzzle) else replace(item, pinned=())
-    for obstacle in edge.obstacles(item) if isinstance(item, edge.Puzzle) and puzzle is None else ():
-        output.warn(f"{reading.name_of(source)}: no perfect solution exists: {obstacle}")
+    if isinstance(item, edge.Puzzle) and puzzle is None:
+        _warn_of_obstacles(item, source)
     output.deliver(edge.convert(item, to), out)
 
 

@@ -24,7 +24,7 @@ QUOTA_TRIAL, DEEP = 0.15, 0.9  # a share of the budget, and of the cells
 
 @dataclass(frozen=True)
 class Backtracker:
-    """Depth-first search for edge matching. docs/edge-variants.md describes each setting."""
+    """Depth-first search for edge matching. docs/variants.md describes each setting."""
 
     backend: str = "general"
     order: str | tuple[int, ...] = "row-major"

@@ -51,7 +51,7 @@ class Board(Frame):
     @classmethod
     def with_pins_and(cls, puzzle: Puzzle, placements: Mapping[int, int]) -> "Board":
         """The board with the puzzle's pins, and these placements by cell."""
-        codes = {pin.cell: 4 * pin.piece + pin.rotation for pin in puzzle.pins} | dict(placements)
+        codes = {pin.cell: pin.code for pin in puzzle.pins} | dict(placements)
         return cls.of(puzzle, [codes.get(cell, EMPTY) for cell in range(puzzle.cells)])
 
     @property
@@ -117,7 +117,7 @@ class Board(Frame):
         ways: dict[Tile, list[int]] = defaultdict(list)
         for code in range(4 * puzzle.cells):
             ways[turned(puzzle.tiles[code // 4], code % 4)].append(code)
-        wishes = [(pin.cell, 4 * pin.piece + pin.rotation) for pin in puzzle.pins]
+        wishes = [(pin.cell, pin.code) for pin in puzzle.pins]
         wishes += enumerate(self.placements or ())
         wishes += [(cell, 4 * piece + turns) for cell, piece in enumerate(self.labels or ()) for turns in SIDES]
         wishes += [(cell, code) for cell, tile in enumerate(self.tiles) if tile for code in ways[tile]]

@@ -54,7 +54,7 @@ class Candidates:
         self.colours = int(self.sides.max()) + 1
         self.pins_alone = Board.with_pins_and(puzzle, {})
         self.budget = np.array(rules.budgets[len(puzzle.pins) :])  # by depth
-        self._pinned = {pin.cell: 4 * pin.piece + pin.rotation for pin in puzzle.pins}
+        self._pinned = {pin.cell: pin.code for pin in puzzle.pins}
         ranking = distinct_codes(puzzle, rules.ranking) if rules.twins_as_one else rules.ranking
         self._loose = np.array(ranking)[~np.isin(np.array(ranking) // 4, [pin.piece for pin in puzzle.pins])]
         self._tables: dict[tuple[Any, ...], int] = {}

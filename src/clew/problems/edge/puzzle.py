@@ -90,6 +90,10 @@ class Pin(NamedTuple):
     piece: int
     rotation: int
 
+    @property
+    def code(self) -> int:
+        return 4 * self.piece + self.rotation
+
 
 class PinError(InputError):
     """Lets a reader add the line that the pin came from."""

@@ -69,7 +69,7 @@ class TileSets(Problem, bounds_check=False):
         self.free = packed(np.ones(4 * puzzle.cells, bool), self.words)
         self.matches = self.breaks = 0
         for pin in puzzle.pins:
-            TileSets.choose(self, 0, pin.cell << CODE_BITS | 4 * pin.piece + pin.rotation)
+            TileSets.choose(self, 0, pin.cell << CODE_BITS | pin.code)
 
         self.listed = np.zeros(4 * puzzle.cells, np.int64)
 

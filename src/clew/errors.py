@@ -29,6 +29,7 @@ class LineError(InputError):
 
     def __init__(self, line: int, message: str) -> None:
         super().__init__(f"line {line}: {message}")
+        self.line, self.cause = line, message
 
 
 @contextmanager

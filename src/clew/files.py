@@ -1,10 +1,13 @@
 """Reading text and writing files, for every format."""
 
+import codecs
+import contextlib
+import io
 import os
 import secrets
 import shutil
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from clew.errors import InputError
@@ -12,6 +15,14 @@ from clew.errors import InputError
 StrPath = str | os.PathLike[str]
 
 UNICODE = ("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32")
+LONGEST_LINE, CHUNK = 2**16, 2**20
+# UTF-32's marks start like UTF-16's, so they come first.
+MARKS = {
+    codecs.BOM_UTF32_LE: "utf_32",
+    codecs.BOM_UTF32_BE: "utf_32",
+    codecs.BOM_UTF16_LE: "utf_16",
+    codecs.BOM_UTF16_BE: "utf_16",
+}
 
 
 def source_name(path: StrPath) -> str:
@@ -38,6 +49,43 @@ def read_text(path: StrPath, size_limit: int, encodings: Sequence[str] = (*UNICO
     if match is None or "\0" in str(match):
         raise InputError(f"{name}: not a text file in an encoding that clew reads; save it as UTF-8")
     return str(match).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_lines(path: StrPath) -> Iterator[list[bytes]]:
+    """The lines of a file of any size, as UTF-8, in lists of as many as have arrived. Long lines are cut short."""
+    decoder, rest = None, b""
+    for data in _chunks(path):
+        if decoder is None:
+            decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(_encoding(data))("replace"), True)
+        text = decoder.decode(data, final=not data)
+        if "\0" in text:
+            raise InputError(f"{source_name(path)}: not a text file in an encoding that clew reads; save it as UTF-8")
+        *lines, rest = (rest + text.encode()).split(b"\n")
+        rest = rest[: 4 * LONGEST_LINE]
+        yield lines
+    yield [rest] if rest else []
+
+
+def _chunks(path: StrPath) -> Iterator[bytes]:
+    """The last is empty. Reads are unbuffered, so that a thread left waiting on a pipe holds no lock."""
+    try:
+        with contextlib.ExitStack() as opened:
+            file = (
+                getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)
+                if path == "-"
+                else opened.enter_context(open(path, "rb", 0))
+            )
+            while data := file.read(CHUNK):
+                yield data
+            yield b""
+    except OSError as error:
+        raise InputError(f"{source_name(path)}: {error.strerror}") from None
+
+
+def _encoding(start: bytes) -> str:
+    """Without a byte order mark, UTF-16 shows as zeros in every other byte."""
+    unmarked = "utf_16_le" if start[1:4:2] == b"\0\0" else "utf_16_be" if start[0:4:2] == b"\0\0" else "utf_8_sig"
+    return next((name for mark, name in MARKS.items() if start.startswith(mark)), unmarked)
 
 
 def write_atomically(path: StrPath, data: str | bytes | Iterable[str]) -> None:

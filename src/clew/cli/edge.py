@@ -9,12 +9,10 @@ import typer
 
 from clew.cli import options, output
 from clew.cli.options import Declared, Json, Limit, Nodes, Out, Seed, Shuffle, Time, VariantName, Workers
-from clew.engine.variants import Variant
 from clew.errors import InputError
 from clew.problems import edge
 from clew.problems.edge.formats import reading
 from clew.problems.edge.formats.writing import FORMATS
-from clew.study.study_file import load_variants
 from clew.view.board_svg import board_svg
 
 app = typer.Typer(help="Edge-matching puzzles, such as Eternity II.", no_args_is_help=True)
@@ -46,11 +44,6 @@ def _optional_puzzle(source: ItsPuzzle, hints: Hints, sides: Sides, row_first: R
     if source is None and hints is not None:
         raise InputError("--hints names pieces by number, so it needs --puzzle")
     return None if source is None else _puzzle(source, hints, sides, row_first)
-
-
-def _variant(name: VariantName, declared: Declared) -> Variant | None:
-    known = load_variants(declared, "edge") if declared else edge.VARIANTS
-    return known.find(name) if name else None
 
 
 def _draw(board: edge.Board) -> None:
@@ -112,7 +105,7 @@ def solve(
 
         keywords = options.keywords(time, nodes, limit, seed, shuffle, workers)
         keywords["progress"] = progress
-        result = edge.solve(puzzle, _variant(variant, declared), from_board=board, **keywords)
+        result = edge.solve(puzzle, options.variant("edge", variant, declared), from_board=board, **keywords)
     if as_json:
         print(output.to_json(result.statistics()))
     elif out != "-":
@@ -146,7 +139,7 @@ def count(
     puzzle = _puzzle(source, hints, sides, row_first)
     keywords = options.keywords(time, nodes, limit, seed, shuffle, workers)
     with output.progress_line() as keywords["progress"]:
-        result = edge.count(puzzle, _variant(variant, declared), **keywords)
+        result = edge.count(puzzle, options.variant("edge", variant, declared), **keywords)
     output.report_count(result, as_json, out)
 
 

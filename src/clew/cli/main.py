@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 import clew
-from clew.cli import edge, queens, run, study
+from clew.cli import edge, queens, run, study, sudoku
 from clew.cli.output import BAD_INPUT, INTERRUPTED, PIPE_CLOSED, warn
 
 app = typer.Typer(
@@ -22,6 +22,7 @@ app = typer.Typer(
 app.command("run", context_settings={"ignore_unknown_options": True})(run.run)
 app.add_typer(edge.app, name="edge")
 app.add_typer(queens.app, name="queens")
+app.add_typer(sudoku.app, name="sudoku")
 app.add_typer(study.app, name="study")
 app.command("variants")(study.variants)
 

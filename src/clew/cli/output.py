@@ -1,10 +1,12 @@
 """Results go to stdout or `--out`. Progress, summaries and warnings go to stderr."""
 
 import json
+import math
 import os
 import sys
+import webbrowser
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -84,6 +86,40 @@ def deliver(text: str, out: str | None) -> None:
         raise
 
 
+def stream(texts: Iterable[str], out: str | None) -> bool:
+    """Deliver texts as they come. False if Ctrl-C cut them short, in which case `out` holds those that came."""
+    is_whole = False
+
+    def until_interrupted() -> Iterator[str]:
+        nonlocal is_whole
+        with suppress(KeyboardInterrupt):
+            for text in texts:
+                yield text
+                if interrupt.requested:
+                    return
+            is_whole = True
+
+    interrupt = Interrupt()
+    if out is None or out == "-":
+        for text in until_interrupted():
+            sys.stdout.write(text)
+            sys.stdout.flush()
+    else:
+        with interrupt:
+            save(out, until_interrupted())
+    return is_whole
+
+
+def deliver_page(page: str, out: str, opens: bool) -> None:
+    """Write the page and print its path. Without a display there is no browser worth opening."""
+    deliver(page, out)
+    if out != "-":
+        print(out)
+        has_display = sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
+        if opens and not (has_display and webbrowser.open(Path(out).resolve().as_uri())):
+            print("open this file in a browser", file=sys.stderr)
+
+
 def rate(result: Result) -> str:
     per_second = result.nodes / max(result.seconds, 1e-9)
     return f"{per_second / 1e6:.1f} M nodes/s" if per_second >= 1e6 else f"{per_second:,.0f} nodes/s"
@@ -94,39 +130,45 @@ def counted(number: int, noun: str) -> str:
 
 
 def summary(result: Result) -> str:
-    return (
-        f"{STOPS.get(result.status, result.status)}: {counted(result.solutions, 'solution')}, "
-        f"{counted(result.nodes, 'node')} in {result.seconds:.2f} s ({rate(result)}); "
-        + (f"{result.compile_seconds:.2f} s to compile" if result.compiled else "interpreted")
+    outcome = f"{STOPS.get(result.status, result.status)}: {counted(result.solutions, 'solution')}"
+    if not result.seconds:
+        return f"{outcome}, with no search needed"
+    return f"{outcome}, {counted(result.nodes, 'node')} in {result.seconds:.2f} s ({rate(result)}); " + (
+        f"{result.compile_seconds:.2f} s to compile" if result.compiled else "interpreted"
     )
 
 
 @contextmanager
-def progress_line() -> Iterator[Callable[[Result], None]]:
-    """One line redrawn on a terminal; an occasional plain line on a pipe."""
-    is_terminal = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
-    next_line: float = SECONDS_BETWEEN_LOG_LINES
+def status_line(quiet: bool = False) -> Iterator[Callable[[float, str], None]]:
+    """One line redrawn on a terminal; an occasional plain line on a pipe. It takes the seconds spent, and a text."""
+    is_terminal = sys.stderr.isatty() and os.environ.get("TERM") != "dumb" and not quiet
+    next_line = math.inf if quiet else SECONDS_BETWEEN_LOG_LINES
 
-    def show(result: Result) -> None:
+    def show(seconds: float, text: str) -> None:
         nonlocal next_line
-        found = counted(result.solutions, "solution") if result.score is None else f"best score {result.score}"
-        line = f"{result.seconds:5.1f} s  {found}  depth {result.max_depth}  {result.nodes:,} nodes  {rate(result)}"
+        line = f"{seconds:5.1f} s  {text}"
         if is_terminal:
-            print(
-                f"\x1b[K{line[: (os.get_terminal_size(sys.stderr.fileno()).columns or 80) - 1]}",
-                end="\r",
-                file=sys.stderr,
-                flush=True,
-            )
-        elif result.seconds >= next_line:
+            width = os.get_terminal_size(sys.stderr.fileno()).columns or 80
+            print(f"\x1b[K{line[: width - 1]}", end="\r", file=sys.stderr, flush=True)
+        elif seconds >= next_line:
             print(line, file=sys.stderr, flush=True)
-            next_line = result.seconds + max(SECONDS_BETWEEN_LOG_LINES, result.seconds / 4)
+            next_line = seconds + max(SECONDS_BETWEEN_LOG_LINES, seconds / 4)
 
     try:
         yield show
     finally:
         if is_terminal:
             print("\x1b[K", end="", file=sys.stderr, flush=True)
+
+
+@contextmanager
+def progress_line() -> Iterator[Callable[[Result], None]]:
+    def text(result: Result) -> str:
+        found = counted(result.solutions, "solution") if result.score is None else f"best score {result.score}"
+        return f"{found}  depth {result.max_depth}  {result.nodes:,} nodes  {rate(result)}"
+
+    with status_line() as show:
+        yield lambda result: show(result.seconds, text(result))
 
 
 def finish(result: Result, as_json: bool, refuted: bool = False) -> NoReturn:

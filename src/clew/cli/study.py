@@ -12,16 +12,16 @@ from clew import study
 from clew.cli import output
 from clew.cli.options import Declared, Json
 from clew.cli.user_code import showing_user_errors
+from clew.engine.cores import cores
 from clew.errors import InputError
 from clew.study.records import FAILED, Record
 from clew.study.study_file import load_variants
-from clew.study.worker import cores
 
 app = typer.Typer(help="Measure what each search idea buys.", no_args_is_help=True)
 
 
 def variants(
-    problem: Annotated[str, typer.Argument(metavar="PROBLEM", help="edge, queens or FILE.py:CLASS.")],
+    problem: Annotated[str, typer.Argument(metavar="PROBLEM", help="A built-in problem, or FILE.py:CLASS.")],
     declared: Declared = None,
     as_json: Json = False,
 ) -> None:

@@ -21,6 +21,7 @@ CARRIED_OVER = (
     "best_depth",
     "node_limit",
     "solution_limit",
+    "fence",
 )
 
 

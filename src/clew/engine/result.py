@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields
 from typing import Any, Literal
 
-Status = Literal["solved", "exhausted", "time_limit", "node_limit", "interrupted", "gave_up", "running"]
+Status = Literal["solved", "exhausted", "time_limit", "node_limit", "interrupted", "gave_up", "running", "bad_input"]
 
 STATISTICS = (
     "status",
@@ -42,7 +42,7 @@ class Result:
         return {name: getattr(self, name) for name in STATISTICS}
 
     def __repr__(self) -> str:
-        values = {it.name: getattr(self, it.name) for it in fields(self)}
+        values = {it.name: getattr(self, it.name) for it in fields(self) if it.repr}
         values.update(seconds=round(self.seconds, 4), compile_seconds=round(self.compile_seconds, 4))
         shown = ", ".join(f"{name}={value!r}" for name, value in values.items() if value is not None)
         return f"{type(self).__name__}({shown})"

@@ -68,6 +68,15 @@ class Search:
         self._seconds += seconds
         self._unspent_set_up += seconds
 
+    def _start_over(self, change: Callable[[Any], object]) -> None:
+        """Search from the root again, after `change` has reset the problem. It costs far less than a new search."""
+        change(self._original)
+        change(self._problem)
+        self._stack.phase, self._stack.depth, self._stack.floor = ENTER, 0, 0
+        self._stack.reset_counters()
+        self._first, self._broken = _NONE, False
+        self._seconds = self._unspent_set_up = 0.0
+
     def run(
         self,
         *,

@@ -3,6 +3,7 @@
 `clew.native.compiler.intrinsics` has the native form of each.
 """
 
+import ctypes
 import operator
 from collections.abc import Iterator
 from typing import Any, SupportsIndex
@@ -61,6 +62,11 @@ def scramble(state: int, value: int) -> int:
 def read_shared(words: Any) -> int:
     """The first of an array of int64 that another thread writes. The read is never optimised away."""
     return words.item(0)  # type: ignore[no-any-return]
+
+
+def call_native(address: int, array: Any) -> int:
+    """Call the machine code at `address`, a C function from the array's data to an int64."""
+    return ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)(address)(array.ctypes.data)  # type: ignore[no-any-return]
 
 
 def rarely(condition: bool) -> bool:

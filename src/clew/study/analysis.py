@@ -56,9 +56,9 @@ class Summary:
     def rate(self) -> float:
         return sum(self.values("nodes")) / max(sum(self.values("seconds")), 1e-9)
 
-    def mean_curve(self, times: list[float]) -> list[tuple[float, float]]:
+    def mean_curve(self, times: list[float], key: str = "curve") -> list[tuple[float, float]]:
         """The mean best score at each time by which every run has reported one."""
-        curves = [it.get("curve") or [] for it in self.runs]
+        curves = [it.get(key) or [] for it in self.runs]
         points = []
         for time in times:
             reached = [bisect.bisect_right(curve, time, key=lambda point: point[0]) for curve in curves]
@@ -128,6 +128,11 @@ def t_quantile(freedom: int) -> float:
         middle = (low + high) / 2
         low, high = (middle, high) if within(middle) < CONFIDENCE else (low, middle)
     return math.sqrt(freedom) * math.tan(low)
+
+
+def curve_generations(summaries: list[Summary]) -> list[float]:
+    last = max((run["generations"][-1][0] for it in summaries for run in it.runs if run.get("generations")), default=0)
+    return sorted({round(last ** (i / CURVE_POINTS)) for i in range(CURVE_POINTS + 1)}) if last else []
 
 
 def curve_times(summaries: list[Summary]) -> list[float]:

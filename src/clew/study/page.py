@@ -1,5 +1,6 @@
 """The report as one HTML page, with no script and nothing to load."""
 
+from collections.abc import Callable
 from html import escape
 from statistics import fmean
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 from clew.problems.edge import Board
 from clew.problems.edge.formats import json_files, urls
 from clew.study import tables
-from clew.study.analysis import Summary, curve_times
+from clew.study.analysis import Summary, curve_generations, curve_times
 from clew.study.records import Record
 from clew.view import charts
 from clew.view.board_svg import board_svg
@@ -54,7 +55,8 @@ def page(records: list[Record], families: dict[str, list[Summary]]) -> str:
     sections = {
         "Results": _results_table(families),
         "What each change buys": _grid(_comparisons(families, metric), 28),
-        "Mean best score against time": _grid(_curves(families), 28),
+        "Mean best score against time": _grid(_curves(families, "curve", "seconds", curve_times), 28),
+        "Mean best score by generation": _grid(_curves(families, "generations", "generation", curve_generations), 28),
         "Node rates, within each family": _grid(_rates(families), 28),
         "Best boards": _grid(_boards(summaries), 15),
         "Failed runs": _table(failures[0], _rows(failures[1:], 4), 4) if failures else "",
@@ -117,12 +119,14 @@ def _comparisons(families: dict[str, list[Summary]], metric: str) -> list[tuple[
     return [*figures, ("<b>Depth reached</b>: the mean, and from least to most", spread("max_depth"))]
 
 
-def _curves(families: dict[str, list[Summary]]) -> list[tuple[str, str]]:
+def _curves(
+    families: dict[str, list[Summary]], key: str, axis: str, points_of: Callable[[list[Summary]], list[float]]
+) -> list[tuple[str, str]]:
     figures = []
     for family, members in families.items():
-        times = curve_times(members)
-        if series := {it.label("variant"): points for it in members if (points := it.mean_curve(times))}:
-            figures.append((f"<b>{escape(family)}</b>", charts.steps(series, "seconds")))
+        times = points_of(members)
+        if series := {it.label("variant"): points for it in members if (points := it.mean_curve(times, key))}:
+            figures.append((f"<b>{escape(family)}</b>", charts.steps(series, axis)))
     return figures
 
 

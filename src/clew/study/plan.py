@@ -32,7 +32,7 @@ class Job:
 class Study:
     """Every variant on every instance with every seed, each for `time` seconds or `nodes` nodes.
 
-    `problem` is "edge", "queens" or "FILE.py:CLASS". `goal` is "solve" or "count". `seeds` may be how many.
+    `problem` is a built-in one or "FILE.py:CLASS". `goal` is "solve" or "count". `seeds` may be how many.
     With no `variants`, all of the problem's run. `declared` variants can be named in `variants`.
     """
 

@@ -67,7 +67,8 @@ def _parse(number: int, line: str) -> Record:
     if record["version"] > VERSION:
         raise LineError(number, f"this record has format version {record['version']}, which needs a newer clew")
     numbers = {} if record.get("status") == FAILED else dict.fromkeys(NUMBERS, int | float)
-    kinds: dict[str, Any] = LABELS | numbers | {"status": str, "score": int | float | None, "curve": list | None}
+    kinds: dict[str, Any] = LABELS | numbers | {"status": str, "score": int | float | None}
+    kinds |= dict.fromkeys(("curve", "generations"), list | None)
     for key, kind in kinds.items():
         if not isinstance(record.get(key), kind):
             raise LineError(number, f'this record\'s "{key}" is missing or of the wrong type')

@@ -2,18 +2,23 @@
 
 import glob
 import inspect
+import itertools
 from dataclasses import dataclass, make_dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, Protocol
 
 import clew
+from clew.engine.limits import positive_count
 from clew.engine.result import Result
 from clew.engine.variants import Variant, Variants
 from clew.errors import InputError
-from clew.problems import edge, queens
+from clew.problems import edge, queens, sudoku
 from clew.problems.edge.puzzle import whole
+from clew.problems.sudoku.formats.values import is_puzzle_text
 from clew.user_files import load_class, split_target
+
+MOST_PUZZLES = 10_000
 
 
 class Subject(Protocol):
@@ -44,8 +49,7 @@ class Edge:
         if isinstance(entry, edge.Puzzle):
             return [(entry.name, entry)]
         if isinstance(entry, str | Path):
-            paths = [folder / it for it in sorted(glob.glob(str(entry), root_dir=folder))] or [folder / entry]
-            return [(path.stem, edge.read_puzzle(path)) for path in paths]
+            return [(path.stem, edge.read_puzzle(path)) for path in _paths(entry, folder)]
         if not isinstance(entry, dict):
             raise InputError(f"an instance is a file, a pattern of files or a table, not {entry!r}")
         keys = dict(entry)
@@ -85,6 +89,40 @@ class Queens:
 
     def run(self, goal: str, variant: Any, instance: Any, **keywords: Any) -> Result:
         return (queens.count if goal == "count" else queens.solve)(instance, variant, **keywords)
+
+
+class Sudoku:
+    name = "sudoku"
+    variants = sudoku.VARIANTS
+
+    def instances(self, entry: Any, folder: Path) -> list[tuple[str, Any]]:
+        """A puzzle, a pattern of files, or a table: of `file` and `count`, or of what to generate."""
+        if isinstance(entry, Path) or (isinstance(entry, str) and not is_puzzle_text(entry, folder)):
+            return [it for path in _paths(entry, folder) for it in self.instances({"file": path.resolve()}, folder)]
+        if not isinstance(entry, dict):
+            puzzle = sudoku.as_grid(entry)
+            return [(str(puzzle), puzzle)]
+        keys = dict(entry)
+        name, file = keys.pop("name", None), keys.pop("file", None)
+        count = positive_count("count", keys.pop("count", MOST_PUZZLES + 1 if file else 1))
+        source = _called(sudoku.read, folder / str(file), **keys) if file else _called(sudoku.Generator, **keys)
+        try:
+            puzzles = list(itertools.islice(source, min(count, MOST_PUZZLES + 1)))
+        except TimeoutError as error:
+            raise InputError(f"generating {entry}: {error}") from None
+        if len(puzzles) > MOST_PUZZLES:
+            raise InputError(f"a study takes up to {MOST_PUZZLES:,} puzzles from one source; give a lower count")
+        name = name or (Path(str(file)).stem if file else " ".join(f"{key}={it}" for key, it in keys.items()) or "new")
+        return [(f"{name} {number}" if len(puzzles) > 1 else str(name), it) for number, it in enumerate(puzzles, 1)]
+
+    def identity(self, instance: sudoku.Grid) -> Any:
+        return instance.shape.box_height, instance.candidates
+
+    def portable(self, variant: Variant) -> Any:
+        return variant
+
+    def run(self, goal: str, variant: Any, instance: Any, **keywords: Any) -> Result:
+        return (sudoku.count if goal == "count" else sudoku.solve)(instance, variant, **keywords)
 
 
 @dataclass(frozen=True)
@@ -127,7 +165,7 @@ def _root_variant(target: str, source: bytes) -> Variants:
     return Variants([Variant("default", "default", None, "the class's own defaults", settings)])
 
 
-BUILT_IN: dict[str, Subject] = {"edge": Edge(), "queens": Queens()}
+BUILT_IN: dict[str, Subject] = {"edge": Edge(), "queens": Queens(), "sudoku": Sudoku()}
 
 
 def variants_of(problem: str) -> Variants:
@@ -141,6 +179,10 @@ def find_subject(problem: str, folder: Path = Path()) -> Subject:
     if not split_target(problem)[0].endswith(".py"):
         raise InputError(f"the problem is one of {', '.join(BUILT_IN)} or FILE.py:CLASS, not {problem!r}")
     return UserProblem(str(folder / problem))
+
+
+def _paths(pattern: str | Path, folder: Path) -> list[Path]:
+    return [folder / it for it in sorted(glob.glob(str(pattern), root_dir=folder))] or [folder / pattern]
 
 
 def _called(function: Any, *arguments: Any, **keys: Any) -> Any:

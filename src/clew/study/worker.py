@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import clew
+from clew.engine.cores import cores
 from clew.engine.result import Result
 from clew.problems.edge import EdgeResult
 from clew.study.plan import Job
@@ -34,7 +35,14 @@ def perform(job: Job) -> Record:
     except (Exception, SystemExit) as error:
         return failure(job, f"{type(error).__name__}: {error}")
     note(result)
-    return labels | result.statistics() | {"score": result.score, "curve": curve} | _board(result) | _stamp()
+    return (
+        labels
+        | result.statistics()
+        | {"score": result.score, "curve": curve}
+        | _board(result)
+        | _generations(result)
+        | _stamp()
+    )
 
 
 def failure(job: Job, error: str) -> Record:
@@ -46,6 +54,15 @@ def _board(result: Result) -> dict[str, Any]:
     if not isinstance(result, EdgeResult):
         return {}
     return {"pinned": result.board.pinned} | ({} if result.url else {"tiles": result.board.tiles})
+
+
+def _generations(result: Result) -> dict[str, Any]:
+    """The generations in which a genetic method's score rose, and its last, each with the score."""
+    history = getattr(result, "history", None) or ()
+    steps = [
+        [number, it] for number, it in enumerate(history, 1) if number in (1, len(history)) or it != history[number - 2]
+    ]
+    return {"generations": steps} if steps else {}
 
 
 def _stamp() -> dict[str, Any]:
@@ -64,10 +81,6 @@ def machine() -> dict[str, Any]:
         "numba": metadata.version("numba"),
         "clew": clew.__version__,
     }
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def serve(connection: Any) -> None:

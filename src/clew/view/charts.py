@@ -76,6 +76,16 @@ def steps(series: dict[str, list[tuple[float, float]]], x_name: str) -> str:
     return _svg(max(PLOT_HEIGHT + 38, 18 * len(series) + 10), parts)
 
 
+def standalone(chart: str) -> str:
+    """A chart as a file of its own."""
+    return (
+        chart.replace(
+            "<svg ", '<svg xmlns="http://www.w3.org/2000/svg" font-family="sans-serif" style="background:#fff" ', 1
+        )
+        + "\n"
+    )
+
+
 def _svg(height: float, parts: list[str]) -> str:
     return f'<svg viewBox="0 0 {WIDTH} {height}" role="img" font-size="12" fill="currentColor">{"".join(parts)}</svg>'
 

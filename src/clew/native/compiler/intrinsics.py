@@ -130,6 +130,15 @@ def read_shared(_: Any, words: Any) -> Any:
     return types.int64(words), emit
 
 
+@twin_of(primitives.call_native)
+def call_native(_: Any, address: Any, array: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = make_array(array)(context, builder, arguments[1]).data
+        return builder.call(builder.inttoptr(arguments[0], ir.FunctionType(WORD, [data.type]).as_pointer()), [data])
+
+    return types.int64(types.int64, array), emit
+
+
 @twin_of(primitives.rarely)
 def rarely(_: Any, condition: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

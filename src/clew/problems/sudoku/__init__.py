@@ -1,0 +1,33 @@
+"""Sudoku from 4x4 to 25x25: solving, counting, batches, and new puzzles."""
+
+from clew.problems.sudoku.answers import SudokuResult
+from clew.problems.sudoku.batch import Batch, count_many, solve_many
+from clew.problems.sudoku.checker import is_solution
+from clew.problems.sudoku.formats.reading import read
+from clew.problems.sudoku.formats.values import as_grid
+from clew.problems.sudoku.generator import Generator, generate
+from clew.problems.sudoku.grid import Grid
+from clew.problems.sudoku.ilp import model_text
+from clew.problems.sudoku.solver import count, problem, solutions, solve
+from clew.problems.sudoku.techniques import difficulty
+from clew.problems.sudoku.variants import VARIANTS
+
+__all__ = [
+    "VARIANTS",
+    "Batch",
+    "Generator",
+    "Grid",
+    "SudokuResult",
+    "as_grid",
+    "count",
+    "count_many",
+    "difficulty",
+    "generate",
+    "is_solution",
+    "model_text",
+    "problem",
+    "read",
+    "solutions",
+    "solve",
+    "solve_many",
+]

@@ -1,0 +1,154 @@
+"""Many puzzles: in order, in constant memory, on several cores."""
+
+import queue
+import threading
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from clew.engine.limits import Limits, positive_count
+from clew.engine.variants import Variant
+from clew.errors import InputError
+from clew.problems.sudoku.answers import BAD_INPUT, EXHAUSTED, INTERRUPTED, STATUSES, Answers, Block, SudokuResult
+from clew.problems.sudoku.checker import are_solutions, checked
+from clew.problems.sudoku.formats.values import as_blocks
+from clew.problems.sudoku.method import Request
+from clew.problems.sudoku.solver import check_request, method_for
+from clew.problems.sudoku.variants import VARIANTS, method_class, variant_for
+
+MOST_WORKERS = 1024
+WAITING_FOR_EACH_WORKER = 3
+
+
+class _Abandoned(Exception):
+    """Nobody will read the answers."""
+
+
+class Batch(Iterator[SudokuResult]):
+    """A result for each puzzle, found as they are read. The limits apply to each puzzle."""
+
+    def __init__(
+        self,
+        blocks: Iterable[Block],
+        variant: str | Variant | None = None,
+        *,
+        time: float | None = None,
+        nodes: int | None = None,
+        limit: int | None = None,
+        seed: int | None = None,
+        workers: int | None = None,
+    ) -> None:
+        self._request = Request(Limits.checked(time, nodes, limit), seed or 0, self._check_wanted)
+        self._variant = VARIANTS.find(variant) if variant else None
+        if self._variant:
+            check_request(self._variant, self._request.limits)
+        self._workers = min(positive_count("workers", 1 if workers is None else workers), MOST_WORKERS)
+        self._is_closed = False
+        self.limit = self._request.limits.solutions
+        self.compile_seconds = 0.0
+        self.compiled = False
+        pieces = (piece for block in blocks for piece in self._pieces(block))
+        self.answered = self._here(pieces) if self._workers == 1 else self._on_threads(pieces)
+        self._results = (self.result(*part, index) for part in self.answered for index in range(len(part[0])))
+
+    def close(self) -> None:
+        """Stop working ahead."""
+        self.answered.close()
+
+    def __next__(self) -> SudokuResult:
+        return next(self._results)
+
+    def arrays(self) -> dict[str, Any]:
+        """Each statistic as one array, and `solution` as grids (zeros for none). Far faster than iterating."""
+        parts = list(self.answered)
+        sides = {block.shape.side for block, _ in parts if not block.fault} or {9}
+        if len(sides) > 1:
+            raise InputError(f"one array can't hold grids of sides {' and '.join(map(str, sorted(sides)))}")
+        side = sides.pop()
+        blank = Answers.empty(1, side * side).grids
+        whole = Answers.joined(
+            [Answers.empty(0, side * side), *(replace(it, grids=blank) if block.fault else it for block, it in parts)]
+        )
+        arrays = {name: it for name, it in vars(whole).items() if name != "grids"}
+        return arrays | {"status": np.array(STATUSES)[whole.status], "solution": whole.grids.reshape(-1, side, side)}
+
+    def result(self, block: Block, answers: Answers, index: int) -> SudokuResult:
+        is_refuted = answers.status[index] == EXHAUSTED and not answers.solutions[index]
+        reason = block.fault or (block.puzzle(index).clash() if is_refuted else None)
+        return answers.result(index, block, reason=reason, compiled=self.compiled)
+
+    def _check_wanted(self, _: object = None) -> None:
+        if self._is_closed:
+            raise _Abandoned
+
+    def _pieces(self, block: Block) -> Iterator[Block]:
+        if block.fault:
+            yield block
+            return
+        try:
+            most = method_class(variant_for(block.shape, self._variant)).puzzles_at_once
+        except InputError as error:
+            yield from (Block.of_fault(str(error), line) for line in block.lines)
+            return
+        size = min(most, max(16, -(-len(block) // self._workers)))
+        for start in range(0, len(block), size):
+            yield replace(block, givens=block.givens[start : start + size], lines=block.lines[start : start + size])
+
+    def _answer(self, block: Block) -> tuple[Block, Answers]:
+        self._check_wanted()
+        if block.fault:
+            answers = Answers.empty(1, block.shape.cells)
+            answers.status[0] = BAD_INPUT
+            return block, answers
+        method = method_for(block.shape, variant_for(block.shape, self._variant))
+        answers = method.search_all(block, self._request)
+        self.compiled = method.compiled
+        self.compile_seconds = max(self.compile_seconds, method.unreported_compile_seconds())
+        doubtful = ~are_solutions(block.shape, answers.grids, block.givens) | bool(block.marks)
+        for index in np.flatnonzero(doubtful & (answers.solutions > 0)).tolist():
+            checked(block.puzzle(index).filled(answers.grids[index]), block.puzzle(index))
+        return block, answers
+
+    def _here(self, pieces: Iterator[Block]) -> Generator[tuple[Block, Answers], None, None]:
+        for part in map(self._answer, pieces):
+            yield part
+            if (part[1].status == INTERRUPTED).any():
+                raise KeyboardInterrupt
+
+    def _on_threads(self, pieces: Iterator[Block]) -> Generator[tuple[Block, Answers], None, None]:
+        """Reading has a thread of its own, so that answers come out while the input is still slow to arrive."""
+        waiting: queue.Queue[Future[Any] | BaseException | None] = queue.Queue(WAITING_FOR_EACH_WORKER * self._workers)
+        pool = ThreadPoolExecutor(self._workers, "clew sudoku")
+
+        def feed() -> None:
+            try:
+                for piece in pieces:
+                    waiting.put(pool.submit(self._answer, piece))
+                waiting.put(None)
+            except BaseException as error:
+                waiting.put(error)
+
+        threading.Thread(target=feed, name="clew sudoku reader", daemon=True).start()
+        try:
+            while (item := waiting.get()) is not None:
+                if isinstance(item, BaseException):
+                    raise item
+                yield item.result()
+        finally:
+            self._is_closed = True
+            pool.shutdown(cancel_futures=True)
+            while not waiting.empty():  # so that the reader can end
+                waiting.get()
+
+
+def solve_many(puzzles: Any, variant: str | Variant | None = None, **keywords: Any) -> Batch:
+    """Solve each of an iterable of puzzles, of an array of them, or of the file at a `Path`."""
+    return count_many(puzzles, variant, **{**keywords, "limit": keywords.get("limit") or 1})
+
+
+def count_many(puzzles: Any, variant: str | Variant | None = None, *, box: Any = None, **keywords: Any) -> Batch:
+    """As `solve_many`, counting each puzzle's solutions."""
+    return Batch(as_blocks(puzzles, box), variant, **keywords)

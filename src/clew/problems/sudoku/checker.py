@@ -1,0 +1,36 @@
+"""The judge of every answer. It uses no table and no logic of the solvers."""
+
+from typing import Any
+
+import numpy as np
+
+from clew.problems.sudoku.grid import Grid
+from clew.problems.sudoku.shape import Shape
+
+
+def are_solutions(shape: Shape, answers: Any, givens: Any) -> Any:
+    """For each row of `answers`, whether it is a full and legal grid that keeps that row of `givens`."""
+    side, height, width = shape.side, shape.box_height, shape.box_width
+    word = np.uint16 if side < 16 else np.uint32
+    # With the grids along the last axis, each step below works on long runs of memory.
+    present = np.left_shift(word(1), np.ascontiguousarray(answers.T), dtype=word)
+    present = present.reshape(side // height, height, side // width, width, -1)
+    legal = ~((givens != 0) & (givens != answers)).any(axis=1)
+    for unit_axes in ((2, 3), (0, 1), (1, 3)):
+        legal &= (np.bitwise_or.reduce(present, axis=unit_axes) == 2 ** (side + 1) - 2).all(axis=(0, 1))
+    return legal
+
+
+def is_solution(answer: Grid, puzzle: Grid) -> bool:
+    """Whether `answer` is full and legal, and keeps the puzzle's givens and pencil marks."""
+    if answer.shape != puzzle.shape or not all(1 <= it <= puzzle.side for it in answer.cells):
+        return False
+    if puzzle.marks and not all(mask >> it - 1 & 1 for mask, it in zip(puzzle.marks, answer.cells, strict=True)):
+        return False
+    return bool(are_solutions(puzzle.shape, *(np.array([it.cells], np.uint8) for it in (answer, puzzle)))[0])
+
+
+def checked(answer: Grid, puzzle: Grid) -> Grid:
+    if not is_solution(answer, puzzle):
+        raise RuntimeError(f"the solver returned {answer}, which does not solve {puzzle}")
+    return answer

@@ -1,0 +1,1 @@
+"""Sudoku as people write it."""

@@ -1,0 +1,122 @@
+"""Puzzles from Python's values: strings, nested lists and arrays."""
+
+import itertools
+import os
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from clew.errors import InputError
+from clew.problems.sudoku.answers import Block
+from clew.problems.sudoku.formats import reading
+from clew.problems.sudoku.formats.cells import Notation, checked_symbols
+from clew.problems.sudoku.grid import Grid, usual_symbols
+from clew.problems.sudoku.shape import SIDE_OF_CELLS, SIDES, Box, shape_of
+
+AT_ONCE = 8192
+# Mostly figures and dots, or long and unlike a path.
+TYPED = re.compile(r"(?s)(?!.*\.[a-z]{1,4}$)(?=.*[\d.A-Z_]{2}|.*\d[ ,])[^/\\]{16,}|[\d._]{4,}|[\d./]{16,}")
+
+
+def is_puzzle_text(word: str, folder: str | os.PathLike[str] = "") -> bool:
+    """Whether a word that may be a file's name is a puzzle instead."""
+    return not os.path.exists(os.path.join(folder, word)) and bool(TYPED.fullmatch(word))
+
+
+def as_grid(puzzle: Any, *, box: Box = None, symbols: str | None = None) -> Grid:
+    """One puzzle, from text in any format, or from rows or a flat list in which a blank is 0 or None."""
+    if isinstance(puzzle, Grid):
+        return puzzle
+    if isinstance(puzzle, os.PathLike):
+        return only(reading.read(puzzle, box=box, symbols=symbols), os.fspath(puzzle))
+    if isinstance(puzzle, bytes):
+        puzzle = puzzle.decode(errors="replace")
+    if isinstance(puzzle, str):
+        return only(reading.puzzles_in(reading.blocks_of_text(puzzle, box, symbols), "the text"), "the text")
+    try:
+        rows = puzzle.tolist() if hasattr(puzzle, "tolist") else list(itertools.islice(puzzle, max(SIDE_OF_CELLS) + 1))
+        is_nested = len(rows) in SIDES and all(hasattr(it, "__len__") and len(it) > 2 for it in rows)
+    except TypeError:
+        raise InputError(f"a puzzle is a string, nested lists or an array, not {type(puzzle).__name__}") from None
+    for number, row in enumerate(rows if is_nested else (), 1):
+        if len(row) != len(rows):
+            raise InputError(f"row {number} has {len(row)} cells, and there are {len(rows)} rows")
+    cells = [it for row in rows for it in row] if is_nested else rows
+    if len(cells) not in SIDE_OF_CELLS:
+        raise InputError(f"{len(cells)} rows or cells make no grid; a side is one of {', '.join(map(str, SIDES))}")
+    if any(isinstance(it, str) for it in cells):
+        return Notation(box, checked_symbols(symbols)).grid([str(it or ".").strip() for it in cells])
+    return _of_numbers(cells, box)
+
+
+def _of_numbers(cells: list[Any], box: Box) -> Grid:
+    """A cell may also be a collection of candidates."""
+    shape = shape_of(SIDE_OF_CELLS[len(cells)], box)
+    digits, marks = range(1, shape.side + 1), []
+    for place, cell in enumerate(cells):
+        is_several = isinstance(cell, set | frozenset | list | tuple)
+        candidates = list(cell) if is_several else digits if cell is None or cell == 0 or cell != cell else [cell]
+        if not candidates or not all(it in digits for it in candidates):
+            raise InputError(f"{shape.cell_name(place)} is {cell!r}, but the digits are 1 to {shape.side}")
+        marks.append(sum({1 << int(it) - 1 for it in candidates}))
+    return Grid.of_candidates(shape, marks)
+
+
+def only(puzzles: Iterator[Grid], source: str) -> Grid:
+    found = list(itertools.islice(puzzles, 2))
+    if len(found) != 1:
+        raise InputError(f"{source} has {'several puzzles, and one is needed' if found else 'no puzzle'}")
+    return found[0]
+
+
+def as_blocks(puzzles: Any, box: Box = None) -> Iterator[Block]:
+    """An item's place, from 1, stands for its line."""
+    if isinstance(puzzles, os.PathLike):
+        return reading.blocks_of_file(puzzles, box)
+    if isinstance(puzzles, str):
+        return reading.blocks_of_text(puzzles, box)
+    if not isinstance(puzzles, Iterable):
+        raise InputError(f"a batch is an iterable of puzzles, an array or a Path, not {type(puzzles).__name__}")
+    return _array_blocks(puzzles, box) if isinstance(puzzles, np.ndarray) else _item_blocks(iter(puzzles), box)
+
+
+def _array_blocks(puzzles: Any, box: Box) -> Iterator[Block]:
+    side = SIDE_OF_CELLS.get(int(np.prod(puzzles.shape[1:])), 0)
+    is_plain = puzzles.dtype.kind in "iu" and puzzles.shape[1:] in ((side, side), (side * side,))
+    for start in range(0, len(puzzles), AT_ONCE):
+        part = puzzles[start : start + AT_ONCE]
+        if is_plain and part.min() >= 0 and part.max() <= side:
+            givens = part.reshape(len(part), -1).astype(np.uint8)
+            yield Block(shape_of(side, box), usual_symbols(side), givens, start + 1 + np.arange(len(part)))
+        else:
+            yield from _item_blocks(iter(part), box, start + 1)
+
+
+def _item_blocks(puzzles: Iterator[Any], box: Box, line: int = 1) -> Iterator[Block]:
+    while items := list(itertools.islice(puzzles, AT_ONCE)):
+        if block := _plain_strings(items, box, line):
+            yield block
+        else:
+            yield from reading.joining(_item_block(it, box, number) for number, it in enumerate(items, line))
+        line += len(items)
+
+
+def _plain_strings(items: list[Any], box: Box, line: int) -> Block | None:
+    """A short cut for the usual batch: 81 characters each."""
+    if (
+        box is not None
+        or set(map(type, items)) != {str}
+        or set(map(len, items := [it.strip() for it in items])) != {81}
+    ):
+        return None
+    givens = np.frombuffer("".join(items).encode("ascii", "replace").translate(reading.CODES), np.uint8).reshape(-1, 81)
+    return Block(shape_of(9), usual_symbols(9), givens, line + np.arange(len(items))) if givens.max() <= 9 else None
+
+
+def _item_block(item: Any, box: Box, line: int) -> Block:
+    try:
+        return Block.of(as_grid(item, box=box), line)
+    except InputError as error:
+        return Block.of_fault(str(error), line)

@@ -1,0 +1,92 @@
+"""A puzzle or a solution, and the symbols that it is written in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from clew.problems.sudoku.shape import Shape
+
+Symbols = tuple[str, ...]
+
+FROM_ZERO = tuple("0123456789ABCDEFGHIJKLMNOP")
+LETTERS = tuple("ABCDEFGHIJKLMNOPQRSTUVWXY")
+BLANK = "."
+
+
+def usual_symbols(side: int) -> Symbols:
+    return FROM_ZERO[1 : side + 1] if side <= 16 else LETTERS[:side]
+
+
+def separator(symbols: Symbols) -> str:
+    return " " if len(symbols[-1]) > 1 else ""
+
+
+@dataclass(frozen=True, repr=False)
+class Grid:
+    """`cells` holds a digit from 1 for each cell in reading order, and 0 for a blank.
+
+    `marks`, if the puzzle has pencil marks, holds each cell's candidates as a mask.
+    `str(grid)` is its one-line form, and `np.array(grid)` its rows.
+    """
+
+    shape: Shape
+    cells: tuple[int, ...]
+    symbols: Symbols = field(default=(), compare=False)
+    marks: tuple[int, ...] | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "symbols", self.symbols or usual_symbols(self.shape.side))
+
+    @classmethod
+    def of_candidates(cls, shape: Shape, masks: Sequence[int], symbols: Symbols = ()) -> "Grid":
+        has_marks = any(it & it - 1 and it != shape.all_digits for it in set(masks))
+        digits = tuple(0 if it & it - 1 else it.bit_length() for it in masks)
+        return cls(shape, digits, symbols, tuple(masks) if has_marks else None)
+
+    @property
+    def side(self) -> int:
+        return self.shape.side
+
+    @property
+    def blanks(self) -> int:
+        return self.cells.count(0)
+
+    @property
+    def candidates(self) -> tuple[int, ...]:
+        """Each cell's mask, before any reasoning."""
+        return self.marks or tuple(1 << it - 1 if it else self.shape.all_digits for it in self.cells)
+
+    @property
+    def texts(self) -> list[str]:
+        """Each cell as it is written."""
+        if self.marks:
+            return ["".join(it for i, it in enumerate(self.symbols) if mask >> i & 1) for mask in self.marks]
+        return [self.symbols[it - 1] if it else BLANK for it in self.cells]
+
+    def filled(self, cells: Sequence[int] | Any) -> "Grid":
+        """Another grid of this shape and these symbols."""
+        return Grid(self.shape, tuple(np.asarray(cells).tolist()), self.symbols)
+
+    def clash(self) -> str | None:
+        """In words, the first two givens that break a rule."""
+        for unit, cells in enumerate(self.shape.units.tolist()):
+            seen: dict[int, int] = {}
+            for cell in cells:
+                if (digit := self.cells[cell]) and (first := seen.setdefault(digit, cell)) != cell:
+                    names = f"{self.shape.cell_name(first)} and {self.shape.cell_name(cell)}"
+                    return f"{names} both hold {self.symbols[digit - 1]} in {self.shape.unit_name(unit)}"
+        return None
+
+    def tolist(self) -> list[list[int]]:
+        return [list(self.cells[it : it + self.side]) for it in range(0, len(self.cells), self.side)]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        return np.array(self.tolist(), dtype)
+
+    def __str__(self) -> str:
+        return (" " if self.marks else separator(self.symbols)).join(self.texts)
+
+    def __repr__(self) -> str:
+        return f"Grid({str(self)!r})"

@@ -1,0 +1,102 @@
+"""How hard a puzzle is, by the techniques that a person needs for it. This shares no code with the solvers."""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import combinations
+from typing import Any
+
+from clew.errors import InputError
+from clew.problems.sudoku.formats.values import as_grid
+from clew.problems.sudoku.shape import Shape
+
+LEVELS = ("singles", "locked-candidates", "pairs-and-triples", "guessing")
+NICKNAMES = dict(zip(("easy", "medium", "hard", "expert"), LEVELS, strict=True))
+
+Strikes = Iterator[tuple[int, int]]  # cells, each with digits that it can't hold
+
+
+def checked_level(name: str) -> str:
+    if name not in (*LEVELS, *NICKNAMES):
+        raise InputError(f"the difficulty is one of {', '.join(LEVELS)} (or {', '.join(NICKNAMES)}), not {name!r}")
+    return NICKNAMES.get(name, name)
+
+
+def difficulty(puzzle: Any) -> str:
+    """The first of LEVELS whose techniques, with those before it, solve the puzzle. It should have one solution."""
+    grid = as_grid(puzzle)
+    candidates, level, hardest = list(grid.candidates), 0, 0
+    while level < len(TECHNIQUES):
+        before = sum(candidates)
+        for cell, digits in TECHNIQUES[level](candidates, grid.shape):
+            candidates[cell] &= ~digits
+        if sum(candidates) < before:
+            level, hardest = 0, max(hardest, level)
+        elif all(it.bit_count() == 1 for it in candidates):
+            return LEVELS[hardest]
+        else:
+            level += 1
+    return LEVELS[-1]
+
+
+def singles(candidates: list[int], shape: Shape) -> Strikes:
+    for unit in _units(shape):
+        settled = once = twice = 0
+        for cell in unit:
+            mask = candidates[cell]
+            settled |= 0 if mask & mask - 1 else mask
+            twice |= once & mask
+            once |= mask
+        lonely = once & ~twice & ~settled
+        for cell in unit if lonely or settled & twice else ():
+            if (mask := candidates[cell]) & mask - 1:
+                yield cell, ~lonely if mask & lonely else settled
+
+
+def locked_candidates(candidates: list[int], shape: Shape) -> Strikes:
+    for shared, rest_of_line, rest_of_box in _crossings(shape):
+        for here, there in ((rest_of_line, rest_of_box), (rest_of_box, rest_of_line)):
+            if locked := _union(candidates, shared) & ~_union(candidates, here):
+                yield from ((cell, locked) for cell in there)
+
+
+def pairs_and_triples(candidates: list[int], shape: Shape) -> Strikes:
+    """Naked: two or three cells have only as many digits. Hidden: two or three digits have only as many cells."""
+    for unit in _units(shape):
+        cells = [it for it in unit if candidates[it] & candidates[it] - 1]
+        for chosen, digits in _tight_sets({it: candidates[it] for it in cells}):
+            yield from ((cell, digits) for cell in cells if cell not in chosen)
+        settled = _union(candidates, [it for it in unit if it not in cells])
+        digits_left = [1 << it for it in range(shape.side) if not settled >> it & 1]
+        places = {digit: sum(1 << it for it in cells if candidates[it] & digit) for digit in digits_left}
+        for chosen, where in _tight_sets(places):
+            yield from ((cell, ~sum(chosen)) for cell in cells if where >> cell & 1)
+
+
+TECHNIQUES = (singles, locked_candidates, pairs_and_triples)
+
+
+def _tight_sets(masks: dict[int, int]) -> Iterator[tuple[tuple[int, ...], int]]:
+    """Two or three keys whose masks together have only as many bits, and those bits."""
+    for size in (2, 3):
+        for keys in combinations([key for key, it in masks.items() if it.bit_count() <= size], size):
+            if (together := _union(masks, keys)).bit_count() == size:
+                yield keys, together
+
+
+def _union(masks: Any, keys: Any) -> int:
+    together = 0
+    for key in keys:
+        together |= masks[key]
+    return together
+
+
+@cache
+def _units(shape: Shape) -> list[list[int]]:
+    return list(shape.units.tolist())
+
+
+@cache
+def _crossings(shape: Shape) -> list[tuple[set[int], set[int], set[int]]]:
+    units = [set(it) for it in _units(shape)]
+    lines, boxes = units[: 2 * shape.side], units[2 * shape.side :]
+    return [(line & box, line - box, box - line) for line in lines for box in boxes if line & box]

@@ -13,6 +13,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
 EDGE = SHARED / "data" / "edge"
+SUDOKU = SHARED / "data" / "sudoku" / "sets"
 
 
 def require_shared():
@@ -34,23 +35,32 @@ def yardstick(*arguments):
     return result["nodes"] / result["seconds"]
 
 
-def paired(ours, theirs, pairs):
-    """Our median rate, and the median, lowest and highest ratio. Timings drift, so the two take turns."""
-    rates = []
-    for _ in range(pairs):
-        baseline, result = theirs(), ours()
-        rates.append((result.nodes / result.seconds, baseline))
-    ratios = [mine / baseline for mine, baseline in rates]
-    return statistics.median(mine for mine, _ in rates), statistics.median(ratios), min(ratios), max(ratios)
+def paired_rates(ours, theirs, pairs):
+    """Each side's median rate, and the median, lowest and highest ratio. Timings drift, so the two take turns."""
+    rates = [(theirs(), ours()) for _ in range(pairs)]
+    ratios = [mine / baseline for baseline, mine in rates]
+    baseline, mine = map(statistics.median, zip(*rates, strict=True))
+    return mine, baseline, statistics.median(ratios), min(ratios), max(ratios)
 
 
-def fresh_process(arguments, cache):
-    """Run the clew command. Returns its JSON, its wall time in seconds, and its peak memory in MB."""
-    command = [sys.executable, "-m", "clew", *map(str, arguments), "--json"]
+def node_rate(search):
+    result = search()
+    return result.nodes / result.seconds
+
+
+def run_measured(arguments, cache):
+    """Run the clew command. Returns its output, its wall time in seconds, and its peak memory in MB."""
+    command = [sys.executable, "-m", "clew", *map(str, arguments)]
     environment = os.environ | {"CLEW_CACHE_DIR": str(cache)}
     began = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment)
     printed = process.stdout.read()
     seconds = time.perf_counter() - began
     _, _, usage = os.wait4(process.pid, 0)
-    return json.loads(printed), seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return printed, seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def fresh_process(arguments, cache):
+    """As `run_measured`, with the output read as JSON."""
+    printed, *measures = run_measured([*arguments, "--json"], cache)
+    return json.loads(printed), *measures

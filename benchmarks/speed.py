@@ -5,7 +5,7 @@ import runpy
 import tempfile
 from functools import partial
 
-from measure import EDGE, ROOT, fresh_process, machine, paired, require_shared, yardstick
+from measure import EDGE, ROOT, fresh_process, machine, node_rate, paired_rates, require_shared, yardstick
 
 import clew
 from clew.problems import edge
@@ -39,7 +39,7 @@ def node_rates(pairs):
     ]
     print("| Search | M nodes/s | Against C | Range |\n|---|---|---|---|")
     for name, ours, theirs in rows:
-        rate, ratio, low, high = paired(ours, partial(yardstick, *theirs), pairs)
+        rate, _, ratio, low, high = paired_rates(partial(node_rate, ours), partial(yardstick, *theirs), pairs)
         print(f"| {name} | {rate / 1e6:.3g} | {ratio:.3g} | {low:.3g} to {high:.3g} |", flush=True)
 
 

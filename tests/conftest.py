@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -28,12 +29,45 @@ def ctrl_c_works():
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-@pytest.fixture(scope="session")
-def edge_data():
-    folder = ROOT.parent / "shared" / "data" / "edge"
+def published(kind):
+    folder = ROOT.parent / "shared" / "data" / kind
     if not folder.is_dir():
         pytest.skip("the published puzzles belong to others, and ../shared/data has no copy of them")
     return folder
+
+
+@pytest.fixture(scope="session")
+def edge_data():
+    return published("edge")
+
+
+@pytest.fixture(scope="session")
+def sudoku_data():
+    return published("sudoku")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if path is None:
+        pytest.skip("there is no Chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def tab(browser):
+    """A page that may raise no error, and load nothing but its own file."""
+    context = browser.new_context()
+    page, faults = context.new_page(), []
+    page.set_default_timeout(20_000)
+    page.on("pageerror", faults.append)
+    page.on("request", lambda it: it.url.startswith(("file:", "data:")) or faults.append(it.url))
+    yield page
+    context.close()
+    assert not faults
 
 
 @pytest.fixture(params=[True, False], ids=["compiled", "interpreted"])

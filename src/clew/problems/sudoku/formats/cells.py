@@ -11,6 +11,8 @@ from clew.problems.sudoku.shape import SIDE_OF_CELLS, SIDES, Box, shape_of
 BARS = re.compile(r"[|│┃║]")
 GAPS = re.compile(r"[\s,;/|│┃║\[\]{}()\"']+")
 FIELD_ENDS = re.compile(r"[\s,;:|#\"']+")
+WORD = re.compile(r"[A-Za-z][a-z]{2}")
+AS_FLOAT = re.compile(r"(?<![\w.])(\d\d?\.0+|\d(\.\d+)?[eE]\+0[01])(?![\w.])")  # as NumPy and pandas write a digit
 DELIMITERS = ",;\t"
 MARK_SIDES = {side**3: side for side in (9, 16)}
 SHOWN = 12
@@ -33,9 +35,10 @@ def _plausible(cells: Sequence[str], side: int) -> bool:
 
 def split(text: str) -> list[str]:
     """The cells of a row, or of a whole puzzle, whether run together, separated, or run together in groups."""
+    text = AS_FLOAT.sub(_whole, text)
     words = [it for it in GAPS.split(text) if it]
     delimiter = next((it for it in DELIMITERS if it in text), None)
-    if (delimiter and len(words) not in (*SIDES, *SIDE_OF_CELLS)) or (delimiter and _has_empty_field(text, delimiter)):
+    if (delimiter and len(words) not in (*SIDES, *SIDE_OF_CELLS)) or (delimiter and has_empty_field(text, delimiter)):
         fields = [it.strip(' "') or "." for it in text.split(delimiter)]
         if len(fields) in (*SIDES, *SIDE_OF_CELLS) and not any(map(GAPS.search, fields)):
             return fields
@@ -45,7 +48,11 @@ def split(text: str) -> list[str]:
     return words
 
 
-def _has_empty_field(text: str, delimiter: str) -> bool:
+def _whole(number: re.Match[str]) -> str:
+    return f"{float(number[0]):g}"
+
+
+def has_empty_field(text: str, delimiter: str) -> bool:
     fields = [it.strip(' "') for it in text.split(delimiter)]
     return not all(fields[:-1]) or (not fields[-1] and len(fields) in (9, 16, 25))
 
@@ -62,7 +69,7 @@ def _are_groups(words: list[str], joined: str) -> bool:
 
 def row_by_words(text: str) -> list[str] | None:
     cells = split(text)
-    return cells if len(cells) in SIDES and _plausible(cells, len(cells)) else None
+    return cells if len(cells) in SIDES and not any(map(WORD.match, cells)) and _plausible(cells, len(cells)) else None
 
 
 def row_by_position(text: str) -> list[str] | None:
@@ -70,7 +77,7 @@ def row_by_position(text: str) -> list[str] | None:
     boxes = BARS.split(text)
     if len(boxes) < 2:
         return None
-    is_closed = not boxes[0].strip() and not boxes[-1].strip() and text.strip()[-1:] == text.strip()[:1]
+    is_closed = not boxes[0].strip() and not boxes[-1].strip() and len(boxes[0]) != len(boxes[1])
     boxes = boxes[1:-1] if is_closed else boxes
     width = max(map(len, boxes[1:]), default=0)
     if len(boxes) in SIDES and width in (1, 3):  # a bar after every cell

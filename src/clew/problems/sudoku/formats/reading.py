@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, takewhile
 
 import numpy as np
 
@@ -16,10 +16,11 @@ from clew.problems.sudoku.formats.cells import DELIMITERS, Notation, checked_sym
 from clew.problems.sudoku.grid import Grid, usual_symbols
 from clew.problems.sudoku.shape import SIDES, Box, Shape, checked_box
 
-COMMENT = re.compile(r"\s*(#|//|$)|[\s,;\"]*$")
+COMMENT = re.compile(r"\s*(#|//|```|$)|[\s,;\"]*$")
 FRAME = re.compile(r"(?=.*([-=─━═]{2}|[-+] [-+]|-\+))[-+|*=:.'\s\u2500-\u257f]*$")
 SECTION = re.compile(r"\s*\[([A-Za-z ]+)\]\s*$")
 PUZZLE_COLUMN = re.compile(r"(sudoku.?)?(puzzles?|quiz|quizzes|questions?)(.?string)?", re.IGNORECASE)
+LONGEST_WORD = 30
 NOT_A_CELL, END = 254, 255
 FEWEST_AT_ONCE, MOST_AT_ONCE = 16, 16384
 
@@ -52,24 +53,24 @@ class Lines:
         for ahead in range(8 * most):
             if not most or (text := self.text(ahead)) is None:
                 return
-            if not _is_decoration(text):
+            if not self.is_decoration(text):
                 most -= 1
                 yield ahead, text
 
-
-def _is_decoration(text: str) -> bool:
-    """A row of delimiters alone is a row of blanks, if it has as many fields as a row."""
-    is_empty_row = any(text.count(it) + 1 in (9, 16, 25) for it in DELIMITERS) and "#" not in text
-    return bool(FRAME.match(text) or (COMMENT.match(text) and not is_empty_row))
+    def is_decoration(self, text: str) -> bool:
+        """Delimiters alone are a row of blanks, if the rows nearby leave their blanks empty."""
+        if delimiter := next((it for it in DELIMITERS if it * 3 in text and not text.strip(f'{it} "')), None):
+            nearby = (self.text(it) or "" for it in range(max(SIDES)))
+            rows = (it for it in nearby if it.strip(f'{delimiter} "') and cell_text.row_by_words(it))
+            return not any(cell_text.has_empty_field(it, delimiter) for it in rows)
+        return bool(FRAME.match(text) or COMMENT.match(text))
 
 
 def _is_prose(text: str) -> bool:
-    marks = cell_text.GAPS.sub("", text)
-    return (
-        len(text) < LONGEST_LINE
-        and 2 * sum(it in "._0123456789" for it in marks) < len(marks)
-        and (" " in text.strip() or len(marks) < 40)
-    )
+    signs = cell_text.GAPS.sub("", text)
+    has_few_cells = 2 * sum(it in "._0123456789" for it in signs) < len(signs)
+    is_short = max(map(len, cell_text.GAPS.split(text))) < LONGEST_WORD
+    return is_short and (has_few_cells or bool(cell_text.WORD.search(text)))
 
 
 class Reader:
@@ -116,7 +117,7 @@ class Reader:
         if section := SECTION.match(text):
             self.skip_section(section[1])
             return None
-        if _is_decoration(text) or self.take_header(text):
+        if self.lines.is_decoration(text) or self.take_header(text):
             self.lines.skip(1)
             return None
         try:
@@ -206,6 +207,13 @@ class Reader:
             raise LineError(lines[0], f"this grid has {len(rows)} rows, and needs {side}")
         return self.notation.grid([it for _, _, cells in rows for it in cells], lines)
 
+    def starts_paragraph(self, ahead: int, rows: int) -> bool:
+        """Whether just so many rows stand between empty lines from here: a grid of their own, after a short one."""
+        if (self.lines.text(ahead - 1) or "").strip():
+            return False
+        texts = takewhile(str.strip, (self.lines.text(it) or "" for it in range(ahead, ahead + 3 * rows)))
+        return sum(not (self.lines.is_decoration(it) or _is_prose(it)) for it in texts) == rows
+
     def rows_by(
         self, reading: Callable[[str], list[str] | None]
     ) -> tuple[float, list[tuple[int, str, list[str]]], int]:
@@ -215,6 +223,8 @@ class Reader:
         for ahead, text in self.lines.content(max(SIDES)):
             cells = reading(text) or []
             if not cells and (_is_prose(text) or cell_text.whole_puzzle(text)):
+                break
+            if rows and self.starts_paragraph(ahead, side):
                 break
             rows.append((ahead, text, cells))
             if len(rows) <= 3:

@@ -15,7 +15,7 @@ from clew.problems.sudoku.formats.cells import Notation, checked_symbols
 from clew.problems.sudoku.grid import Grid, usual_symbols
 from clew.problems.sudoku.shape import SIDE_OF_CELLS, SIDES, Box, shape_of
 
-AT_ONCE = 8192
+AT_ONCE = 8000
 # Mostly figures and dots, or long and unlike a path.
 TYPED = re.compile(r"(?s)(?!.*\.[a-z]{1,4}$)(?=.*[\d.A-Z_]{2}|.*\d[ ,])[^/\\]{16,}|[\d._]{4,}|[\d./]{16,}")
 

@@ -135,7 +135,7 @@ class Lanes:
 
     def enter_child(self, lane: int, frame: int) -> bool:
         """Try the frame's lowest digit. True if it has more."""
-        puzzle, digits = self.puzzle[lane], self.frame_digits[frame]
+        puzzle, digits = self.puzzle[lane], int(self.frame_digits[frame])
         self.vectors[self.frame_cell[frame] * LANES + lane] = digits & -digits
         self.frame_digits[frame] = digits & digits - 1
         self.depth[lane] = self.frame_depth[frame] + 1

@@ -16,7 +16,7 @@ from clew.problems.sudoku.vector.lanes import FINISHED, Lanes
 
 
 class VectorMethod(Method):
-    puzzles_at_once = 8192
+    puzzles_at_once = 8000
 
     def __init__(self, shape: Shape, settings: Any, compiled: bool | None = None) -> None:
         super().__init__(shape, settings, compiled)

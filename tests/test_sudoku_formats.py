@@ -1,0 +1,184 @@
+import csv
+import re
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sudokus import TWO, UNIQUE, random_grid
+
+import clew
+from clew.problems import sudoku
+from clew.problems.sudoku.formats.reading import blocks_of_text
+from clew.view.sudoku_text import framed
+
+ROWS = [UNIQUE[it : it + 9] for it in range(0, 81, 9)]
+FRAMED = framed(sudoku.as_grid(UNIQUE))
+PUBLISHED = {
+    "snow2005.sdm": 100, "trailing_ratings.txt": 119, "bare_title_bom.txt": 5, "qqwing_readable.txt": 2,
+    "qqwing_csv_with_solution.txt": 2, "p096_sudoku.txt": 50, "16x16_lines.txt": 44, "17clue_49151.txt": 49151,
+    "25x25_lines.txt": 5, "4x4_288.tsv": 288, "forum_hardest_11plus.txt": 10000, "kaggle_style.csv": 1000,
+    "mixed_6_12_16.txt": 11, "tdoku_counts.txt": 43, "top1465.txt": 1465, "top95.txt": 95,
+}  # fmt: skip
+
+
+def entries(text):
+    return [
+        (line, block.fault or str(block.puzzle(index)))
+        for block in blocks_of_text(text)
+        for index, line in enumerate(block.lines.tolist())
+    ]
+
+
+def test_every_published_file(sudoku_data):
+    for file in sudoku_data.glob("*/*"):
+        found = [it for _, answers in sudoku.count_many(file, limit=2).answered for it in answers.solutions]
+        assert len(found) == PUBLISHED.get(file.name, 1), file
+        expected = {"easy.ss": {0}, "25x25_lines.txt": {1, 2}, "tdoku_counts.txt": {0, 1, 2}}  # easy.ss has a clash
+        assert set(found) == expected.get(file.name, {1}), file
+
+
+def test_published_solutions(sudoku_data):
+    euler = sudoku.solve_many(sudoku_data / "formats" / "p096_sudoku.txt")
+    assert sum(int(str(it.solution)[:3]) for it in euler) == 24702
+    for name, delimiter in (("kaggle_style.csv", ","), ("4x4_288.tsv", "\t")):
+        _, *rows = csv.reader((sudoku_data / "sets" / name).read_text().splitlines(), delimiter=delimiter)
+        assert [str(it.solution) for it in sudoku.solve_many(sudoku_data / "sets" / name)] == [it[1] for it in rows]
+    mixed = sudoku_data / "sets" / "mixed_6_12_16.txt"
+    assert [str(it) for it in sudoku.read(mixed)] == mixed.read_text().split()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        UNIQUE.replace(".", "0") + "  ED=9.8/1.5/1.5  18C",
+        f"{UNIQUE}:1:{'1' * 81}",
+        f"My puzzles, 2020\n# from a paper\n\n{UNIQUE}\n",
+        f'7,"{UNIQUE}"',
+        f"id;solution;Puzzle\n1;{'1' * 81};{UNIQUE}\n",
+        ",".join(UNIQUE),
+        ",".join(UNIQUE).replace(".", ""),
+        " ".join(ROWS),
+        "/".join(ROWS),
+        "Grid 01\n" + "\n".join(ROWS) + "\nSolved in 12 steps, 3 guesses\n",
+        "[Puzzle]\n" + "\n".join(ROWS) + "\n[State]\n" + "123456789\n" * 9,
+        "\n\n".join(" ".join(it).replace(".", "_") for it in ROWS),
+        "\n".join("\t".join(it).replace(".", "") for it in ROWS),
+        "\n".join(f"{it[:3]} {it[3:6]} {it[6:]}" for it in ROWS).replace(".", "0"),
+        str(sudoku.as_grid(UNIQUE).tolist()).replace("],", "],\n"),
+        "\n".join(",".join(f"{it:.18e}" for it in row) for row in sudoku.as_grid(UNIQUE).tolist()),
+        "Made on 2020-01-31,,,,,,,,\n" + "\n,,,,,,,,\n".join(",".join(it) for it in ROWS),
+        FRAMED,
+        FRAMED.replace(".", " "),
+        FRAMED.replace(" ", "").replace(".", " "),
+        FRAMED.replace("|", "│").replace("-", "─").replace("+", "┼"),
+        "\n".join(it[1:-1].rstrip() for it in FRAMED.replace(".", " ").splitlines()),
+        FRAMED.replace(".", "123456789"),
+        "".join("123456789" if it == "." else re.sub(f"[^{it}]", ".", "123456789") for it in UNIQUE),
+    ],
+)
+def test_ways_to_write_one_puzzle(text):
+    assert str(sudoku.as_grid(text)) == UNIQUE
+
+
+@given(
+    st.sampled_from([(2, 2), (2, 3), (2, 4), (3, 3), (2, 5), (3, 4), (4, 4), (4, 5), (5, 5)]),
+    st.integers(0, 999),
+    st.booleans(),
+)
+def test_what_clew_writes_it_reads(box, seed, marks):
+    grid = random_grid(box, seed, 0.5, marks=marks)
+    numbers = "\n".join(" ".join(f"{it:2}" for it in row) for row in grid.tolist())
+    assert sudoku.as_grid(str(grid)) == sudoku.as_grid(framed(grid)) == grid
+    assert sudoku.as_grid(numbers).cells == grid.cells
+
+
+@pytest.mark.parametrize("symbols", ["123456789ABCDEFG", "0123456789ABCDEF", "ABCDEFGHIJKLMNOP"])
+@pytest.mark.parametrize("share", [0, 0.6])
+def test_alphabets(symbols, share):
+    cells = random_grid((4, 4), 1, share).cells
+    line = "".join(f".{symbols}"[it] for it in cells)
+    for text in (line, line.lower(), "\n".join(re.findall(".{16}", line))):
+        assert (sudoku.as_grid(text).cells, str(sudoku.as_grid(text))) == (cells, line)
+
+
+def test_a_row_of_empty_fields_is_a_row_of_blanks():
+    rows = ["." * 9, *ROWS[1:8], "." * 9]
+    assert str(sudoku.as_grid("\n".join(map(",".join, rows)).replace(".", ""))) == "".join(rows)
+
+
+def test_sixteen_small_puzzles_are_not_one_large():
+    assert entries(".....1..1.43.31.\n" * 16) == [(it, ".....1..1.43.31.") for it in range(1, 17)]
+
+
+def test_boxes_and_symbols_can_be_named():
+    tall = random_grid((3, 2), 0, 0)
+    assert sudoku.as_grid(str(tall), box="3x2") == tall
+    assert sudoku.as_grid("W..X" + "." * 12, symbols="W-Z").cells[:4] == (1, 0, 0, 2)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("newline", ["\r\n", "\r"])
+def test_encodings(tmp_path, encoding, newline):
+    (tmp_path / "file").write_text(f"Très dur\n{UNIQUE}\n\n{TWO}", encoding, newline=newline)
+    assert [str(it) for it in sudoku.read(tmp_path / "file")] == [UNIQUE, TWO]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        (UNIQUE[:80], "there are 80 cells, and a 9x9 puzzle has 81"),
+        (UNIQUE + "1", "there are 82 cells, and a 9x9 puzzle has 81"),
+        ("x" + UNIQUE[1:], "r1c1 is 'X', but the digits are 1 to 9"),
+        ("not a puzzle", "this is not a puzzle"),
+        ("123456789", "there are 9 cells, and that is no puzzle and no row of one"),
+        ("1" * 70_000, "the line is longer than the limit of 65,536 characters"),
+    ],
+    ids=range(6),
+)
+def test_a_bad_line_keeps_its_place(line, cause):
+    assert entries(f"{UNIQUE}\n{TWO}\n{line}\n{TWO}") == [(1, UNIQUE), (2, TWO), (3, cause), (4, TWO)]
+
+
+@pytest.mark.parametrize("row", range(9))
+def test_a_bad_row_spoils_only_its_grid(row):
+    rows = [it[:8] if number == row else it for number, it in enumerate(ROWS)]
+    assert entries("\n".join([*rows, *ROWS])) == [
+        (row + 1, "this row has 8 cells, and the grid's others have 9"),
+        (10, UNIQUE),
+    ]
+
+
+@pytest.mark.parametrize("between", ["Grid 02", ""])
+def test_a_missing_row_spoils_only_its_grid(between):
+    assert entries("\n".join([*ROWS[:8], between, *ROWS])) == [(1, "this grid has 8 rows, and needs 9"), (10, UNIQUE)]
+
+
+@given(st.text('0123456789._ |-+,;\nAGaz#[]"', max_size=300))
+def test_no_text_breaks_the_reader(text):
+    assert all(1 <= line <= text.count("\n") + 1 for line, _ in entries(text))
+
+
+def test_python_values():
+    rows = sudoku.as_grid(UNIQUE).tolist()
+    with_none = [[it or None for it in row] for row in rows]
+    for value in (rows, with_none, np.array(rows), np.array(rows, float).ravel(), ROWS, list(UNIQUE), UNIQUE.encode()):
+        assert str(sudoku.as_grid(value)) == UNIQUE
+    assert np.array(sudoku.as_grid(UNIQUE)).tolist() == rows
+
+
+@pytest.mark.parametrize(
+    ("value", "cause"),
+    [
+        (7, "not int"),
+        ([[0] * 9] * 8, "row 1 has 9 cells, and there are 8 rows"),
+        ([[0] * 9] * 8 + [[0] * 7], "row 9 has 7 cells"),
+        ([10] + [0] * 80, "r1c1 is 10"),
+        ([1.5] + [0] * 80, "r1c1 is 1.5"),
+        ("", "has no puzzle"),
+        (f"{TWO}\n{TWO}", "several puzzles"),
+    ],
+)
+def test_bad_values(value, cause):
+    with pytest.raises(clew.InputError, match=cause):
+        sudoku.solve(value)

@@ -28,10 +28,15 @@ def machine():
     return f"{model[1] if model else platform.processor()}, Python {platform.python_version()}"
 
 
+def yardstick_result(*arguments):
+    return json.loads(
+        subprocess.check_output([sys.executable, SHARED / "yardsticks" / "yardstick", *map(str, arguments)])
+    )
+
+
 def yardstick(*arguments):
     """Its nodes a second."""
-    command = [sys.executable, SHARED / "yardsticks" / "yardstick", *map(str, arguments)]
-    result = json.loads(subprocess.check_output(command))
+    result = yardstick_result(*arguments)
     return result["nodes"] / result["seconds"]
 
 

@@ -21,9 +21,9 @@ def test_help_loads_no_compiler(python):
 
 def test_queens(cli):
     assert cli("queens", "count", 8).out == "92\n"
-    assert cli("queens", "count", 8, "--nodes", "1e3").out.startswith("at least ")
+    assert cli("queens", "count", 8, "--nodes", "1e2").out.startswith("at least ")
     assert cli("queens", "list", 4).out == "1 3 0 2\n2 0 3 1\n"
-    assert cli("queens", "solve", 4).out == ". Q . .\n. . . Q\nQ . . .\n. . Q .\n1 3 0 2\n"
+    assert cli("queens", "solve", 4, "--variant", "pruned").out == ". Q . .\n. . . Q\nQ . . .\n. . Q .\n1 3 0 2\n"
     assert cli("queens", "solve", 3, status=1).out == "no solution\n"
     assert "no solution" not in cli("queens", "solve", 30, "--nodes", 5).out
     assert json.loads(cli("queens", "count", 8, "--json").out).keys() >= STATISTICS | {"compile_seconds"}

@@ -17,7 +17,8 @@ def test_examples(page, cli, tmp_path):
     text = page.read_text()
     for block in re.findall(r"```console\n(.*?)```", text, re.DOTALL):
         for command, expected in re.findall(r"\$ clew (.*)\n((?:(?!\$ ).*\n)*)", block):
-            printed = cli(*shlex.split(command)).out
+            status = 1 if command.endswith("# exits with 1") else 0
+            printed = cli(*shlex.split(command, comments=True), status=status).out
             assert doctest.OutputChecker().check_output(expected, printed, doctest.ELLIPSIS), printed
     examples = doctest.DocTestParser().get_doctest(text, {"__name__": "manual"}, page.name, str(page), 0)
     assert doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples).failed == 0

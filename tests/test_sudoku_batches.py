@@ -3,6 +3,7 @@ import json
 import signal
 import subprocess
 import sys
+import threading
 
 import numpy as np
 import pytest
@@ -31,6 +32,27 @@ def test_an_endless_batch_is_read_lazily(workers):
     batch = sudoku.count_many(itertools.cycle([UNIQUE, TWO]), workers=workers)
     assert [it.solutions for it in itertools.islice(batch, 4)] == [1, 2, 1, 2]
     batch.close()
+
+
+def test_a_file_is_a_path_or_an_open_file(tmp_path):
+    (tmp_path / "file.txt").write_text(f"# two\n{UNIQUE}\n{TWO}\n")
+    with open(tmp_path / "file.txt") as file:
+        assert [it.solutions for it in sudoku.count_many(file)] == [1, 2]
+    with pytest.raises(ValueError, match="give Path"):
+        sudoku.count_many(str(tmp_path / "file.txt"))
+
+
+def test_a_genetic_batch_shows_its_best():
+    assert [it.closest.blanks for it in sudoku.solve_many([UNIQUE] * 2, "genetic", nodes=400)] == [0, 0]
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_ctrl_c_keeps_the_answers_before_it(cli, tmp_path, workers):
+    (tmp_path / "file").write_text("\n".join([UNIQUE, TWO, "." * 81, TWO]))
+    cli("sudoku", "count", TWO)
+    threading.Timer(1.5, signal.pthread_kill, [threading.main_thread().ident, signal.SIGINT]).start()
+    printed = cli("sudoku", "count", "file", "--workers", workers, status=130)
+    assert (printed.out, "2 puzzles in" in printed.err) == ("1\n2\n", True)
 
 
 def test_arrays():

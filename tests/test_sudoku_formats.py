@@ -68,6 +68,15 @@ def test_published_solutions(sudoku_data):
         str(sudoku.as_grid(UNIQUE).tolist()).replace("],", "],\n"),
         "\n".join(",".join(f"{it:.18e}" for it in row) for row in sudoku.as_grid(UNIQUE).tolist()),
         "Made on 2020-01-31,,,,,,,,\n" + "\n,,,,,,,,\n".join(",".join(it) for it in ROWS),
+        f"Easter Monster 1 {UNIQUE}",
+        f"{'0123456789abcdef' * 4},{UNIQUE}",
+        ",".join(f"c{it}" for it in range(81)) + "\n" + ",".join(UNIQUE),
+        "Sudoku report,,,,,,,,\n" + "\n".join(map(",".join, ROWS)),
+        "1\n" + "\n".join(ROWS),
+        "\n".join(map(",".join, ["012345678", *ROWS])),
+        "\n".join([",0,1,2,3,4,5,6,7,8", *(",".join(f"{number}{it}") for number, it in enumerate(ROWS))]),
+        repr(np.array(sudoku.as_grid(UNIQUE), np.int8)),
+        "board = [\n" + ",\n".join(map(str, sudoku.as_grid(UNIQUE).tolist())) + "\n]",
         FRAMED,
         FRAMED.replace(".", " "),
         FRAMED.replace(" ", "").replace(".", " "),
@@ -107,13 +116,31 @@ def test_a_row_of_empty_fields_is_a_row_of_blanks():
     assert str(sudoku.as_grid("\n".join(map(",".join, rows)).replace(".", ""))) == "".join(rows)
 
 
+def test_several_puzzles_on_a_line_are_refused():
+    assert entries(f"{UNIQUE} {TWO}") == [(1, "there are several puzzles on this line, and each needs its own")]
+
+
+def test_letters_with_zeros_for_blanks():
+    grid = random_grid((5, 5), 0, 0.5)
+    assert sudoku.as_grid(str(grid).replace(".", "0")) == grid
+
+
+def test_a_stray_zero_byte_spoils_only_its_line(tmp_path):
+    (tmp_path / "file").write_text(f"{UNIQUE}\n{UNIQUE}\0\n{UNIQUE}")
+    assert [it.status for it in sudoku.solve_many(tmp_path / "file")] == ["solved", "bad_input", "solved"]
+
+
+def test_typos_do_not_join_small_puzzles():
+    assert len(entries(".....1..1.43.31.\n.....5..1.43.31.\n.....1..1.43.31.\n" * 7)) == 21
+
+
 def test_sixteen_small_puzzles_are_not_one_large():
     assert entries(".....1..1.43.31.\n" * 16) == [(it, ".....1..1.43.31.") for it in range(1, 17)]
 
 
 def test_boxes_and_symbols_can_be_named():
     tall = random_grid((3, 2), 0, 0)
-    assert sudoku.as_grid(str(tall), box="3x2") == tall
+    assert sudoku.as_grid(str(tall), box="3x2") == sudoku.as_grid(framed(tall)) == tall
     assert sudoku.as_grid("W..X" + "." * 12, symbols="W-Z").cells[:4] == (1, 0, 0, 2)
 
 
@@ -127,14 +154,15 @@ def test_encodings(tmp_path, encoding, newline):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        (UNIQUE[:80], "there are 80 cells, and a 9x9 puzzle has 81"),
-        (UNIQUE + "1", "there are 82 cells, and a 9x9 puzzle has 81"),
+        (UNIQUE[:80], "it has 80 cells, and a 9x9 puzzle has 81"),
+        (UNIQUE + "1", "it has 82 cells, and a 9x9 puzzle has 81"),
         ("x" + UNIQUE[1:], "r1c1 is 'X', but the digits are 1 to 9"),
+        (UNIQUE.replace(".", "-"), "r1c2 is '-', but the digits are 1 to 9"),
         ("not a puzzle", "this is not a puzzle"),
-        ("123456789", "there are 9 cells, and that is no puzzle and no row of one"),
+        ("123456789", "it has 9 cells, and that is no puzzle and no row of one"),
         ("1" * 70_000, "the line is longer than the limit of 65,536 characters"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_bad_line_keeps_its_place(line, cause):
     assert entries(f"{UNIQUE}\n{TWO}\n{line}\n{TWO}") == [(1, UNIQUE), (2, TWO), (3, cause), (4, TWO)]
@@ -149,7 +177,7 @@ def test_a_bad_row_spoils_only_its_grid(row):
     ]
 
 
-@pytest.mark.parametrize("between", ["Grid 02", ""])
+@pytest.mark.parametrize("between", ["Grid 02", "", "======"])
 def test_a_missing_row_spoils_only_its_grid(between):
     assert entries("\n".join([*ROWS[:8], between, *ROWS])) == [(1, "this grid has 8 rows, and needs 9"), (10, UNIQUE)]
 

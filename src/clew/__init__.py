@@ -1,5 +1,7 @@
 """clew: write choose, explore, undo in plain Python and run it at the speed of C."""
 
+from clew.checking import check
+from clew.checking.report import Report
 from clew.engine.api import Solutions, count, solutions, solve
 from clew.engine.problem import Problem
 from clew.engine.result import Result
@@ -8,6 +10,7 @@ from clew.engine.variants import Variant
 from clew.engine.work import Work
 from clew.errors import CompileError, DepthLimitError, InputError, InterpretedWarning
 from clew.native.primitives import bits
+from clew.view.trace import Trace, trace
 
 __version__ = "0.1.0"
 
@@ -17,13 +20,17 @@ __all__ = [
     "InputError",
     "InterpretedWarning",
     "Problem",
+    "Report",
     "Result",
     "Search",
     "Solutions",
+    "Trace",
     "Variant",
     "Work",
     "bits",
+    "check",
     "count",
     "solutions",
     "solve",
+    "trace",
 ]

@@ -55,12 +55,13 @@ def read_lines(path: StrPath) -> Iterator[list[bytes]]:
     """The lines of a file of any size, as UTF-8, in lists of as many as have arrived. Long lines are cut short."""
     decoder, rest = None, b""
     for data in _chunks(path):
+        is_first = decoder is None
         if decoder is None:
             decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(_encoding(data))("replace"), True)
         text = decoder.decode(data, final=not data)
-        if "\0" in text:
+        if is_first and text[:1024].count("\0") > 2:
             raise InputError(f"{source_name(path)}: not a text file in an encoding that clew reads; save it as UTF-8")
-        *lines, rest = (rest + text.encode()).split(b"\n")
+        *lines, rest = (rest + text.replace("\0", "\ufffd").encode()).split(b"\n")
         rest = rest[: 4 * LONGEST_LINE]
         yield lines
     yield [rest] if rest else []

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 import clew
-from clew.cli import edge, queens, run, study, sudoku
+from clew.cli import classics, edge, growth, inspecting, queens, run, study, sudoku
 from clew.cli.output import BAD_INPUT, INTERRUPTED, PIPE_CLOSED, warn
 
 app = typer.Typer(
@@ -19,12 +19,17 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 # Unknown options are let through so that a negative number can be an argument.
-app.command("run", context_settings={"ignore_unknown_options": True})(run.run)
+TAKES_NUMBERS = {"ignore_unknown_options": True}
+for _command in (run.run, inspecting.check, inspecting.trace):
+    app.command(context_settings=TAKES_NUMBERS)(_command)
+app.command()(growth.growth)
 app.add_typer(edge.app, name="edge")
 app.add_typer(queens.app, name="queens")
 app.add_typer(sudoku.app, name="sudoku")
 app.add_typer(study.app, name="study")
 app.command("variants")(study.variants)
+for _name, _help in classics.HELP.items():
+    app.command(_name, help=_help, context_settings=TAKES_NUMBERS, rich_help_panel="Classics")(classics.command(_name))
 
 
 def _print_version(wanted: bool) -> None:

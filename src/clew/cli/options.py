@@ -33,6 +33,9 @@ Declared = Annotated[
     str | None, typer.Option("--variants", metavar="STUDY.toml", help="Add the variants that this file declares.")
 ]
 Out = Annotated[str | None, typer.Option(metavar="FILE", help="Write the result to this file.")]
+Compiled = Annotated[
+    bool | None, typer.Option("--compiled/--interpreted", help="Fail if it can't be compiled, or don't compile it.")
+]
 Opens = Annotated[bool, typer.Option("--open/--no-open", help="Open the page in a browser.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 

@@ -17,9 +17,7 @@ def run(
     ] = None,
     count: Annotated[bool, typer.Option("--count", help="Count the solutions.")] = False,
     every: Annotated[bool, typer.Option("--list", help="Print every solution.")] = False,
-    compiled: Annotated[
-        bool | None, typer.Option("--compiled/--interpreted", help="Fail if it can't be compiled, or don't compile it.")
-    ] = None,
+    compiled: options.Compiled = None,
     time: Time = None,
     nodes: Nodes = None,
     limit: Limit = None,

@@ -1,57 +1,49 @@
 """Making a problem from the command line's words, and showing the errors that come from it."""
 
-import ast
-import inspect
+import os
+import re
 import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import typer
 
 import clew
 from clew.cli.output import BAD_INPUT
-from clew.engine.hooks import Hooks
 from clew.errors import InputError
-from clew.user_files import load_class, split_target
+from clew.study.subjects import BUILT_IN, find_subject
+from clew.study.subjects.users import UserProblem
+from clew.user_files import split_target
 
 
-def load_problem(target: str, words: list[str]) -> clew.Problem:
-    """An instance of the class, made with the words as its arguments."""
-    file, maker = split_target(target)[0], load_class(target)
-    arguments, keywords = _arguments(words)
-    try:
-        inspect.signature(maker).bind(*arguments, **keywords)
-    except TypeError as error:
-        raise InputError(f"{file}: {maker.__name__}{inspect.signature(maker)}: {error}") from None
-    problem: clew.Problem = maker(*arguments, **keywords)
-    try:
-        Hooks(problem, weighted=False)
-    except TypeError as error:
-        raise InputError(f"{file}: {error}") from None
-    return problem
-
-
-def _arguments(words: list[str]) -> tuple[list[Any], dict[str, Any]]:
-    arguments, keywords = [], {}
-    for word in words:
-        if word.startswith("--"):
+def split_words(words: list[str], takes_flags: bool) -> tuple[list[str], dict[str, str]]:
+    """The plain words, and those given as NAME=VALUE or, with `takes_flags`, as --NAME VALUE."""
+    named: dict[str, str] = {}
+    plain, rest = [], iter(words)
+    for word in rest:
+        is_flag = re.match(r"--[a-z]|-[a-z]$", word)
+        if is_flag and not takes_flags:
             raise InputError(f"there is no option {word}; give the class's own arguments as VALUE or NAME=VALUE")
-        name, equals, value = word.partition("=")
-        if equals and name.isidentifier():
-            keywords[name] = _literal(value)
+        name, equals, value = (word.lstrip("-") if is_flag else word).partition("=")
+        if is_flag or (equals and name.isidentifier()):
+            name, value = name.replace("-", "_"), value if equals else next(rest, "")
+            named[name] = f"{named[name]},{value}" if is_flag and name in named else value
         else:
-            arguments.append(_literal(word))
-    return arguments, keywords
+            plain.append(word)
+    return plain, named
 
 
-def _literal(word: str) -> Any:
-    try:
-        return ast.literal_eval(word)
-    except (SyntaxError, ValueError, TypeError):
-        return word
+def load_problem(target: str, words: list[str], variant: str | None = None, seed: int = 0) -> clew.Problem:
+    """A built-in problem or a class of the user's, made with the words as its arguments."""
+    subject = BUILT_IN.get(target) or (
+        UserProblem(target) if os.path.exists(split_target(target)[0]) else find_subject(target)
+    )
+    instance = subject.from_words(*split_words(words, takes_flags=target in BUILT_IN))
+    if target not in BUILT_IN and variant is None:
+        return subject.problem({}, instance, seed)
+    return subject.problem(subject.portable(subject.variants.find(variant or subject.plain_variant)), instance, seed)
 
 
 @contextmanager

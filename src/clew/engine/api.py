@@ -35,7 +35,10 @@ class Solutions(Iterator[Any]):
 
     def mapped(self, convert: Callable[[Any], Any]) -> "Solutions":
         """The same search, with each solution passed through `convert`."""
-        self._found = map(convert, self._found)
+        return self._through(lambda found: map(convert, found))
+
+    def _through(self, stage: Callable[[Iterator[Any]], Iterator[Any]]) -> "Solutions":
+        self._found = stage(self._found)
         return self
 
     def __next__(self) -> Any:

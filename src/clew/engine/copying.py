@@ -13,6 +13,13 @@ ATOMS = {bool, int, float, str}
 UNCOPYABLE = (TypeError, ValueError, copy.Error)
 
 
+class Shared:
+    """Never changed once made, so that copies of a problem can share it."""
+
+    def __deepcopy__(self: T, _: object) -> T:
+        return self
+
+
 def private_copy(problem: T) -> T:
     """A deep copy in which arrays that shared memory still do.
 
@@ -38,8 +45,31 @@ def private_copy(problem: T) -> T:
     return twin
 
 
+def quick_copy(problem: T) -> T:
+    """As `private_copy`, and far faster for a problem that holds only numbers and separate arrays."""
+    attributes = getattr(problem, "__dict__", None)
+    arrays = [it for it in (attributes or {}).values() if type(it) is np.ndarray and it.flags.writeable]
+    is_simple = (
+        attributes is not None and not hasattr(problem, "__slots__") and all(map(_is_simple, attributes.values()))
+    )
+    if not (attributes and is_simple and len({id(_owner(it)) for it in arrays}) == len(arrays)):
+        return private_copy(problem)
+    twin = object.__new__(type(problem))
+    copies = {id(it): it.copy() for it in arrays}
+    vars(twin).update({name: copies.get(id(it), it) for name, it in attributes.items()})
+    return twin
+
+
+def _is_simple(value: Any) -> bool:
+    if type(value) is np.ndarray:
+        return not value.dtype.hasobject
+    return type(value) in ATOMS or value is None or isinstance(value, np.generic | Shared)
+
+
 def detached(value: Any) -> Any:
     """A solution that later moves can't change, even if it is the search's own array or list."""
+    if isinstance(value, Shared):
+        return value
     if type(value) in (tuple, list) and set(map(type, value)) <= ATOMS:
         return value[:]
     try:
@@ -67,7 +97,7 @@ def _contents(problem: object, attributes: dict[str, Any]) -> list[Any]:
         found[id(value)] = value
         if isinstance(value, dict | list | tuple):
             pending += value.values() if isinstance(value, dict) else value
-        elif not isinstance(value, type | ModuleType | FunctionType):
+        elif not isinstance(value, type | ModuleType | FunctionType | Shared):
             pending += getattr(value, "__dict__", {}).values()
     return list(found.values())
 

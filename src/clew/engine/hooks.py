@@ -8,6 +8,8 @@ from typing import Any
 from clew.engine.problem import Problem
 
 REQUIRED = ("options", "choose", "complete")
+# A method of one of these names that takes other arguments is a helper, as `valid(self, row, column)` often is.
+COMMON_WORDS = ("valid",)
 
 # For a hook that is no plain method: a static method, or a function stored on the object.
 THROUGH_THE_OBJECT: dict[str, Callable[..., Any]] = {
@@ -21,13 +23,14 @@ THROUGH_THE_OBJECT: dict[str, Callable[..., Any]] = {
     "weight": lambda problem, depth: problem.weight(depth),
     "score": lambda problem, depth: problem.score(depth),
     "solution": lambda problem: problem.solution(),
+    "valid": lambda problem, solution: problem.valid(solution),
 }
 
 
 class Hooks:
     """Hooks are looked up on the class, so data such as `self.weight = array` is never taken for one."""
 
-    _compile_time = ("scores", "accepts")
+    _compile_time = ("scores", "accepts", "counts_below")
 
     def __init__(self, problem: Problem, weighted: bool) -> None:
         if not isinstance(problem, Problem):
@@ -36,8 +39,11 @@ class Hooks:
         own = {name: hook for name in THROUGH_THE_OBJECT if (hook := _own_hook(problem, name))}
         if missing := [name for name in REQUIRED if name not in own]:
             raise TypeError(f"{type(problem).__name__} must define {', '.join(missing)}")
-        for name, hook in own.items():
-            _check_parameters(type(problem).__name__, name, hook)
+        for name in (it for it in list(own) if not _takes_its_parameters(it, own[it])):
+            if name not in COMMON_WORDS:
+                wanted = ", ".join(_parameters(name))
+                raise TypeError(f"{type(problem).__name__}.{name} is a hook, so it must take ({wanted})")
+            del own[name]
         self.options = own["options"]
         self.allowed = own.get("allowed", Problem.allowed)
         self.choose = own["choose"]
@@ -48,16 +54,24 @@ class Hooks:
         self.weight = own.get("weight", Problem.weight) if weighted else Problem.weight
         self.score = own.get("score", Problem.score)
         self.solution = own.get("solution")
+        self.valid = own.get("valid", Problem.valid)
+        self.count_below = type(problem)._count_below
+        self.counts_below = weighted and self.count_below is not Problem._count_below
+        self.defined = frozenset(own)
         self.scores = "score" in own
         self.accepts = "accept" in own
 
 
-def _check_parameters(owner: str, name: str, hook: Callable[..., Any]) -> None:
-    wanted = ["self", *THROUGH_THE_OBJECT[name].__code__.co_varnames[1:]]
+def _parameters(name: str) -> list[str]:
+    return ["self", *THROUGH_THE_OBJECT[name].__code__.co_varnames[1:]]
+
+
+def _takes_its_parameters(name: str, hook: Callable[..., Any]) -> bool:
     try:
-        inspect.signature(hook).bind(*wanted)
+        inspect.signature(hook).bind(*_parameters(name))
     except TypeError:
-        raise TypeError(f"{owner}.{name} is a hook, so it must take ({', '.join(wanted)})") from None
+        return False
+    return True
 
 
 def _own_hook(problem: Problem, name: str) -> Callable[..., Any] | None:

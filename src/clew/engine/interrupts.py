@@ -2,7 +2,15 @@
 
 import signal
 import threading
+from contextvars import ContextVar
 from types import FrameType
+
+_stop: ContextVar[threading.Event | None] = ContextVar("stop", default=None)
+
+
+def stop_with(event: threading.Event) -> None:
+    """In this thread, which Ctrl-C doesn't reach, treat the event as one."""
+    _stop.set(event)
 
 
 class Interrupt:
@@ -15,10 +23,11 @@ class Interrupt:
         self._pressed = False
         self._outermost = self
         self._installed = False
+        self._stop = _stop.get()
 
     @property
     def requested(self) -> bool:
-        return self._outermost._pressed
+        return self._outermost._pressed or (self._stop is not None and self._stop.is_set())
 
     def __call__(self, number: int, frame: FrameType | None) -> None:
         if self._pressed:

@@ -84,4 +84,6 @@ def enter(problem: Any, hooks: Hooks, stack: Stack) -> bool:
             raise Beyond64Bits("the count is past 2**63")
         stack.solutions = total
     stack.phase = LEAVE if is_leaf else OPEN
+    if hooks.counts_below and stack.is_unlimited and not is_leaf and hooks.count_below(problem, depth, stack):
+        stack.phase = LEAVE
     return is_solution and stack.solutions >= stack.solution_limit

@@ -18,7 +18,8 @@ class Problem:
     """
 
     _bounds_check: ClassVar[bool] = True
-    _depth_limit: ClassVar[int] = DEPTH_LIMIT
+    _depth_limit: int = DEPTH_LIMIT
+    _is_private: ClassVar[bool] = False  # made for one search, which then needs no copy
 
     def __init_subclass__(cls, bounds_check: bool = True, depth_limit: int | None = None, **rest: Any) -> None:
         super().__init_subclass__(**rest)
@@ -64,3 +65,14 @@ class Problem:
     def solution(self) -> Any:
         """Plain Python: the value of the present state. If not defined, a solution is its tuple of options."""
         raise NotImplementedError
+
+    def valid(self, solution: Any) -> bool:
+        """Plain Python: an independent test of a finished solution, for `clew.check`."""
+        return True
+
+    def _count_below(self, depth: int, stack: Any) -> bool:
+        """For clew's own tuned searches: count all that is below this node, tell the stack, and return True.
+
+        The loop asks only when no limit could fall inside the subtree, so the figures are those of the plain search.
+        """
+        return False

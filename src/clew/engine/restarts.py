@@ -33,7 +33,7 @@ def luby(index: int) -> int:
 
 def restarting(
     scout: Scout,
-    diver: Diver,
+    diver: Diver | None,
     limits: Limits,
     progress: Progress | None,
     *,
@@ -60,7 +60,7 @@ def restarting(
             while dives and total.nodes < until:
                 if total.run(searcher, until, opening) == "exhausted":
                     return total.ended("exhausted")
-                if (path := searcher.arrival) is not None and not total.status:
+                if diver and (path := searcher.arrival) is not None and not total.status:
                     began = total.nodes
                     dives = dives - 1 if total.run(total.made(diver(path)), until) == "exhausted" else 0
                     barren = barren + 1 if total.nodes - began < cap * BARREN_SHARE else 0

@@ -49,7 +49,7 @@ class Search:
         began = perf_counter()
         self._hooks = Hooks(problem, weighted)
         self._original = problem
-        self._problem = private_copy(problem)
+        self._problem = problem if problem._is_private else private_copy(problem)
         self._stack = Stack(problem._depth_limit, bool(shuffle), operator.index(seed or 0))
         self._first: Any = _NONE
         self._status: Status = "running"
@@ -120,7 +120,7 @@ class Search:
             nodes=stack.nodes,
             attempts=stack.attempts,
             backtracks=stack.backtracks,
-            max_depth=stack.max_depth,
+            max_depth=max(stack.max_depth, stack.deepest_counted),
             depth_at_stop=stack.depth,
             seconds=self._seconds,
             compile_seconds=self._compile_seconds,
@@ -170,6 +170,7 @@ class Search:
         while self._status == "running":
             wants_value = every_solution or self._first is _NONE
             stack.solution_limit = int(min(stack.solutions + 1 if wants_value else goal, NO_LIMIT))
+            stack.is_unlimited = self._compiled and stack.solution_limit == stack.node_limit == stack.fence == NO_LIMIT
             value = _NONE
             began, before = perf_counter(), self._seconds
             try:

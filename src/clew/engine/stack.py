@@ -50,6 +50,7 @@ class Stack:
         self.fence = NO_LIMIT  # the loop returns rather than enter a node this deep, if it has never been so deep
         self.cursor = self.end = self.step = 0
         self.node_limit = self.solution_limit = NO_LIMIT
+        self.is_unlimited = False
         self.clock = clock.TICKS
         self.tick = 0
         self.room = min(FIRST_DEPTHS, depth_limit + 1)
@@ -61,7 +62,7 @@ class Stack:
 
     def reset_counters(self) -> None:
         self.nodes = self.attempts = self.backtracks = self.solutions = 0
-        self.max_depth = self.depth
+        self.max_depth = self.deepest_counted = self.depth
         self.best_score: float = 0
         self.best_depth = -1
 
@@ -125,6 +126,14 @@ class Stack:
         self.cursor = self.cursors[self.depth]
         self.end = self.ends[self.depth]
         self.step = self.steps[self.depth]
+
+    def count_subtree(self, nodes: int, leaves: int, solutions: int, deepest: int) -> None:
+        """Add the nodes below this one, in which every option was allowed and every node viable."""
+        self.nodes += nodes
+        self.attempts += nodes
+        self.backtracks += nodes + 1 - leaves
+        self.solutions += solutions
+        self.deepest_counted = max(self.deepest_counted, deepest)
 
     # The rest runs only in Python, between calls of the loop.
 

@@ -32,7 +32,7 @@ def board_svg(board: Board) -> str:
     outlines = ""
     for cell, tile in enumerate(board.tiles):
         x, y = _centre(board, cell)
-        outlines += f"M{x - HALF} {y - HALF}h{CELL}v{CELL}h-{CELL}z"
+        outlines += _square(x, y)
         for side, colour in enumerate(tile or ()):
             triangles[paint(colour)] += _outline(TRIANGLE, x, y, side)
             if colour != GREY:
@@ -43,14 +43,32 @@ def board_svg(board: Board) -> str:
         f'<rect width="{width}" height="{height}" fill="#eceae4"/>',
         *(f'<path fill="{fill}" d="{path}"/>' for layer in (triangles, emblems) for fill, path in layer.items()),
         f'<path fill="none" stroke="#000" stroke-opacity=".35" d="{outlines}"/>',
-        *(_break_mark(board, cell, side) for cell, side, matches in board.joins() if not matches),
-        *(_pin_mark(board, cell) for cell in board.pinned),
+        *marks(board),
     ]
     size = width + 2 * MARGIN, height + 2 * MARGIN
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{size[0]}" height="{size[1]}" '
         f'viewBox="-{MARGIN} -{MARGIN} {size[0]} {size[1]}">{"".join(parts)}</svg>'
     )
+
+
+def tile_svg(board: Board, cell: int) -> str:
+    """One tile, where it lies."""
+    x, y = _centre(board, cell)
+    sides = list(enumerate(board.tiles[cell] or ()))
+    shapes = [(paint(it), TRIANGLE, side) for side, it in sides]
+    shapes += [(emblem_paint(it), EMBLEMS[it % len(EMBLEMS)], side) for side, it in sides if it != GREY]
+    paths = "".join(f'<path fill="{fill}" d="{_outline(shape, x, y, side)}"/>' for fill, shape, side in shapes)
+    return f'<g class="tile">{paths}<path fill="none" stroke="#0006" d="{_square(x, y)}"/></g>'
+
+
+def marks(board: Board) -> list[str]:
+    breaks = [_break_mark(board, cell, side) for cell, side, matches in board.joins() if not matches]
+    return breaks + [_pin_mark(board, cell) for cell in board.pinned]
+
+
+def _square(x: int, y: int) -> str:
+    return f"M{x - HALF} {y - HALF}h{CELL}v{CELL}h-{CELL}z"
 
 
 def _centre(board: Board, cell: int) -> tuple[int, int]:

@@ -11,6 +11,7 @@ LONGEST_LABEL = 22
 # Masataka Okabe and Kei Ito's colours, which stay distinct under colour blindness.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#8a8d91")
 DASHES = ("", "7 3", "2 3")
+SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 Scale = Callable[[float], float]
 
@@ -64,16 +65,41 @@ def steps(series: dict[str, list[tuple[float, float]]], x_name: str) -> str:
         at = across(math.log(tick))
         parts.append(_rule(at, 8, at, PLOT_HEIGHT) + _text(at, PLOT_HEIGHT + 12, _short(tick), "middle"))
     parts.append(_text((left + right) / 2, PLOT_HEIGHT + 28, x_name, "middle"))
+    lines = {
+        name: f"M{across(math.log(points[0][0])):.1f} {y(points[0][1]):.1f}"
+        + "".join(f"H{across(math.log(a)):.1f}V{y(b):.1f}" for a, b in points)
+        for name, points in series.items()
+    }
+    return _with_key(parts, lines, right)
+
+
+def growth(series: dict[str, list[tuple[int, int]]], x_name: str) -> str:
+    """Lines over a logarithmic y axis. The values may be too large for a float."""
+    xs = sorted({x for points in series.values() for x, _ in points})
+    top = max(1, math.ceil(max(math.log10(max(y, 1)) for points in series.values() for _, y in points)))
+    left, right = 2 * MARGIN, WIDTH - LABELS - 14
+    x, y = _scale(xs[0], xs[-1], left, right), _scale(0, top, PLOT_HEIGHT, 8)
+    parts = [_text((left + right) / 2, PLOT_HEIGHT + 28, x_name, "middle")]
+    for power in range(0, top + 1, math.ceil(top / 8)):
+        label = "10" + str(power).translate(SUPERSCRIPTS)
+        parts.append(_rule(left, y(power), right, y(power)) + _text(left - 6, y(power), label, "end"))
+    for size in xs[:: math.ceil(len(xs) / 12)]:
+        parts.append(_rule(x(size), 8, x(size), PLOT_HEIGHT) + _text(x(size), PLOT_HEIGHT + 12, str(size), "middle"))
+    lines = {}
     for index, (name, points) in enumerate(series.items()):
+        places = [(f"{x(a):.1f}", f"{y(math.log10(max(b, 1))):.1f}") for a, b in points]
+        parts += [f'<circle cx="{a}" cy="{b}" r="2.5" fill="{_colour(index)}"/>' for a, b in places]
+        lines[name] = "M" + "L".join(map(" ".join, places))
+    return _with_key(parts, lines, right)
+
+
+def _with_key(parts: list[str], lines: dict[str, str], right: float) -> str:
+    for index, (name, line) in enumerate(lines.items()):
         dashes = DASHES[index % len(DASHES)]  # so that lines which coincide are all seen
         pen = f'fill="none" stroke="{_colour(index)}" stroke-width="2.2" stroke-dasharray="{dashes or "none"}"'
-        line = "".join(f"H{across(math.log(a)):.1f}V{y(b):.1f}" for a, b in points)
         key = 14 + 18 * index
-        parts.append(
-            f'<path d="M{across(math.log(points[0][0])):.1f} {y(points[0][1]):.1f}{line}M{right + 8} {key}h20" {pen}/>'
-        )
-        parts.append(_text(right + 32, key, _clipped(name), "start"))
-    return _svg(max(PLOT_HEIGHT + 38, 18 * len(series) + 10), parts)
+        parts.append(f'<path d="{line}M{right + 8} {key}h20" {pen}/>' + _text(right + 32, key, _clipped(name), "start"))
+    return _svg(max(PLOT_HEIGHT + 38, 18 * len(lines) + 10), parts)
 
 
 def standalone(chart: str) -> str:

@@ -10,13 +10,14 @@ def asset(name: str) -> str:
     return resources.files(__package__).joinpath("assets", name).read_text(encoding="utf-8")
 
 
-def page(name: str, title: str, data: Any) -> str:
+def page(name: str, title: str, data: Any, styles: tuple[str, ...] = ()) -> str:
     """The markup, style and script called `name`. The script finds `data` as JSON in the element with that id."""
     payload = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")  # so that no text can close the element
+    style = "".join(asset(f"{it}.css") for it in styles or [name])
     return (
         '<!doctype html>\n<html lang="en">\n<head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="data:,">\n'
-        f"<title>{escape(title)}</title>\n<style>\n{asset(f'{name}.css')}</style></head>\n"
+        f"<title>{escape(title)}</title>\n<style>\n{style}</style></head>\n"
         f"<body>\n{asset(f'{name}.html')}"
         f'<script id="data" type="application/json">{payload}</script>\n'
         f'<script type="module">\n{asset(f"{name}.js")}</script>\n</body></html>\n'

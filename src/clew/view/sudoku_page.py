@@ -24,6 +24,8 @@ def play_page(puzzle: sudoku.Grid) -> str:
         "marks": [list(bits(it << 1)) if it & it - 1 else [] for it in puzzle.marks or [0] * len(puzzle.cells)],
         "solution": result.solution.cells,
         "isUnique": is_unique,
-        "level": f"needs {sudoku.difficulty(puzzle).replace('-', ' ')}" if is_unique else "may have several solutions",
+        "level": f"needs {sudoku.difficulty(puzzle).replace('-', ' ')}"
+        if is_unique
+        else f"{'has' if result.solutions > 1 else 'may have'} several solutions",
     }
     return page("play", "Sudoku", data)

@@ -11,7 +11,7 @@ import typer
 
 from clew.cli import output
 from clew.problems.sudoku import Batch, SudokuResult
-from clew.problems.sudoku.answers import BAD_INPUT, EXHAUSTED, INTERRUPTED, Answers, Block
+from clew.problems.sudoku.answers import BAD_INPUT, EXHAUSTED, INTERRUPTED, SOLVED, Answers, Block
 from clew.problems.sudoku.grid import separator
 from clew.view.sudoku_text import framed
 
@@ -37,7 +37,10 @@ class BatchReport:
         seconds, total = max(perf_counter() - self.began - self.batch.compile_seconds, 1e-6), self.tally.total()
         if not self.as_json:
             parts = ", ".join(f"{count:,} {kind}" for kind, count in self.tally.items() if count)
-            print(f"{total:,} puzzles in {seconds:.2f} s ({total / seconds:,.0f} a second): {parts}", file=sys.stderr)
+            print(
+                f"{output.counted(total, 'puzzle')} in {seconds:.2f} s ({total / seconds:,.0f} a second): {parts}",
+                file=sys.stderr,
+            )
         if not is_whole:
             raise typer.Exit(output.INTERRUPTED)
         is_refuted = self.tally["with no solution"] and not self.counting
@@ -53,35 +56,34 @@ class BatchReport:
             self.batch.close()
 
     def text(self, block: Block, answers: Answers) -> str:
-        is_final = answers.status <= EXHAUSTED
-        is_answered = (answers.solutions > 0) & (is_final | (not self.counting))
-        several = int((is_answered & (answers.solutions > 1)).sum()) if self.counting else 0
-        one = "solved" if not self.counting or self.batch.limit == 1 else "with one solution"
-        self.tally.update({one: int(is_answered.sum()) - several, "with several": several})
-        cut = np.flatnonzero(answers.status == INTERRUPTED)[:1].tolist()
-        exceptions = {
-            it: self.exception(block, answers, it)
-            for it in np.flatnonzero(~is_answered).tolist()
-            if not cut or it <= cut[0]
-        }
-        if self.as_json:
-            results = ((line, self.batch.result(block, answers, i)) for i, line in enumerate(block.lines.tolist()))
-            lines = [output.to_json(json_fields(result) | {"line": line}) for line, result in results]
-            exceptions = {}
-        elif self.counting or block.fault:
-            lines = list(map(str, answers.solutions.tolist()))
-        elif self.as_grids or separator(block.symbols):
-            grids = (block.puzzle(0).filled(it) for it in answers.grids)
-            lines = [framed(it) + "\n" if self.as_grids else str(it) for it in grids]
+        """The lines for a block, up to the first puzzle that Ctrl-C cut short."""
+        count = min([len(block), *np.flatnonzero(answers.status == INTERRUPTED)[:1].tolist()])
+        solutions, is_final = answers.solutions[:count], np.isin(answers.status[:count], (SOLVED, EXHAUSTED))
+        is_answered = (solutions > 0) & (is_final | (not self.counting))
+        if self.counting and self.batch.limit > 1:
+            self.tally["with one solution"] += int((solutions[is_answered] == 1).sum())
+            self.tally["with several"] += int((solutions[is_answered] > 1).sum())
         else:
-            letters = f"\n{''.join(block.symbols)}".encode().ljust(256)
-            text = np.pad(np.maximum(answers.grids, 1), ((0, 0), (0, 1))).tobytes().translate(letters).decode()
-            if not exceptions:
-                return text
-            lines = text.splitlines()
+            self.tally["solved"] += int(is_answered.sum())
+        exceptions = {it: self.exception(block, answers, it) for it in np.flatnonzero(~is_answered).tolist()}
+        if self.as_json:
+            records = (
+                json_fields(self.batch.result(block, answers, it)) | {"line": block.lines[it]} for it in range(count)
+            )
+            return "".join(output.to_json(it) + "\n" for it in records)
+        lines = (
+            list(map(str, solutions.tolist())) if self.counting or block.fault else self.grids(block, answers)[:count]
+        )
         for index, line in exceptions.items():
             lines[index] = line
-        return "\n".join([*lines[: cut[0] if cut else None], ""])
+        return "\n".join([*lines, ""])
+
+    def grids(self, block: Block, answers: Answers) -> list[str]:
+        if self.as_grids or separator(block.symbols):
+            grids = map(block.puzzle(0).filled, answers.grids)
+            return [framed(it) + "\n" if self.as_grids else str(it) for it in grids]
+        letters = f"\n{''.join(block.symbols)}".encode().ljust(256)
+        return np.pad(np.maximum(answers.grids, 1), ((0, 0), (0, 1))).tobytes().translate(letters).decode().split("\n")
 
     def exception(self, block: Block, answers: Answers, index: int) -> str:
         """Report a puzzle with no answer, and return what stands in its place."""
@@ -93,6 +95,7 @@ class BatchReport:
             message = "no solution" + (f": {result.reason}" if result.reason else "")
         else:
             kind, message = "stopped", output.STOPS.get(result.status, result.status)
+            message += f"; the best grid is {result.closest}" if result.closest else ""
             line = f"at least {result.solutions}" if self.counting else result.status
         self.tally[kind] += 1
         print(f"clew: {self.source}, line {block.lines[index]}: {message}", file=sys.stderr)

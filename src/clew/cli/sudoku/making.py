@@ -2,6 +2,7 @@
 
 import hashlib
 import itertools
+import math
 import secrets
 import sys
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ from clew.errors import InputError, located
 from clew.problems import sudoku
 from clew.problems.sudoku.answers import INTERRUPTED
 from clew.problems.sudoku.generator import SYMMETRIES
+from clew.problems.sudoku.shape import checked_box
 from clew.problems.sudoku.techniques import LEVELS
 from clew.view.sudoku_page import play_page
 from clew.view.sudoku_text import framed
@@ -119,7 +121,9 @@ def play(
     """Write a page on which to play a puzzle, and open it."""
     output.check_writable(out, source)
     if source is None:
-        side = size or (None if box else 9)
+        side = size or math.prod(checked_box(box) or (3, 3))
+        if side > 9 and blanks is None and difficulty is None:
+            blanks = side * side * 9 // 20  # a minimal one would be slow to make, and too hard to play
         level = difficulty or (None if blanks is not None else LEVELS[0])
         try:
             puzzle = sudoku.generate(

@@ -101,5 +101,9 @@ def list_solutions(
     """Print every solution of one puzzle."""
     output.check_writable(out, source)
     keywords = options.keywords(time, nodes, limit, seed, shuffle, workers)
-    found = sudoku.solutions(Puzzles(source, box, symbols).one(), variant, **keywords)
+    puzzles = Puzzles(source, box, symbols)
+    puzzle = puzzles.one()
+    if clash := puzzle.clash():
+        print(f"{puzzles.name}: {clash}", file=sys.stderr)
+    found = sudoku.solutions(puzzle, variant, **keywords)
     output.report_list(found.mapped(framed if as_grid and not as_json else str), as_json, out)

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from clew.engine.problem import Problem
 from clew.problems.edge.candidates import Candidates, Touch
 from clew.problems.edge.puzzle import opposite
+from clew.problems.edge.readable import EdgeProblem
 from clew.problems.edge.twins import earlier_twins
 
 
-class FixedOrder(Problem, bounds_check=False):
+class FixedOrder(EdgeProblem, bounds_check=False):
     """An option is a position in the table of candidates. Depth `d` fills the `d`-th open cell."""
 
     _trusted = True

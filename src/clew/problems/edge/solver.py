@@ -6,6 +6,8 @@ from functools import lru_cache
 from typing import Unpack
 
 from clew.engine.api import Keywords, Solutions, split_keywords
+from clew.engine.limits import Limits
+from clew.engine.problem import Problem
 from clew.engine.result import Result
 from clew.engine.stack import NO_LIMIT
 from clew.engine.variants import Variant
@@ -64,6 +66,16 @@ def solutions(puzzle: Puzzle, variant: str | Variant | None = None, **keywords: 
     """Iterate over the perfect boards."""
     run = _TreeRun(puzzle, _exhaustive(variant), keywords)
     return Solutions(run.tree.search(), run.limits, run.progress).mapped(run.perfect_board)
+
+
+def problem(puzzle: Puzzle, variant: str | Variant | None = None, seed: int = 0) -> Problem:
+    """A backtracker's tree as a `Problem`, to check or to trace."""
+    chosen = VARIANTS.find(variant or BEST_FOR_COUNTING)
+    if not isinstance(chosen.settings, Backtracker):
+        raise InputError(f"{chosen.name} is no search of a fixed tree; use a backtracker, such as naive-clean")
+    made = Tree(chosen.settings, puzzle, Limits.checked(DEFAULT_SECONDS, None, None), {"seed": seed}).problem
+    made._loses_by_design = chosen.settings.quota or chosen.settings.twins_as_one
+    return made
 
 
 def _exhaustive(variant: str | Variant | None) -> Variant:

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from clew.engine.problem import Problem
 from clew.native.primitives import bits, rarely
 from clew.problems.edge.board import Board
 from clew.problems.edge.colours import renumbered_sides
 from clew.problems.edge.puzzle import GREY, SIDES, Puzzle
+from clew.problems.edge.readable import EdgeProblem
 from clew.problems.edge.rules import Rules
 
 CODE_BITS = 14
@@ -29,7 +29,7 @@ def packed(flags: Any, words: int) -> Any:
     return np.packbits(padded, axis=-1, bitorder="little").view("<i8").astype(np.int64)
 
 
-class TileSets(Problem, bounds_check=False):
+class TileSets(EdgeProblem, bounds_check=False):
     """An option is `cell << CODE_BITS | code`, where a code is `4 * piece + rotation`.
 
     A set of tiles has one bit a code, in the value order, so a piece is four bits in a row. The tiles that fit a

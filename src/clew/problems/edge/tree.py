@@ -7,7 +7,6 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
 from clew.engine.limits import Limits
-from clew.engine.problem import Problem
 from clew.engine.restarts import restarting
 from clew.engine.result import Result
 from clew.engine.search import Progress, Search
@@ -17,6 +16,7 @@ from clew.problems.edge.candidates import Candidates
 from clew.problems.edge.domains import Domains
 from clew.problems.edge.fixed_order import FixedOrder
 from clew.problems.edge.puzzle import Puzzle
+from clew.problems.edge.readable import Boards, EdgeProblem
 from clew.problems.edge.tile_sets import board_at
 from clew.problems.edge.with_breaks import WithBreaks
 
@@ -37,9 +37,10 @@ class Tree:
         rules = settings.rules(puzzle, self.seed, limits.expected_nodes)
         self.candidates = Candidates(rules) if settings.uses_tables else None
         if self.candidates:
-            self.problem: Problem = (WithBreaks if self.candidates.allows_breaks else FixedOrder)(self.candidates)
+            self.problem: EdgeProblem = (WithBreaks if self.candidates.allows_breaks else FixedOrder)(self.candidates)
         else:
             self.problem = Domains(rules, dynamic=settings.is_dynamic, look_ahead=settings.look_ahead)
+        self.problem.boards = Boards(puzzle, self.board_at)
         self._set_up = perf_counter() - began
 
     def board_at(self, path: Sequence[int]) -> Board:

@@ -31,6 +31,10 @@ class SudokuResult(Result):
         nothing = dict.fromkeys(COUNTERS, 0) | {"seconds": 0.0, "compile_seconds": 0.0, "compiled": False}
         return cls(status=status, **(nothing | known))  # type: ignore[arg-type]
 
+    @classmethod
+    def of_clash(cls, clash: str) -> "SudokuResult":
+        return cls.of("exhausted", nodes=1, reason=clash)
+
 
 @dataclass(frozen=True)
 class Block:
@@ -77,6 +81,7 @@ class Answers:
     depth_at_stop: Any
     seconds: Any
     grids: Any
+    extras: dict[int, dict[str, Any]] = field(default_factory=dict)  # what the genetic method adds
 
     @classmethod
     def empty(cls, count: int, cells: int) -> "Answers":
@@ -85,7 +90,9 @@ class Answers:
 
     @classmethod
     def joined(cls, parts: Sequence["Answers"]) -> "Answers":
-        return cls(*(np.concatenate([getattr(part, it.name) for part in parts]) for it in fields(cls)))
+        names = [it.name for it in fields(cls) if it.name != "extras"]
+        arrays: dict[str, Any] = {name: np.concatenate([getattr(it, name) for it in parts]) for name in names}
+        return cls(**arrays)
 
     def store(self, index: int, result: Result) -> None:
         self.status[index] = STATUSES.index(result.status)
@@ -93,9 +100,13 @@ class Answers:
             getattr(self, name)[index] = getattr(result, name)
         if result.solution:
             self.grids[index] = result.solution.cells
+        if getattr(result, "closest", None):
+            self.extras[index] = {name: getattr(result, name) for name in ("closest", "score", "history")}
 
     def result(self, index: int, like: Grid | Block, **rest: Any) -> SudokuResult:
         numbers = {name: getattr(self, name).item(index) for name in (*COUNTERS, "seconds")}
         cells = tuple(self.grids[index].tolist())
         solution = Grid(like.shape, cells, like.symbols) if numbers["solutions"] else None
-        return SudokuResult.of(STATUSES[self.status[index]], solution=solution, **numbers, **rest)
+        return SudokuResult.of(
+            STATUSES[self.status[index]], solution=solution, **numbers, **self.extras.get(index, {}), **rest
+        )

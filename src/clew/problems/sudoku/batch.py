@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from clew.engine.limits import Limits, positive_count
+from clew.engine.interrupts import stop_with
+from clew.engine.limits import Limits, first_unless, positive_count
 from clew.engine.variants import Variant
 from clew.errors import InputError
 from clew.problems.sudoku.answers import BAD_INPUT, EXHAUSTED, INTERRUPTED, STATUSES, Answers, Block, SudokuResult
@@ -21,10 +22,6 @@ from clew.problems.sudoku.variants import VARIANTS, method_class, variant_for
 
 MOST_WORKERS = 1024
 WAITING_FOR_EACH_WORKER = 3
-
-
-class _Abandoned(Exception):
-    """Nobody will read the answers."""
 
 
 class Batch(Iterator[SudokuResult]):
@@ -41,12 +38,12 @@ class Batch(Iterator[SudokuResult]):
         seed: int | None = None,
         workers: int | None = None,
     ) -> None:
-        self._request = Request(Limits.checked(time, nodes, limit), seed or 0, self._check_wanted)
+        self._request = Request(Limits.checked(time, nodes, limit), seed or 0)
         self._variant = VARIANTS.find(variant) if variant else None
         if self._variant:
             check_request(self._variant, self._request.limits)
         self._workers = min(positive_count("workers", 1 if workers is None else workers), MOST_WORKERS)
-        self._is_closed = False
+        self._has_begun = False
         self.limit = self._request.limits.solutions
         self.compile_seconds = 0.0
         self.compiled = False
@@ -59,10 +56,13 @@ class Batch(Iterator[SudokuResult]):
         self.answered.close()
 
     def __next__(self) -> SudokuResult:
+        self._has_begun = True
         return next(self._results)
 
     def arrays(self) -> dict[str, Any]:
         """Each statistic as one array, and `solution` as grids (zeros for none). Far faster than iterating."""
+        if self._has_begun:
+            raise InputError("arrays() gives a whole batch, and some of this one has been read")
         parts = list(self.answered)
         sides = {block.shape.side for block, _ in parts if not block.fault} or {9}
         if len(sides) > 1:
@@ -72,17 +72,13 @@ class Batch(Iterator[SudokuResult]):
         whole = Answers.joined(
             [Answers.empty(0, side * side), *(replace(it, grids=blank) if block.fault else it for block, it in parts)]
         )
-        arrays = {name: it for name, it in vars(whole).items() if name != "grids"}
+        arrays = {name: it for name, it in vars(whole).items() if name not in ("grids", "extras")}
         return arrays | {"status": np.array(STATUSES)[whole.status], "solution": whole.grids.reshape(-1, side, side)}
 
     def result(self, block: Block, answers: Answers, index: int) -> SudokuResult:
         is_refuted = answers.status[index] == EXHAUSTED and not answers.solutions[index]
         reason = block.fault or (block.puzzle(index).clash() if is_refuted else None)
         return answers.result(index, block, reason=reason, compiled=self.compiled)
-
-    def _check_wanted(self, _: object = None) -> None:
-        if self._is_closed:
-            raise _Abandoned
 
     def _pieces(self, block: Block) -> Iterator[Block]:
         if block.fault:
@@ -98,7 +94,6 @@ class Batch(Iterator[SudokuResult]):
             yield replace(block, givens=block.givens[start : start + size], lines=block.lines[start : start + size])
 
     def _answer(self, block: Block) -> tuple[Block, Answers]:
-        self._check_wanted()
         if block.fault:
             answers = Answers.empty(1, block.shape.cells)
             answers.status[0] = BAD_INPUT
@@ -121,7 +116,8 @@ class Batch(Iterator[SudokuResult]):
     def _on_threads(self, pieces: Iterator[Block]) -> Generator[tuple[Block, Answers], None, None]:
         """Reading has a thread of its own, so that answers come out while the input is still slow to arrive."""
         waiting: queue.Queue[Future[Any] | BaseException | None] = queue.Queue(WAITING_FOR_EACH_WORKER * self._workers)
-        pool = ThreadPoolExecutor(self._workers, "clew sudoku")
+        stop = threading.Event()
+        pool = ThreadPoolExecutor(self._workers, "clew sudoku", stop_with, (stop,))
 
         def feed() -> None:
             try:
@@ -136,9 +132,15 @@ class Batch(Iterator[SudokuResult]):
             while (item := waiting.get()) is not None:
                 if isinstance(item, BaseException):
                     raise item
-                yield item.result()
+                try:
+                    part = item.result()
+                except KeyboardInterrupt:
+                    stop.set()
+                    yield item.result()  # with the answers that it has so far
+                    raise
+                yield part
         finally:
-            self._is_closed = True
+            stop.set()
             pool.shutdown(cancel_futures=True)
             while not waiting.empty():  # so that the reader can end
                 waiting.get()
@@ -146,9 +148,11 @@ class Batch(Iterator[SudokuResult]):
 
 def solve_many(puzzles: Any, variant: str | Variant | None = None, **keywords: Any) -> Batch:
     """Solve each of an iterable of puzzles, of an array of them, or of the file at a `Path`."""
-    return count_many(puzzles, variant, **{**keywords, "limit": keywords.get("limit") or 1})
+    return count_many(puzzles, variant, **{**keywords, "limit": first_unless(keywords)})
 
 
-def count_many(puzzles: Any, variant: str | Variant | None = None, *, box: Any = None, **keywords: Any) -> Batch:
+def count_many(
+    puzzles: Any, variant: str | Variant | None = None, *, box: Any = None, symbols: str | None = None, **keywords: Any
+) -> Batch:
     """As `solve_many`, counting each puzzle's solutions."""
-    return Batch(as_blocks(puzzles, box), variant, **keywords)
+    return Batch(as_blocks(puzzles, box, symbols), variant, **keywords)

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from clew.problems.sudoku.formats.values import as_grid
 from clew.problems.sudoku.grid import Grid
 from clew.problems.sudoku.shape import Shape
 
@@ -21,8 +22,9 @@ def are_solutions(shape: Shape, answers: Any, givens: Any) -> Any:
     return legal
 
 
-def is_solution(answer: Grid, puzzle: Grid) -> bool:
+def is_solution(answer: Any, puzzle: Any) -> bool:
     """Whether `answer` is full and legal, and keeps the puzzle's givens and pencil marks."""
+    answer, puzzle = as_grid(answer), as_grid(puzzle)
     if answer.shape != puzzle.shape or not all(1 <= it <= puzzle.side for it in answer.cells):
         return False
     if puzzle.marks and not all(mask >> it - 1 & 1 for mask, it in zip(puzzle.marks, answer.cells, strict=True)):

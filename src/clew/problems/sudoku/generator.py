@@ -1,6 +1,5 @@
 """New puzzles: take a random full grid, and blank its cells in a random order while one solution remains."""
 
-import itertools
 import math
 from collections.abc import Iterator
 from time import perf_counter
@@ -52,7 +51,7 @@ class Generator(Iterator[Grid]):
         blanks: int | None = None,
         symmetry: str = "none",
         difficulty: str | None = None,
-        seed: int = 0,
+        seed: int | None = 0,
         time: float | None = None,
     ) -> None:
         self._shape = shape = shape_of(math.prod(checked_box(box) or (3, 3)) if side is None else side, box)
@@ -63,9 +62,9 @@ class Generator(Iterator[Grid]):
         self._check_blanks(symmetry)
         self._time = Limits.checked(time, None, None).time
         self._time_left = self._time
-        self._random = np.random.default_rng(seed % 2**63)
+        self._random = np.random.default_rng((seed or 0) % 2**63)
         self._variant = variant_for(shape, None)
-        self._candidates = (it for _ in itertools.count() for it in [*self._dug(self._full_grids()), None])
+        self._candidates: list[Any] = []
         self._deadline = math.inf
 
     def _check_blanks(self, symmetry: str) -> None:
@@ -73,7 +72,7 @@ class Generator(Iterator[Grid]):
         if blanks is None:
             return
         fewest = FEWEST_GIVENS.get(shape.side, shape.side - 1)
-        if type(blanks) is not int or not 0 <= blanks <= shape.cells - fewest:
+        if not hasattr(blanks, "__index__") or not 0 <= blanks <= shape.cells - fewest:
             raise InputError(
                 f"a {shape.side}x{shape.side} puzzle with one solution has at least {fewest} givens, "
                 f"so from 0 to {shape.cells - fewest} blanks, not {blanks!r}"
@@ -81,19 +80,21 @@ class Generator(Iterator[Grid]):
         reachable = 1
         for size in self._orbits.sum(axis=1).tolist():
             reachable |= reachable << size
-        if not reachable >> blanks & 1:
+        if not reachable >> int(blanks) & 1:
             raise InputError(f"no pattern of {blanks} blanks has the symmetry {symmetry}")
 
     def __next__(self) -> Grid:
         method_for(self._shape, self._variant)  # compiling is off the clock
         self._deadline = perf_counter() + (PATIENCE if self._time == math.inf else self._time_left)
         try:
-            for cells in self._candidates:
+            while True:
                 self._check_time()
-                puzzle = None if cells is None else Grid(self._shape, tuple(cells.tolist()))
-                if puzzle and self._level in (None, self._level and difficulty_of(puzzle)):
+                if not self._candidates:
+                    self._candidates = self._dug(self._full_grids())[::-1].tolist()
+                    continue
+                puzzle = Grid(self._shape, tuple(self._candidates.pop()))
+                if self._level is None or difficulty_of(puzzle) == self._level:
                     return puzzle
-            raise StopIteration
         finally:
             self._time_left = self._deadline - perf_counter()
 
@@ -148,7 +149,7 @@ class Generator(Iterator[Grid]):
 def _orbits(shape: Shape, symmetry: str) -> Any:
     """A mask for each set of cells that are blanked together."""
     leaders = np.arange(shape.cells).reshape(shape.side, shape.side)
-    for move in SYMMETRIES[symmetry] * 3:
+    for move in SYMMETRIES[symmetry] * 3:  # a cell has at most three images
         leaders = np.minimum(leaders, move(leaders))
     return np.unique(leaders)[:, None] == leaders.ravel()
 

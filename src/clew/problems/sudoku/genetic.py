@@ -65,9 +65,9 @@ class Population:
         times = np.bincount(slots.ravel(), minlength=units * side).reshape(len(self.grids), -1)
         unmarked = (~self.candidates >> digits & 1).sum(axis=1)
         repeats = (times == 0).sum(axis=1) + unmarked
-        return repeats, repeats if self.settings.fitness == "repeats" else (times * (times - 1) // 2).sum(
-            axis=1
-        ) + unmarked
+        if self.settings.fitness == "repeats":
+            return repeats, repeats
+        return repeats, (times * (times - 1) // 2).sum(axis=1) + unmarked
 
     def breed(self, faults: Any) -> None:
         """Parents win tournaments, and the fittest grid lives on unchanged."""

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from clew.engine.copying import Shared
 from clew.problems.sudoku.shape import Shape
 
 Symbols = tuple[str, ...]
@@ -24,7 +25,7 @@ def separator(symbols: Symbols) -> str:
 
 
 @dataclass(frozen=True, repr=False)
-class Grid:
+class Grid(Shared):
     """`cells` holds a digit from 1 for each cell in reading order, and 0 for a blank.
 
     `marks`, if the puzzle has pencil marks, holds each cell's candidates as a mask.

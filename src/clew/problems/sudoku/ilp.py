@@ -12,6 +12,7 @@ from clew.engine.variants import check_choice
 from clew.engine.watch import Watch
 from clew.extras import require
 from clew.problems.sudoku.answers import SudokuResult
+from clew.problems.sudoku.formats.values import as_grid
 from clew.problems.sudoku.grid import Grid
 from clew.problems.sudoku.method import Method, Request
 
@@ -31,10 +32,11 @@ def equations(puzzle: Grid) -> Iterator[tuple[str, list[int]]]:
             yield f"given_{shape.cell_name(cell)}", [cell * side + digit for digit in range(side) if mask >> digit & 1]
 
 
-def model_text(puzzle: Grid, to: str) -> str:
+def model_text(puzzle: Any, to: str = "lp") -> str:
     """The model in CPLEX's LP format or in free MPS. It has nothing to minimise."""
     check_choice("the format", to, ("lp", "mps"))
-    shape, rows = puzzle.shape, list(equations(puzzle))
+    grid = as_grid(puzzle)
+    shape, rows = grid.shape, list(equations(grid))
     names = [f"x_{shape.cell_name(cell)}_d{digit + 1}" for cell in range(shape.cells) for digit in range(shape.side)]
     return "\n".join((_lp if to == "lp" else _mps)(names, rows)) + "\n"
 

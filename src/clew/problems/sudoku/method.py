@@ -41,8 +41,8 @@ class Method:
         answers = Answers.empty(len(block), self.shape.cells)
         for index in range(len(block)):
             puzzle = block.puzzle(index)
-            refuted = SudokuResult.of("exhausted", nodes=1) if puzzle.clash() else None
-            answers.store(index, refuted or self.search(puzzle, request))
+            clash = puzzle.clash()
+            answers.store(index, SudokuResult.of_clash(clash) if clash else self.search(puzzle, request))
             if answers.status[index] == INTERRUPTED:
                 answers.status[index:] = INTERRUPTED
                 break

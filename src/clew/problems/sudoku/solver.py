@@ -6,7 +6,7 @@ from typing import Any, Unpack
 
 from clew.engine import api
 from clew.engine.api import Keywords, split_keywords
-from clew.engine.limits import Limits
+from clew.engine.limits import Limits, first_unless, positive_count
 from clew.engine.problem import Problem
 from clew.engine.variants import Variant
 from clew.errors import InputError
@@ -26,7 +26,7 @@ _kept = threading.local()
 
 def solve(puzzle: Any, variant: str | Variant | None = None, **keywords: Unpack[Keywords]) -> SudokuResult:
     """Find a solution, or `limit` of them. The puzzle is a Grid, a string, nested lists or an array."""
-    return _search(as_grid(puzzle), variant, {**keywords, "limit": keywords.get("limit") or 1})
+    return _search(as_grid(puzzle), variant, {**keywords, "limit": first_unless(keywords)})
 
 
 def count(puzzle: Any, variant: str | Variant | None = None, **keywords: Unpack[Keywords]) -> SudokuResult:
@@ -37,6 +37,8 @@ def count(puzzle: Any, variant: str | Variant | None = None, **keywords: Unpack[
 def solutions(puzzle: Any, variant: str | Variant | None = None, **keywords: Unpack[Keywords]) -> api.Solutions:
     """Every solution, each found when it is asked for."""
     grid = as_grid(puzzle)
+    if grid.clash():
+        keywords["compiled"] = False  # the root is the whole tree
     return api.solutions(problem(grid, variant), **keywords).mapped(lambda it: checked(it, grid))
 
 
@@ -72,12 +74,13 @@ def method_for(shape: Shape, variant: Variant, compiled: bool | None = None) -> 
 
 
 def _search(puzzle: Grid, variant: str | Variant | None, keywords: Keywords) -> SudokuResult:
+    positive_count("workers", keywords.get("workers"))
     limits, progress, rest = split_keywords({**keywords, "workers": None})
     for_trees = [name for name in ("shuffle", "start") if rest.get(name)]
     chosen = variant_for(puzzle.shape, variant, needs_tree=bool(for_trees))
     check_request(chosen, limits)
     if clash := puzzle.clash():
-        return SudokuResult.of("exhausted", nodes=1, reason=clash)
+        return SudokuResult.of_clash(clash)
     if for_trees and not is_tree(chosen):
         raise InputError(f"{chosen.name} takes no {for_trees[0]}; use propagation or a textbook variant")
     if for_trees:

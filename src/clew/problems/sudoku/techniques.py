@@ -24,6 +24,8 @@ def checked_level(name: str) -> str:
 def difficulty(puzzle: Any) -> str:
     """The first of LEVELS whose techniques, with those before it, solve the puzzle. It should have one solution."""
     grid = as_grid(puzzle)
+    if clash := grid.clash():
+        raise InputError(f"the puzzle has no solution: {clash}")
     candidates, level, hardest = list(grid.candidates), 0, 0
     while level < len(TECHNIQUES):
         before = sum(candidates)

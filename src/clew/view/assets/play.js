@@ -86,8 +86,8 @@ function write(digit, asMark, message) {
     const isShown = !digitAt(selected) && game.board[selected].marks.includes(digit);
     return act([[selected, { digit: 0, marks: isShown ? others : [...others, digit] }]]);
   }
-  const tidied = [...peers[selected]].map((it) => [it, { digit: digitAt(it), marks: withoutMark(it, digit) }]);
-  act([[selected, { digit, marks: [] }], ...tidied], message);
+  const tidied = [...peers[selected]].filter((it) => !marks[it].length).map((it) => [it, { digit: digitAt(it), marks: withoutMark(it, digit) }]);
+  act([[selected, { digit, marks: digitAt(selected) && !digit ? marks[selected] : [] }], ...tidied], message);
 }
 
 // Hints. A mistake comes first, since any reasoning from it would mislead.
@@ -160,6 +160,8 @@ function drawCell(cell, solved) {
   square.textContent = symbols[content.digit - 1] ?? "";
   if (!content.digit && content.marks.length) {
     const grid = element("div", square, { className: "marks" });
+    // A large grid has no room for a fixed place for each mark.
+    grid.classList.toggle("packed", side > 9);
     for (const it of digits) element("span", grid, { textContent: content.marks.includes(it) ? symbols[it - 1] : "" });
   }
   const said = symbols[content.digit - 1] ?? ["blank", ...content.marks.map((it) => symbols[it - 1])].join(" ");
@@ -241,7 +243,7 @@ function handle({ key, code, ctrlKey, metaKey, altKey, shiftKey, target }) {
   } else {
     // Shift turns a figure into a sign, except on keyboards where figures need it.
     const figure = /^Digit\d$/.test(code) && !/\d/.test(key) ? code.at(-1) : null;
-    if (type(figure ?? key.toUpperCase(), pencil || (shiftKey && figure !== null))) return true;
+    if (type(figure ?? key.toUpperCase(), pencil || (shiftKey && !/\d/.test(key)))) return true;
   }
   actions[action]?.();
   return action !== undefined;

@@ -13,6 +13,7 @@ GAPS = re.compile(r"[\s,;/|│┃║\[\]{}()\"']+")
 FIELD_ENDS = re.compile(r"[\s,;:|#\"']+")
 WORD = re.compile(r"[A-Za-z][a-z]{2}")
 AS_FLOAT = re.compile(r"(?<![\w.])(\d\d?\.0+|\d(\.\d+)?[eE]\+0[01])(?![\w.])")  # as NumPy and pandas write a digit
+CODE = re.compile(r"^\s*(\w+\s*=\s*)?((np\.|numpy\.)?array)?(?=[(\[]+)|,\s*dtype=\w+\)$")  # around a list in a program
 DELIMITERS = ",;\t"
 MARK_SIDES = {side**3: side for side in (9, 16)}
 SHOWN = 12
@@ -22,10 +23,14 @@ def is_blank(cell: str) -> bool:
     return not cell.strip("._")
 
 
+def _is_ascending(marks: str) -> bool:
+    return list(marks) == sorted(set(marks))
+
+
 def _could_be(cell: str, side: int) -> bool:
     if is_blank(cell) or (cell.isascii() and cell.isdigit()):
         return True
-    return side > 9 and cell.isascii() and cell.isalnum() and (len(cell) == 1 or cell.isupper())
+    return side > 9 and cell.isascii() and cell.isalnum() and (cell.isupper() or _is_ascending(cell))
 
 
 def _plausible(cells: Sequence[str], side: int) -> bool:
@@ -35,7 +40,7 @@ def _plausible(cells: Sequence[str], side: int) -> bool:
 
 def split(text: str) -> list[str]:
     """The cells of a row, or of a whole puzzle, whether run together, separated, or run together in groups."""
-    text = AS_FLOAT.sub(_whole, text)
+    text = AS_FLOAT.sub(_whole, CODE.sub("", text))
     words = [it for it in GAPS.split(text) if it]
     delimiter = next((it for it in DELIMITERS if it in text), None)
     if (delimiter and len(words) not in (*SIDES, *SIDE_OF_CELLS)) or (delimiter and has_empty_field(text, delimiter)):
@@ -69,16 +74,16 @@ def _are_groups(words: list[str], joined: str) -> bool:
 
 def row_by_words(text: str) -> list[str] | None:
     cells = split(text)
-    return cells if len(cells) in SIDES and not any(map(WORD.match, cells)) and _plausible(cells, len(cells)) else None
+    has_words = any(WORD.match(it) and not _is_ascending(it) for it in GAPS.split(text)) and bool(GAPS.search(text))
+    is_title = has_words and 2 * sum(map(str.isdigit, cells)) < len(cells)
+    return cells if len(cells) in SIDES and not is_title and _plausible(cells, len(cells)) else None
 
 
 def row_by_position(text: str) -> list[str] | None:
     """A framed row in which a blank is just a space."""
-    boxes = BARS.split(text)
+    boxes = _between_bars(text)
     if len(boxes) < 2:
         return None
-    is_closed = not boxes[0].strip() and not boxes[-1].strip() and len(boxes[0]) != len(boxes[1])
-    boxes = boxes[1:-1] if is_closed else boxes
     width = max(map(len, boxes[1:]), default=0)
     if len(boxes) in SIDES and width in (1, 3):  # a bar after every cell
         cells = [it.strip() or "." for it in boxes]
@@ -97,18 +102,36 @@ def row_by_position(text: str) -> list[str] | None:
     return None
 
 
+def boxes_across(text: str) -> int:
+    """As the bars of a row draw them."""
+    return len(_between_bars(text))
+
+
+def _between_bars(text: str) -> list[str]:
+    boxes = BARS.split(text)
+    is_closed = len(boxes) > 2 and not boxes[0].strip() and not boxes[-1].strip() and len(boxes[0]) != len(boxes[1])
+    return boxes[1:-1] if is_closed else boxes
+
+
 def whole_puzzle(text: str) -> list[str] | None:
     """The cells of a line that holds a puzzle, perhaps with a name before it and a rating or solution after."""
     fields = [it for it in FIELD_ENDS.split(text) if it]
-    for place, field in enumerate(fields[:3]):
-        if side := MARK_SIDES.get(len(field)):
-            return [field[it : it + side].replace(".", "") or "?" for it in range(0, len(field), side)]
-        side = SIDE_OF_CELLS.get(len(field))
-        if side and _plausible(field, side) and not (side == 4 and len(fields) == 16):
-            return list(field) if not any(len(it) > 40 for it in fields[:place]) else None
+    field = max(fields, key=len, default="")
+    if side := MARK_SIDES.get(len(field)):
+        return [field[it : it + side].replace(".", "") or "?" for it in range(0, len(field), side)]
+    side = SIDE_OF_CELLS.get(len(field))
+    is_pencil_marks = side == 4 and len(fields) in (16, 256)
+    if side and not is_pencil_marks and (_plausible(field, side) or (side >= 9 and len(set(field)) > 4)):
+        return list(field)
     cells = split(text)
     side = SIDE_OF_CELLS.get(len(cells))
     return cells if side and _plausible(cells, side) else None
+
+
+def has_several_puzzles(text: str) -> bool:
+    """A second grid on the line is a solution only if it is full."""
+    fields = [it for it in FIELD_ENDS.split(text) if len(it) >= 36]
+    return sum("." in it or it.count("0") ** 2 > len(it) for it in fields if len(it) == max(map(len, fields))) > 1
 
 
 @dataclass
@@ -119,12 +142,17 @@ class Notation:
     given: Symbols | None = None
     latest: Symbols = ()
 
-    def grid(self, cells: list[str], lines: Sequence[int] = ()) -> Grid:
-        """`lines` has the line of each row, if the grid takes several."""
-        shape = shape_of(SIDE_OF_CELLS[len(cells)], self.box)
+    def grid(self, cells: list[str], lines: Sequence[int] = (), across: int = 1) -> Grid:
+        """`lines` has the line of each row, if the grid takes several, and `across` the boxes that a frame shows."""
+        side = SIDE_OF_CELLS[len(cells)]
+        drawn = (across, side // across) if 1 < across < side and side % across == 0 else None
+        shape = shape_of(side, self.box or drawn)
         cells = [it.upper() for it in cells]
         is_numbers = shape.side > 9 and any(len(it) == 2 and it.isdigit() for it in cells)
-        is_numbers &= all(len(it) <= 2 or is_blank(it) for it in cells)
+        is_numbers &= (
+            all(len(it) <= 2 or is_blank(it) for it in cells)
+            and sum(not it.isdigit() for it in set(cells) if not is_blank(it)) < 2
+        )
         if is_numbers:
             cells = [it[1] if len(it) == 2 and it[0] == "0" else it for it in cells]
         symbols = self.symbols(cells, shape.side, is_numbers)
@@ -149,14 +177,11 @@ class Notation:
         if side <= 9:
             return usual_symbols(side)
         used = {it for cell in set(cells) if not is_blank(cell) for it in ([cell] if is_numbers else cell)}
-        if used and not any(it.isdigit() for it in used):
-            return self.latest if len(self.latest) == side and used <= set(self.latest) else LETTERS[:side]
+        if used - {"0"} and not any(it.isdigit() for it in used - {"0"}):
+            return self.latest if len(self.latest) == side and used - {"0"} <= set(self.latest) else LETTERS[:side]
         series = tuple(map(str, range(side + 1))) if is_numbers else FROM_ZERO[: side + 1]
-        has_other_blanks = any(map(is_blank, cells))
-        from_zero = (has_other_blanks and "0" in used) or (
-            cells.count("0") == side and "0" in used and not has_other_blanks
-        )
-        from_zero |= "0" not in used and self.latest == series[:-1]
+        has_zero_digit = "0" in used and (any(map(is_blank, cells)) or cells.count("0") == side)
+        from_zero = has_zero_digit or ("0" not in used and self.latest == series[:-1])
         if from_zero and series[-1] not in used:
             return series[:-1]
         return series[1:] if used - {"0"} else usual_symbols(side)

@@ -16,7 +16,7 @@ from clew.problems.sudoku.formats.cells import DELIMITERS, Notation, checked_sym
 from clew.problems.sudoku.grid import Grid, usual_symbols
 from clew.problems.sudoku.shape import SIDES, Box, Shape, checked_box
 
-COMMENT = re.compile(r"\s*(#|//|```|$)|[\s,;\"]*$")
+COMMENT = re.compile(r"\s*(#|//|```|$)|[\s,;\"\[\]{}()]*$|\s*\w+\s*=\s*[\[{(]+\s*$")
 FRAME = re.compile(r"(?=.*([-=─━═]{2}|[-+] [-+]|-\+))[-+|*=:.'\s\u2500-\u257f]*$")
 SECTION = re.compile(r"\s*\[([A-Za-z ]+)\]\s*$")
 PUZZLE_COLUMN = re.compile(r"(sudoku.?)?(puzzles?|quiz|quizzes|questions?)(.?string)?", re.IGNORECASE)
@@ -66,11 +66,16 @@ class Lines:
         return bool(FRAME.match(text) or COMMENT.match(text))
 
 
+def _is_empty(text: str) -> bool:
+    return not text.strip()
+
+
 def _is_prose(text: str) -> bool:
     signs = cell_text.GAPS.sub("", text)
     has_few_cells = 2 * sum(it in "._0123456789" for it in signs) < len(signs)
     is_short = max(map(len, cell_text.GAPS.split(text))) < LONGEST_WORD
-    return is_short and (has_few_cells or bool(cell_text.WORD.search(text)))
+    is_header = all(len(it) > 1 and it[0].isalpha() for it in cell_text.GAPS.split(text) if it)
+    return is_short and (is_header or has_few_cells or bool(cell_text.WORD.search(text)))
 
 
 class Reader:
@@ -117,7 +122,8 @@ class Reader:
         if section := SECTION.match(text):
             self.skip_section(section[1])
             return None
-        if self.lines.is_decoration(text) or self.take_header(text):
+        is_data = self.column and self.column[0] in text and cell_text.whole_puzzle(text)
+        if (self.lines.is_decoration(text) and not is_data) or self.take_header(text):
             self.lines.skip(1)
             return None
         try:
@@ -132,7 +138,7 @@ class Reader:
         """In a saved game, these sections repeat the grid as it was played."""
         self.lines.skip(1)
         while name.lower() in ("state", "pencilmarks", "solution") and (text := self.lines.text()) is not None:
-            if SECTION.match(text):
+            if SECTION.match(text) or not text.strip():
                 return
             self.lines.skip(1)
 
@@ -155,7 +161,8 @@ class Reader:
         if cells is None or (len(cells) == 16 and self.starts_sixteen_rows()):
             if grid := self.in_rows():
                 return grid
-            if _is_prose(text) and (self.one_a_line is None or self.is_title()):
+            is_count = text.strip().isdigit() and len(text.strip()) < 4
+            if (_is_prose(text) and self.one_a_line is None) or ((_is_prose(text) or is_count) and self.is_title()):
                 self.lines.skip(1)
                 return None
         self.lines.skip(1)
@@ -171,16 +178,20 @@ class Reader:
             wanted = (
                 f"a {side}x{side} puzzle has {side * side}" if count > 25 else "that is no puzzle and no row of one"
             )
-            raise InputError("this is not a puzzle" if _is_prose(text) else f"there are {count} cells, and {wanted}")
+            raise InputError(
+                "this is not a puzzle" if _is_prose(text) else f"it has {count} cell{'s' * (count != 1)}, and {wanted}"
+            )
+        if cell_text.has_several_puzzles(text):
+            raise InputError("there are several puzzles on this line, and each needs its own")
         grid = self.notation.grid(cells)
         self.one_a_line = grid.shape
         return grid
 
     def starts_sixteen_rows(self) -> bool:
-        """Sixteen cells are a 4x4 puzzle, unless several of the next lines have digits too high for one."""
+        """Sixteen cells are a 4x4 puzzle, unless most of the next lines have digits too high for one."""
         rows = [cell_text.split(text) for _, text in self.lines.content(16)]
         high = [row for row in rows if len(row) == 16 and any(it.strip("._0") not in "1234" for it in row)]
-        return len(high) >= 3
+        return len(high) >= 3 and 2 * len(high) > sum(any(it.strip("._0") for it in row) for row in rows)
 
     def is_title(self) -> bool:
         """Whether the line after this one starts a grid of rows."""
@@ -190,10 +201,9 @@ class Reader:
 
     def in_rows(self) -> Grid | None:
         """The grid that starts here, by the reading under which the most rows agree."""
-        agreeing, rows, side = max(
-            (self.rows_by(it) for it in (cell_text.row_by_words, cell_text.row_by_position)), key=lambda it: it[0]
-        )
-        if 2 * agreeing <= 1:
+        readings = self.take_labels() or (cell_text.row_by_words, cell_text.row_by_position)
+        agreeing, rows, side = max(map(self.rows_by, readings), key=lambda it: it[0])
+        if 2 * agreeing <= 1 or 2 * len(rows[0][2] or cell_text.split(rows[0][1])) < side:
             return None
         lines = [self.lines.number + ahead for ahead, _, _ in rows]
         self.lines.skip(rows[-1][0] + 1)
@@ -205,13 +215,30 @@ class Reader:
                 )
         if len(rows) < side:
             raise LineError(lines[0], f"this grid has {len(rows)} rows, and needs {side}")
-        return self.notation.grid([it for _, _, cells in rows for it in cells], lines)
+        return self.notation.grid(
+            [it for _, _, cells in rows for it in cells], lines, cell_text.boxes_across(rows[0][1])
+        )
 
-    def starts_paragraph(self, ahead: int, rows: int) -> bool:
-        """Whether just so many rows stand between empty lines from here: a grid of their own, after a short one."""
-        if (self.lines.text(ahead - 1) or "").strip():
+    def take_labels(self) -> tuple[Callable[[str], list[str] | None]] | None:
+        """Pass over a line that numbers the columns, if just a grid follows. Its rows may be numbered too."""
+        labels = [it for it in cell_text.split(self.lines.text() or "") if not cell_text.is_blank(it)]
+        side = len(labels)
+        if side not in SIDES or labels not in ([str(it + first) for it in range(side)] for first in (0, 1)):
+            return None
+        rows = [cell_text.split(text) for _, text in self.lines.content(side + 2) if not _is_prose(text)][1:]
+        if len(rows) != side:
+            return None
+        self.lines.skip(1)
+        is_numbered = [row[0] for row in rows if len(row) == side + 1] == labels
+        return (lambda text: cell_text.split(text)[is_numbered:],)
+
+    def starts_paragraph(self, ahead: int, rows: int, is_gap: Callable[[str], bool]) -> bool:
+        """Whether just so many rows stand between gaps from here: a grid of their own, after a short one."""
+        if not is_gap(self.lines.text(ahead - 1) or ""):
             return False
-        texts = takewhile(str.strip, (self.lines.text(it) or "" for it in range(ahead, ahead + 3 * rows)))
+        texts = takewhile(
+            lambda it: not is_gap(it), (self.lines.text(it) or "" for it in range(ahead, ahead + 3 * rows))
+        )
         return sum(not (self.lines.is_decoration(it) or _is_prose(it)) for it in texts) == rows
 
     def rows_by(
@@ -224,7 +251,7 @@ class Reader:
             cells = reading(text) or []
             if not cells and (_is_prose(text) or cell_text.whole_puzzle(text)):
                 break
-            if rows and self.starts_paragraph(ahead, side):
+            if rows and any(self.starts_paragraph(ahead, side, it) for it in (_is_empty, self.lines.is_decoration)):
                 break
             rows.append((ahead, text, cells))
             if len(rows) <= 3:

@@ -1,14 +1,18 @@
 """Puzzles from Python's values: strings, nested lists and arrays."""
 
+import io
 import itertools
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from clew.errors import InputError
+from clew.files import CHUNK
 from clew.problems.sudoku.answers import Block
 from clew.problems.sudoku.formats import reading
 from clew.problems.sudoku.formats.cells import Notation, checked_symbols
@@ -16,19 +20,19 @@ from clew.problems.sudoku.grid import Grid, usual_symbols
 from clew.problems.sudoku.shape import SIDE_OF_CELLS, SIDES, Box, shape_of
 
 AT_ONCE = 8000
-# Mostly figures and dots, or long and unlike a path.
-TYPED = re.compile(r"(?s)(?!.*\.[a-z]{1,4}$)(?=.*[\d.A-Z_]{2}|.*\d[ ,])[^/\\]{16,}|[\d._]{4,}|[\d./]{16,}")
 
 
 def is_puzzle_text(word: str, folder: str | os.PathLike[str] = "") -> bool:
-    """Whether a word that may be a file's name is a puzzle instead."""
-    return not os.path.exists(os.path.join(folder, word)) and bool(TYPED.fullmatch(word))
+    """Whether a word that may be a file's name is a puzzle instead: mostly cells, or just as long as a puzzle."""
+    cells = len(re.findall(r"[\dA-Z._,/\s]", word))
+    is_like_one = (len(word) >= 4 and cells >= 0.9 * len(word)) or (len(word) in (81, 256, 625) and "/" not in word)
+    return (is_like_one or "\n" in word) and not os.path.exists(os.path.join(folder, word))
 
 
 def as_grid(puzzle: Any, *, box: Box = None, symbols: str | None = None) -> Grid:
     """One puzzle, from text in any format, or from rows or a flat list in which a blank is 0 or None."""
     if isinstance(puzzle, Grid):
-        return puzzle
+        return puzzle if box is None else replace(puzzle, shape=shape_of(puzzle.side, box))
     if isinstance(puzzle, os.PathLike):
         return only(reading.read(puzzle, box=box, symbols=symbols), os.fspath(puzzle))
     if isinstance(puzzle, bytes):
@@ -71,18 +75,26 @@ def only(puzzles: Iterator[Grid], source: str) -> Grid:
     return found[0]
 
 
-def as_blocks(puzzles: Any, box: Box = None) -> Iterator[Block]:
+def as_blocks(puzzles: Any, box: Box = None, symbols: str | None = None) -> Iterator[Block]:
     """An item's place, from 1, stands for its line."""
     if isinstance(puzzles, os.PathLike):
-        return reading.blocks_of_file(puzzles, box)
+        return reading.blocks_of_file(puzzles, box, symbols)
     if isinstance(puzzles, str):
-        return reading.blocks_of_text(puzzles, box)
+        if not is_puzzle_text(puzzles):
+            raise InputError(f"a string is the puzzles' own text; for a file, give Path({puzzles[:80]!r})")
+        return reading.blocks_of_text(puzzles, box, symbols)
+    if isinstance(puzzles, io.TextIOBase):
+        chunks = iter(lambda: "".join(puzzles.readlines(CHUNK)).encode(errors="replace").splitlines(), [])
+        return reading.Reader(chunks, box, symbols).blocks()
     if not isinstance(puzzles, Iterable):
         raise InputError(f"a batch is an iterable of puzzles, an array or a Path, not {type(puzzles).__name__}")
-    return _array_blocks(puzzles, box) if isinstance(puzzles, np.ndarray) else _item_blocks(iter(puzzles), box)
+    read = partial(as_grid, box=box, symbols=symbols)
+    if isinstance(puzzles, np.ndarray):
+        return _array_blocks(puzzles, box, read)
+    return _item_blocks(iter(puzzles), read, is_usual=box is None and symbols is None)
 
 
-def _array_blocks(puzzles: Any, box: Box) -> Iterator[Block]:
+def _array_blocks(puzzles: Any, box: Box, read: Callable[[Any], Grid]) -> Iterator[Block]:
     side = SIDE_OF_CELLS.get(int(np.prod(puzzles.shape[1:])), 0)
     is_plain = puzzles.dtype.kind in "iu" and puzzles.shape[1:] in ((side, side), (side * side,))
     for start in range(0, len(puzzles), AT_ONCE):
@@ -91,32 +103,29 @@ def _array_blocks(puzzles: Any, box: Box) -> Iterator[Block]:
             givens = part.reshape(len(part), -1).astype(np.uint8)
             yield Block(shape_of(side, box), usual_symbols(side), givens, start + 1 + np.arange(len(part)))
         else:
-            yield from _item_blocks(iter(part), box, start + 1)
+            yield from _item_blocks(iter(part), read, False, start + 1)
 
 
-def _item_blocks(puzzles: Iterator[Any], box: Box, line: int = 1) -> Iterator[Block]:
+def _item_blocks(puzzles: Iterator[Any], read: Callable[[Any], Grid], is_usual: bool, line: int = 1) -> Iterator[Block]:
     while items := list(itertools.islice(puzzles, AT_ONCE)):
-        if block := _plain_strings(items, box, line):
+        if is_usual and (block := _plain_strings(items, line)):
             yield block
         else:
-            yield from reading.joining(_item_block(it, box, number) for number, it in enumerate(items, line))
+            yield from reading.joining(_item_block(it, read, number) for number, it in enumerate(items, line))
         line += len(items)
 
 
-def _plain_strings(items: list[Any], box: Box, line: int) -> Block | None:
+def _plain_strings(items: list[Any], line: int) -> Block | None:
     """A short cut for the usual batch: 81 characters each."""
-    if (
-        box is not None
-        or set(map(type, items)) != {str}
-        or set(map(len, items := [it.strip() for it in items])) != {81}
-    ):
+    items = [it.strip() if isinstance(it, str) else "" for it in items]
+    if set(map(len, items)) != {81}:
         return None
     givens = np.frombuffer("".join(items).encode("ascii", "replace").translate(reading.CODES), np.uint8).reshape(-1, 81)
     return Block(shape_of(9), usual_symbols(9), givens, line + np.arange(len(items))) if givens.max() <= 9 else None
 
 
-def _item_block(item: Any, box: Box, line: int) -> Block:
+def _item_block(item: Any, read: Callable[[Any], Grid], line: int) -> Block:
     try:
-        return Block.of(as_grid(item, box=box), line)
+        return Block.of(read(item), line)
     except InputError as error:
         return Block.of_fault(str(error), line)

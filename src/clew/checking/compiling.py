@@ -1,0 +1,153 @@
+"""Runs the compiled and the interpreted search side by side."""
+
+import warnings
+from dataclasses import dataclass, replace
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from clew.checking.report import Finding
+from clew.checking.values import contrast, same, shown
+from clew.checking.walks import Budget, described, place
+from clew.engine.copying import private_copy
+from clew.engine.problem import Problem
+from clew.engine.relay import Relay
+from clew.engine.search import Search
+from clew.engine.work import Work
+from clew.errors import CompileError, InterpretedWarning
+
+CHECK = "compiling"
+STRIDE = 200
+OBSERVED = ("status", "solutions", "nodes", "attempts", "backtracks", "score")
+
+
+class Side:
+    """One of the two searches, and what can be seen of it after its latest step."""
+
+    def __init__(self, problem: Problem, budget: Budget, compiled: bool | None) -> None:
+        self.search = Search(problem, seed=budget.seed, shuffle=budget.shuffle, compiled=compiled)
+        self.seen: dict[str, Any] = {}
+
+    def step(self, nodes: int) -> None:
+        """To the next solution, or by so many nodes."""
+        try:
+            result = self.search.run(nodes=nodes, limit=1)
+        except Exception as error:
+            self.seen = {"error": described(error)}
+            return
+        if result.status == "interrupted":
+            raise KeyboardInterrupt
+        self.seen = {"path": self.path, "solution": self.search._solution() if result.status == "solved" else None}
+        self.seen |= {name: getattr(result, name) for name in OBSERVED}
+
+    @property
+    def path(self) -> tuple[int, ...]:
+        return self.search._stack.current_path()
+
+
+@dataclass
+class Race:
+    """`agreed` is how many nodes the two took alike."""
+
+    fast: Side
+    plain: Side
+    agreed: int = 0
+    path: tuple[int, ...] = ()
+
+    def run(self, budget: Budget, careful_from: float) -> bool:
+        """False at the first difference. From `careful_from` nodes on, it goes a node at a time."""
+        while True:
+            stride = int(max(1, min(STRIDE, careful_from - self.agreed, budget.nodes - self.agreed)))
+            for side in (self.plain, self.fast):
+                if "error" not in self.plain.seen or self.plain.search._original._bounds_check:
+                    side.step(stride)
+            seen = self.plain.seen
+            if not same(seen, self.fast.seen) or "error" in seen:
+                return False
+            self.agreed, self.path = seen["nodes"], seen["path"]
+            is_spent = self.agreed >= budget.nodes or seen["solutions"] >= budget.solutions or not budget.seconds
+            if self.is_whole or is_spent:
+                return True
+
+    @property
+    def is_whole(self) -> bool:
+        return self.plain.seen.get("status") == "exhausted"
+
+
+def check_compiling(problem: Problem, budget: Budget, compiled: bool | None) -> Finding:
+    if compiled is False:
+        return Finding(CHECK, "skipped", "It was not asked for.")
+    began = perf_counter()
+    try:
+        Search(problem, seed=budget.seed, shuffle=budget.shuffle, compiled=True)
+    except CompileError as error:
+        return Finding(CHECK, "fault" if compiled else "skipped", str(error))
+    budget = replace(budget, deadline=budget.deadline + perf_counter() - began)
+    overflows: list[str] = []
+    with warnings.catch_warnings(), np.errstate(over="call", call=lambda kind, _: overflows.append(kind)):
+        warnings.simplefilter("ignore", InterpretedWarning)
+        finding = _compared(problem, problem, budget.share(0.7))
+        if overflows and finding.verdict != "fault":  # NumPy's integers wrap in the interpreter too
+            exact = _compared(problem, _with_exact_integers(problem), budget)
+            is_unclear = exact.verdict == "fault" and not exact.attributes
+            message = "NumPy arithmetic in a hook overflows, and clew can't tell whether that matters."
+            return Finding(CHECK, "inconclusive", message, finding.covered) if is_unclear else exact
+    return finding
+
+
+def _with_exact_integers(problem: Problem) -> Problem:
+    exact = private_copy(problem)
+    for name, value in list(getattr(exact, "__dict__", {}).items()):
+        if isinstance(value, np.ndarray | np.generic) and value.dtype == np.int64:
+            setattr(exact, name, value.astype(object))
+    return exact
+
+
+def _compared(problem: Problem, interpreted: Problem, budget: Budget) -> Finding:
+    def race() -> Race:
+        return Race(Side(problem, budget, None), Side(interpreted, budget, False))
+
+    first = race()
+    if first.run(budget, np.inf):
+        extent = f"{'all' if first.is_whole else 'the first'} {first.agreed:,} nodes"
+        message = f"On {extent}, the compiled and the interpreted search agree."
+        if not first.fast.search.result.compiled:
+            message += " But a value outgrew 64 bits, so the compiled one went on interpreted."
+        share = 1.0 if first.is_whole else share_before(interpreted, first.plain.search.open_work(), budget)
+        return Finding(CHECK, "passed" if first.is_whole else "inconclusive", message, share)
+    again = race()
+    again.run(replace(budget, deadline=np.inf, nodes=first.agreed + 2 * STRIDE), first.agreed)
+    return _explained(again)
+
+
+def share_before(problem: Problem, work: Work | None, budget: Budget) -> float:
+    """As `Relay.share_done`, from the options that each node on the path has, and has left."""
+    if work is None:
+        return 1.0
+    relay = Relay(problem)
+    Search(relay, start=work, seed=budget.seed, shuffle=budget.shuffle, compiled=False)
+    relay.tried = [[count - left, count] for (_, count), left in zip(relay.tried, work.above, strict=False)]
+    return relay.share_done
+
+
+def _explained(race: Race) -> Finding:
+    fast, plain = race.fast.seen, race.plain.seen
+    if "error" in plain and "error" in fast:
+        return Finding(CHECK, "fault", f"After {place(race.path)}, the search raises {plain['error']}", path=race.path)
+    name = next(
+        (it for it in ("error", "solution", "solutions", "path", *OBSERVED) if not same(fast.get(it), plain.get(it))),
+        None,
+    )
+    if name is None:
+        return Finding(CHECK, "inconclusive", "The two searches differed once, but not when they were run again.")
+    lines = [
+        f"After {place(race.path)}, the two differ in their {name}: "
+        f"{shown(fast.get(name))} compiled, and {shown(plain.get(name))} interpreted."
+    ]
+    ours, theirs = (getattr(it.search._problem, "__dict__", {}) for it in (race.fast, race.plain))
+    differing = [it for it in ours if it in theirs and not same(ours[it], theirs[it])]
+    too_large = [it for it in differing if np.any(np.abs(np.asarray(theirs[it], object)) >= 2**63)]
+    lines += [contrast(it, ours[it], theirs[it], "but interpreted it is") for it in too_large or differing]
+    lines.append("Compiled integers wrap around at 64 bits, and interpreted NumPy values at their own width.")
+    return Finding(CHECK, "fault", "\n".join(lines), path=race.path, attributes=tuple(too_large or differing))

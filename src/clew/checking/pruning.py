@@ -1,0 +1,163 @@
+"""Compares the search with one whose cuts are overruled, and whose solutions are judged by `valid`."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from math import inf
+from typing import Any
+
+from clew.checking.report import Finding, Verdict
+from clew.checking.values import key_of, plain, shown
+from clew.checking.walks import Budget, Walk, described, place
+from clew.engine.problem import Problem
+
+CHECK = "pruning"
+CUTS = ("viable", "allowed")
+EXTRA_DEPTH = 32
+# What to answer below a cut where the hooks raise, so that the search retreats and goes on.
+RETREAT = {"options": [], "allowed": False, "viable": False, "complete": True, "accept": False, "score": 0, "weight": 1}
+
+
+@dataclass(frozen=True)
+class Cut:
+    hook: str
+    path: tuple[Any, ...]  # of the node that it removes, or makes a dead end
+
+    def __str__(self) -> str:
+        if self.hook == "viable":
+            return f"viable({len(self.path)}) is False at {place(self.path)}"
+        return f"allowed({len(self.path) - 1}, {shown(self.path[-1])}) is False at {place(self.path[:-1])}"
+
+
+class AsWritten(Walk):
+    """On copies, so that a fault in undo is not blamed on the cuts."""
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem, copying=True)
+        self.kept: set[Hashable] = set()
+        self.leaves = 0
+        self.invalid: tuple[Any, tuple[Any, ...]] | None = None
+
+    def found(self, solution: Any) -> None:
+        self.kept.add(key_of(solution))
+        self.leaves += 1
+        if self.invalid is None and not self.ask("valid", solution):
+            self.invalid = solution, tuple(self.path)
+
+
+class Overruling(Walk):
+    """Overrules up to `most` cuts on a path. The hooks are still called, since they may do work that others need."""
+
+    def __init__(self, problem: Problem, written: AsWritten, overruled: list[str], most: float) -> None:
+        super().__init__(problem, copying=True)
+        self.written, self.overruled, self.most = written, overruled, most
+        self.cuts: list[Cut] = []
+        self.valid_ones = 0
+        self.lost: tuple[Any, Cut] | None = None
+        self.trouble: str | None = None
+        self.is_stuck = False
+
+    def ask(self, hook: str, *arguments: Any) -> Any:
+        if self.is_stuck and hook != "undo":
+            return RETREAT.get(hook)
+        try:
+            answer = super().ask(hook, *arguments)
+        except Exception as error:
+            return self.stuck(hook, f"at {place(tuple(self.path))} {hook} raises {described(error)}")
+        if hook == "options" and self.cuts and len(self.path) > 2 * self.written.result.max_depth + EXTRA_DEPTH:
+            return self.stuck(hook, f"the tree goes on below depth {len(self.path):,}, perhaps without end")
+        if hook in self.overruled and not answer and len(self.cuts) < self.most:
+            self.cuts.append(Cut(hook, (*self.path, *arguments[1:])))
+            return True
+        return answer
+
+    def stuck(self, hook: str, why: str) -> Any:
+        self.trouble, self.is_stuck = self.trouble or why, True
+        return RETREAT.get(hook)
+
+    def undo(self, depth: int, option: int) -> None:
+        super().undo(depth, option)
+        self.is_stuck = False
+        while self.cuts and len(self.cuts[-1].path) > depth:
+            self.cuts.pop()
+
+    def found(self, solution: Any) -> None:
+        if self.is_stuck or not self.ask("valid", solution):
+            return
+        self.valid_ones += 1
+        if self.cuts and self.lost is None and key_of(solution) not in self.written.kept:  # or it is only a repeat
+            self.lost = solution, self.cuts[0]
+
+
+def check_pruning(problem: Problem, budget: Budget) -> Finding:
+    written = AsWritten(problem)
+    cuts, has_valid = [it for it in CUTS if it in written.hooks.defined], "valid" in written.hooks.defined
+    if not (cuts or has_valid):
+        return Finding(CHECK, "skipped", "The class has no viable, allowed or valid.")
+    if getattr(problem, "_loses_by_design", False):
+        return Finding(CHECK, "skipped", "This variant's cuts are meant to lose solutions.")
+    written.run(budget.share(0.25))
+    if written.invalid:
+        solution, path = written.invalid
+        message = f"The search accepts {shown(solution)}, at {place(path)}, and valid refuses it."
+        return Finding(CHECK, "fault", message, written.covered, path, solution=plain(solution))
+    if written.error:
+        message = f"At {place(written.last_path)}, the search on copies raises {described(written.error)}"
+        return Finding(CHECK, "inconclusive", message, written.covered)
+    if not cuts:
+        message = f"There are no cuts. On {written.extent}, valid accepts every solution."
+        return Finding(CHECK, "passed" if written.is_whole else "inconclusive", message, written.covered)
+    return _judged(problem, written, cuts, budget) if has_valid else _on_trust(problem, written, cuts, budget)
+
+
+def _judged(problem: Problem, written: AsWritten, cuts: list[str], budget: Budget) -> Finding:
+    uncut = Overruling(problem, written, cuts, inf)
+    uncut.run(budget.share(0.6))
+    lost = uncut.lost
+    if not (uncut.is_whole or lost):  # a false cut is often the only one on its path, and that tree is far smaller
+        once = Overruling(problem, written, cuts, 1)
+        once.run(budget)
+        lost = once.lost
+    is_settled = written.is_whole and uncut.is_whole and not uncut.trouble
+    is_weighted = written.result.solutions != written.leaves
+    if lost and not (is_settled and is_weighted and uncut.valid_ones == written.result.solutions):
+        return _loss(written, uncut, *lost)
+    if not is_settled:
+        why = uncut.trouble or (uncut.error and described(uncut.error)) or f"the budget covers {uncut.extent}"
+        message = f"No lost or invalid solution was seen. But without the cuts, {why}."
+        return Finding(
+            CHECK, "inconclusive", message + ("" if uncut.is_whole else " Try a smaller case."), uncut.covered
+        )
+    saved, before = uncut.result.nodes - written.result.nodes, uncut.result.nodes
+    how = "lose only solutions that weight counts" if lost else "lose nothing"
+    message = f"The cuts {how}, and save {saved:,} of {before:,} nodes ({saved / before:.1%}). Every solution is valid."
+    return Finding(CHECK, "passed", message, 1.0)
+
+
+def _loss(written: AsWritten, uncut: Overruling, solution: Any, cut: Cut) -> Finding:
+    verdict: Verdict = "fault"
+    found, lines = written.result.solutions, [f"{cut}, which loses the valid solution {shown(solution)}."]
+    if written.hooks.solution and not written.is_whole:
+        verdict = "inconclusive"
+        lines.append(f"Unless it is found again later: the budget covers {written.extent}. Try a smaller case.")
+    elif "weight" in written.hooks.defined and (uncut.valid_ones <= found or not written.is_whole):
+        verdict = "inconclusive"
+        lines.append("It may be one that weight counts. Try a smaller case.")
+    elif written.is_whole and uncut.is_whole:
+        lines.append(f"The search finds {found:,} of the {uncut.valid_ones:,} solutions.")
+    return Finding(CHECK, verdict, "\n".join(lines), uncut.covered, cut.path, solution=plain(solution))
+
+
+def _on_trust(problem: Problem, written: AsWritten, cuts: list[str], budget: Budget) -> Finding:
+    """`accept` can clear a `viable`, but can't convict one: it may rely on that `viable` having been obeyed."""
+    lines = [f"The class has no valid, so {' and '.join(cuts)} {'is' if len(cuts) == 1 else 'are'} taken on trust."]
+    if "viable" in cuts:
+        uncut = Overruling(problem, written, ["viable"], inf)
+        uncut.run(budget.share(0.5))
+        if uncut.lost:
+            solution, cut = uncut.lost
+            lines.append(f"{cut}, and below it lies {shown(solution)}. If that is a solution, the cut is false.")
+        elif uncut.is_whole and not uncut.trouble:
+            saved = uncut.result.nodes - written.result.nodes
+            lines.append(f"viable cuts nothing that the other hooks would accept, and saves {saved:,} nodes.")
+    lines.append("Define valid(self, solution) to have the cuts checked.")
+    return Finding(CHECK, "trusted", "\n".join(lines))

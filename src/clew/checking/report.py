@@ -1,0 +1,81 @@
+"""What a check found."""
+
+import textwrap
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+from clew.engine.result import Result
+
+Verdict = Literal["passed", "fault", "inconclusive", "trusted", "skipped"]
+WIDTH = 100
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The verdict of one check. `covered` estimates the share of its tree that it saw, and is 1 only for all.
+
+    For a fault, `path` leads to the node that caused it, `attributes` explain it, and `solution` is the one at stake.
+    """
+
+    check: str
+    verdict: Verdict
+    message: str
+    covered: float = 0.0
+    path: tuple[Any, ...] | None = None
+    attributes: tuple[str, ...] = ()
+    solution: Any = None
+
+    def __str__(self) -> str:
+        lines = [
+            textwrap.fill(it, WIDTH, initial_indent="  ", subsequent_indent="  ") for it in self.message.split("\n")
+        ]
+        return "\n".join([f"{self.check}: {self.verdict.replace('fault', 'FAULT')}", *lines])
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """It is true, and `ok`, if no fault was found. `result` is that of the search as written, as far as it went."""
+
+    problem: str
+    findings: tuple[Finding, ...]
+    result: Result
+
+    @property
+    def faults(self) -> list[Finding]:
+        return [it for it in self.findings if it.verdict == "fault"]
+
+    @property
+    def ok(self) -> bool:
+        return not self.faults
+
+    @property
+    def status(self) -> str:
+        """Of "fault", "inconclusive" and "trusted", the first that some finding has; or else "passed"."""
+        verdicts = {it.verdict for it in self.findings}
+        return next((it for it in ("fault", "inconclusive", "trusted") if it in verdicts), "passed")
+
+    def fields(self) -> dict[str, Any]:
+        """As `--json` prints it."""
+        findings = [asdict(it) for it in self.findings]
+        return {
+            "problem": self.problem,
+            "ok": self.ok,
+            "status": self.status,
+            "findings": findings,
+            "result": self.result.statistics(),
+        }
+
+    def __getitem__(self, check: str) -> Finding:
+        return {it.check: it for it in self.findings}[check]
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def __repr__(self) -> str:
+        endings = {
+            "fault": f"has {'a fault' if len(self.faults) == 1 else 'faults'}",
+            "inconclusive": "shows no fault, but the check is inconclusive",
+            "trusted": "shows no fault, with its pruning taken on trust",
+            "passed": "passed",
+        }
+        return "\n".join([*map(str, self.findings), f"{self.problem} {endings[self.status]}."])

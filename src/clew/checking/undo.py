@@ -1,0 +1,179 @@
+"""Compares the search as written with one that copies the state at every node, answer by answer."""
+
+import copy
+import dis
+from collections import Counter
+from dataclasses import dataclass, replace
+from math import inf
+from typing import Any
+
+from clew.checking.report import Finding
+from clew.checking.values import contrast, key_of, same, shown
+from clew.checking.walks import Budget, Enough, Walk, described, place
+from clew.engine.copying import private_copy
+from clew.engine.problem import Problem
+from clew.engine.relay import Relay
+
+CHECK = "undo"
+REPEATS = 50
+ABSENT = "not set"
+
+
+@dataclass(frozen=True)
+class Raised:
+    text: str
+
+
+class Recording(Walk):
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem, copying=False)
+        self.answers: list[Any] = []
+
+    def ask(self, hook: str, *arguments: Any) -> Any:
+        try:
+            self.answers.append(super().ask(hook, *arguments))
+        except Exception as error:
+            self.answers.append(Raised(described(error)))
+            raise
+        return self.answers[-1]
+
+
+@dataclass(frozen=True)
+class Question:
+    number: int
+    path: tuple[Any, ...]
+    hook: str
+    arguments: tuple[Any, ...]
+    answer: Any
+
+    def __str__(self) -> str:
+        return f"{self.hook}({', '.join(map(shown, self.arguments))})"
+
+
+class Comparing(Walk):
+    """Notes the first answer that is not the recorded one. With `stop_at`, it keeps the state before that question."""
+
+    def __init__(self, problem: Problem, copying: bool, answers: list[Any], stop_at: int | None = None) -> None:
+        super().__init__(problem, copying)
+        self.answers, self.stop_at = answers, stop_at
+        self.asked = 0
+        self.difference: Question | None = None
+        self.kept: Any = None
+
+    def ask(self, hook: str, *arguments: Any) -> Any:
+        if self.difference:
+            return super().ask(hook, *arguments)
+        if self.asked in (self.stop_at, len(self.answers)):
+            self.kept = private_copy(self.state)
+            raise Enough
+        answer, recorded = super().ask(hook, *arguments), self.answers[self.asked]
+        if answer is recorded or _agree(hook, answer, recorded):
+            self.asked += 1
+            return recorded
+        self.difference = Question(self.asked, tuple(self.path), hook, arguments, answer)
+        if self.stop_at is not None:
+            raise Enough
+        return answer
+
+
+def _agree(hook: str, first: Any, second: Any) -> bool:
+    """Options that come from a set may come in any order."""
+    if hook == "options" and isinstance(first, list) and isinstance(second, list):
+        return same(first, second) or Counter(map(key_of, first)) == Counter(map(key_of, second))
+    return same(first, second)
+
+
+def check_undo(problem: Problem, budget: Budget) -> tuple[Finding, Walk]:
+    written = Recording(problem)
+    written.run(budget.share(0.3))
+    reference = Comparing(problem, True, written.answers)
+    reference.run(budget)
+    if reference.difference:
+        finding = _explained(problem, written, reference, reference.difference, replace(budget, deadline=inf))
+    elif written.error:
+        message = f"At {place(written.last_path)}, the search raises {described(written.error)}"
+        finding = Finding(CHECK, "fault", message, written.covered, written.last_path)
+    elif reference.error:
+        message = f"The search that copies the state raises {described(reference.error)}"
+        finding = Finding(CHECK, "inconclusive", message, reference.covered)
+    else:
+        message = f"On {reference.extent}, the hooks answer as they do on a fresh copy of the state."
+        finding = Finding(CHECK, "passed" if reference.is_whole else "inconclusive", message, reference.covered)
+    return finding, written
+
+
+def _explained(problem: Problem, written: Recording, reference: Walk, question: Question, budget: Budget) -> Finding:
+    ours, theirs = (Comparing(problem, it, written.answers, question.number) for it in (False, True))
+    ours.run(budget)
+    theirs.run(budget)
+    answer = written.answers[question.number]
+    said = f"raises {answer.text}" if isinstance(answer, Raised) else f"gives {shown(answer)}"
+    lines = [
+        f"At {place(question.path)}, {question} {said}. On a fresh copy of the state it gives {shown(question.answer)}."
+    ]
+    if question.hook in ("choose", "undo"):
+        lines = [f"At {place(question.path)}, {question} {said}"]
+    fault = Finding(CHECK, "fault", "", reference.covered, question.path)
+    if (
+        ours.kept is None
+        or theirs.kept is None
+        or not all(_repeats(ours, ours.kept, question, answer) for _ in range(REPEATS))
+    ):
+        lines.append(
+            "The same search, run again, answers differently. "
+            "Hooks must depend on the path alone, and not on chance, the clock or a global."
+        )
+        return replace(fault, message="\n".join(lines))
+    left, right = _attributes(ours.kept), _attributes(theirs.kept)
+    differing = [it for it in left | right if not same(left.get(it, ABSENT), right.get(it, ABSENT))]
+    if not differing and not isinstance(answer, Raised):
+        lines.append("The two states are equal but for rounding, or the order of a set. Whole numbers would be safer.")
+        return replace(fault, verdict="inconclusive", message="\n".join(lines))
+    needed = _needed(ours, theirs.kept, differing, question)
+    lines += [contrast(it, left.get(it, ABSENT), right.get(it, ABSENT), "and should be") for it in needed]
+    overwritten = _set_by_options(ours)
+    lines += [
+        f"options sets self.{it}, which deeper nodes overwrite. Keep one for each depth: self.{it}[depth]."
+        for it in overwritten
+    ]
+    if needed and not overwritten:
+        lines.append(f"undo must restore {'it' if len(needed) == 1 else 'them'}.")
+    if others := [f"self.{it}" for it in differing if it not in needed + overwritten]:
+        lines.append(f"Also different, and harmless if written before it is read: {', '.join(others)}.")
+    if not (written.error or reference.error):
+        lines.append(f"As written, the search finds {written.outcome}. With copies it finds {reference.outcome}.")
+    return replace(fault, message="\n".join(lines), attributes=tuple(dict.fromkeys([*needed, *overwritten])))
+
+
+def _attributes(state: Any) -> dict[str, Any]:
+    parts: Any = object.__getstate__(state)
+    own, slots = parts if isinstance(parts, tuple) else (parts, None)
+    return dict(own or {}) | (slots or {})
+
+
+def _repeats(walk: Walk, state: Any, question: Question, answer: Any) -> bool:
+    """Whether a copy of this state gives that answer."""
+    walk.state = private_copy(state)
+    try:
+        return _agree(question.hook, Relay.ask(walk, question.hook, *question.arguments), answer)
+    except Exception:
+        return isinstance(answer, Raised)
+
+
+def _needed(ours: Comparing, right: Any, differing: list[str], question: Question) -> list[str]:
+    """Scratch may differ too. Keep only the attributes without whose right value the answer stays wrong."""
+    needed = list(differing)
+    for name in differing:
+        mended = copy.copy(right)
+        for wrong in (it for it in differing if it not in needed or it == name):
+            object.__setattr__(mended, wrong, getattr(ours.kept, wrong, None))
+        if _repeats(ours, mended, question, question.answer):
+            needed.remove(name)
+    return needed or differing
+
+
+def _set_by_options(walk: Walk) -> list[str]:
+    """The plain attributes that `options` assigns and that `choose` or `undo` reads."""
+    read = {name for it in (walk.hooks.choose, walk.hooks.undo) for name in it.__code__.co_names}
+    stores = (it.argval for it in dis.get_instructions(walk.hooks.options) if it.opname == "STORE_ATTR")
+    return [it for it in dict.fromkeys(stores) if it in read]

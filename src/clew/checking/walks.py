@@ -1,0 +1,139 @@
+"""The interpreted searches that the checks compare."""
+
+import traceback
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from clew.checking.values import shown
+from clew.engine.copying import quick_copy
+from clew.engine.problem import Problem
+from clew.engine.relay import Relay
+from clew.engine.result import Result
+from clew.engine.search import Search
+
+MEMORY_FOR_COPIES = 2**29
+PACKAGE = str(Path(__file__).parents[1])
+
+
+@dataclass(frozen=True)
+class Budget:
+    deadline: float
+    nodes: int
+    solutions: int
+    seed: int
+    shuffle: bool
+
+    @property
+    def seconds(self) -> float:
+        return max(0, self.deadline - perf_counter())
+
+    def share(self, share: float) -> "Budget":
+        return replace(self, deadline=perf_counter() + share * self.seconds)
+
+
+class Enough(Exception):
+    """A walk has seen what it came for."""
+
+
+class Walk(Relay):
+    """With `copying`, each child gets its own copy of the state, so that undo can't matter."""
+
+    result: Result
+
+    def __init__(self, problem: Problem, copying: bool) -> None:
+        super().__init__(problem)
+        self.copying = copying
+        self.error: Exception | None = None
+        self.covered = 0.0
+        self.last_path: tuple[Any, ...] = ()
+        self._parents: list[Any] = []  # each open node's state, as `options` left it
+        self._is_spent = False
+        if copying:
+            size = 1000 + sum(
+                it.nbytes for it in getattr(problem, "__dict__", {}).values() if isinstance(it, np.ndarray)
+            )
+            self._depth_limit = min(self._depth_limit, MEMORY_FOR_COPIES // size)
+
+    def run(self, budget: Budget) -> "Walk":
+        search = Search(self, compiled=False, seed=budget.seed, shuffle=budget.shuffle)
+        try:
+            search.run(time=budget.seconds, nodes=budget.nodes, limit=budget.solutions)
+        except Enough:
+            pass
+        except Exception as error:
+            self.error = error
+        self.result, self.last_path = search.result, tuple(self.path)
+        self.covered = 1.0 if self.is_whole else min(self.share_done, 0.999)
+        self._unwind()
+        if self.result.status == "interrupted":
+            raise KeyboardInterrupt
+        return self
+
+    @property
+    def is_whole(self) -> bool:
+        return self.result.status == "exhausted"
+
+    @property
+    def extent(self) -> str:
+        nodes = self.result.nodes
+        if self.is_whole:
+            return f"all {nodes:,} nodes" if nodes > 1 else "the one node"
+        share = (
+            "under 0.01%"
+            if self.covered < 1e-4
+            else f"about {100 * self.covered:.2g}%"
+            if self.covered < 0.99
+            else "nearly all"
+        )
+        return f"the first {nodes:,} nodes, {share} of the tree"
+
+    @property
+    def outcome(self) -> str:
+        count, nodes = self.result.solutions, self.result.nodes
+        return f"{count:,} solution{'s' * (count != 1)} in {'' if self.is_whole else 'its first '}{nodes:,} nodes"
+
+    def _unwind(self) -> None:
+        """State outside the object, in a global, is not copied. It must be left as it was found."""
+        with suppress(Exception):
+            for depth, option in reversed(list(enumerate(self.path))):
+                self.hooks.undo(self.state, depth, option)
+                self.state = self._parents[depth] if self.copying else self.state
+
+    def options(self, depth: int) -> Any:
+        options = super().options(depth)
+        self._parents[depth:], self._is_spent = [self.state], True
+        return options
+
+    def allowed(self, depth: int, option: int) -> bool:
+        if self.copying and self._is_spent:
+            self.state, self._is_spent = quick_copy(self._parents[depth]), False
+        return super().allowed(depth, option)
+
+    def undo(self, depth: int, option: int) -> None:
+        super().undo(depth, option)
+        self._is_spent = True
+        if self.copying:
+            self.state = self._parents[depth]
+
+    def ask(self, hook: str, *arguments: Any) -> Any:
+        if self.copying and hook == "undo":
+            with suppress(Exception):  # on a copy that is about to go, and only for the sake of globals
+                super().ask(hook, *arguments)
+            return None
+        return super().ask(hook, *arguments)
+
+
+def place(path: tuple[Any, ...]) -> str:
+    return f"the path {shown(list(path))}" if path else "the root"
+
+
+def described(error: BaseException) -> str:
+    """With the line of the user's code that raised it."""
+    frames = [it for it in traceback.extract_tb(error.__traceback__) if not it.filename.startswith(PACKAGE)]
+    line = f" ({Path(frames[0].filename).name}, line {frames[0].lineno})" if frames else ""
+    return f"{type(error).__name__}: {error}{line}"

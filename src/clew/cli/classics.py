@@ -1,0 +1,66 @@
+"""`clew subsets`, `permutations` and the other classics."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Annotated, Any
+
+import typer
+
+import clew
+from clew.cli import options, output
+from clew.cli.options import Json, Limit, Nodes, Out, Seed, Shuffle, Time, VariantName, Workers
+from clew.cli.user_code import split_words
+from clew.problems.combinatorics.functions import checked, listed
+from clew.study.subjects.classics import Classic
+
+VERBS = ("list", "count", "solve")
+HELP = {
+    "subsets": "Every subset, as in: subsets a b c",
+    "permutations": "Every order, or with -k every order of so many, as in: permutations 1..4",
+    "combinations": "Every choice of k items, as in: combinations a b c d -k 2",
+    "strings": "Every string with no forbidden neighbours, as in: strings 01 --length 4 --forbid 11",
+    "parentheses": "Every balanced string of N pairs, as in: parentheses 3",
+    "subset-sum": "The subsets that add up to a target, as in: subset-sum 3 4 5 -2 --target 7",
+    "budget": "The subsets that fit a budget, as in: budget 8 5 -5 --budget 6",
+}
+
+
+def _shown(solution: Any) -> str:
+    return solution if isinstance(solution, str) else " ".join(map(str, solution))
+
+
+def command(name: str) -> Callable[..., None]:
+    def run(
+        arguments: Annotated[
+            list[str] | None, typer.Argument(metavar="[list|count|solve] ITEMS...", help="A lone N stands for 1..N.")
+        ] = None,
+        count: Annotated[bool, typer.Option("--count", help="The same as the verb count.")] = False,
+        variant: VariantName = None,
+        time: Time = None,
+        nodes: Nodes = None,
+        limit: Limit = None,
+        seed: Seed = 0,
+        shuffle: Shuffle = False,
+        workers: Workers = None,
+        out: Out = None,
+        as_json: Json = False,
+    ) -> None:
+        words = list(arguments or ())
+        if not words:
+            raise clew.InputError(f"{name} needs arguments. {HELP[name]}")
+        verb = words.pop(0) if words[0] in VERBS else "count" if count else "list"
+        output.check_writable(out)
+        subject = Classic(name)
+        problem = subject.problem(variant, subject.from_words(*split_words(words, takes_flags=True)), seed)
+        keywords = options.keywords(time, nodes, limit, seed, shuffle, workers)
+        if verb == "list":
+            output.report_list(listed(problem, **keywords), as_json, out, _shown)
+        with output.progress_line() as keywords["progress"]:
+            result = (clew.count if verb == "count" else clew.solve)(problem, **keywords)
+        if result.solutions:
+            result = replace(result, solution=checked(problem, result.solution))
+        if verb == "count":
+            output.report_count(result, as_json, out)
+        output.report_solve(result, as_json, out, _shown)
+
+    return run

@@ -1,0 +1,57 @@
+"""`clew growth`."""
+
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from clew.cli import output
+from clew.cli.options import Declared, Json, Nodes, Out
+from clew.cli.user_code import showing_user_errors
+from clew.errors import InputError
+from clew.study import growth_report
+from clew.study.growth import Step
+from clew.study.growth import growth as measured
+from clew.study.study_file import load_variants
+from clew.study.subjects import find_subject
+from clew.study.subjects.classics import items_of
+
+MOST_SIZES = 200
+
+
+def growth(
+    problem: Annotated[str, typer.Argument(metavar="PROBLEM", help="A built-in problem, or FILE.py:CLASS.")],
+    sizes: Annotated[list[str], typer.Argument(metavar="SIZES", help="As 4..12, or one by one.")],
+    names: Annotated[list[str] | None, typer.Option("--variant", metavar="NAME", help="One, or several.")] = None,
+    declared: Declared = None,
+    time: Annotated[float, typer.Option(metavar="SECONDS", help="For each count. A stopped variant drops out.")] = 10,
+    nodes: Nodes = None,
+    plot: Annotated[str | None, typer.Option(metavar="FILE.svg", help="Draw the plot in this file too.")] = None,
+    out: Out = None,
+    as_json: Json = False,
+) -> None:
+    """Print and plot nodes against problem size, beside the brute-force space."""
+    if plot is None and out and out.lower().endswith(".svg"):
+        plot, out = out, None
+    for file in (out, plot):
+        output.check_writable(file, problem.partition(":")[0])
+    numbers = set(items_of(sizes))
+    if not (0 < len(numbers) <= MOST_SIZES and all(type(it) is int for it in numbers)):
+        raise InputError(f"the sizes are 1 to {MOST_SIZES} whole numbers, as in 4..12; not {' '.join(sizes)}")
+    steps: list[Step] = []
+    with showing_user_errors(), suppress(KeyboardInterrupt):
+        subject = find_subject(problem)
+        known = load_variants(declared, problem) if declared else subject.variants
+        variants = [known.find(it) for it in dict.fromkeys(",".join(names or [subject.plain_variant]).split(","))]
+        steps.extend(measured(subject, numbers, variants, time, nodes))
+    if steps:
+        if plot:
+            output.save(plot, growth_report.svg(steps))
+        rows = [
+            {"size": step.size, "variant": name, "space": step.space} | it.statistics()
+            for step in steps
+            for name, it in step.results.items()
+        ]
+        text = f"{growth_report.table(steps)}\n\n{growth_report.text_plot(steps)}"
+        output.deliver(output.to_json({"problem": problem, "runs": rows}) if as_json else text, out)
+    raise typer.Exit(output.RAN if len(steps) == len(numbers) else output.INTERRUPTED)

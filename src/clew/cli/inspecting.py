@@ -1,0 +1,85 @@
+"""`clew check` and `clew trace`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+import clew
+from clew.checking import NODES, SECONDS
+from clew.cli import options, output
+from clew.cli.options import Json, Limit, Nodes, Out, Seed, Shuffle, Time, Workers
+from clew.cli.user_code import load_problem, showing_user_errors
+from clew.view.trace.traces import EVENTS
+
+Target = Annotated[str, typer.Argument(metavar="PROBLEM", help="FILE.py:CLASS, or a built-in problem such as queens.")]
+Arguments = Annotated[list[str] | None, typer.Argument(metavar="[ARG]...", help="As VALUE or NAME=VALUE.")]
+PlainVariant = Annotated[str | None, typer.Option("--variant", metavar="NAME", help="By default, a textbook search.")]
+
+
+def check(
+    target: Target,
+    arguments: Arguments = None,
+    variant: PlainVariant = None,
+    compiled: options.Compiled = None,
+    time: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help=f"For the whole check; by default {SECONDS}.")
+    ] = None,
+    nodes: Annotated[
+        int | None,
+        typer.Option(metavar="N", parser=options.whole_number, help=f"For each search; by default {NODES:,}."),
+    ] = None,
+    limit: Limit = None,
+    seed: Seed = 0,
+    shuffle: Shuffle = False,
+    workers: Workers = None,
+    count: Annotated[bool, typer.Option("--count", hidden=True)] = False,
+    out: Out = None,
+    as_json: Json = False,
+) -> None:
+    """Look for faults in a problem's undo, pruning and compiled form. Exits with 1 if there is one."""
+    output.check_writable(out, target.partition(":")[0], *arguments or ())
+    with showing_user_errors():
+        problem = load_problem(target, arguments or [], variant, seed)
+        report = clew.check(
+            problem, time=time, nodes=nodes, limit=limit, seed=seed, shuffle=shuffle, workers=workers, compiled=compiled
+        )
+    output.deliver(output.to_json(report.fields()) if as_json else str(report), out)
+    raise typer.Exit(output.RAN if report.ok else output.REFUTED)
+
+
+def trace(
+    target: Target,
+    arguments: Arguments = None,
+    variant: PlainVariant = None,
+    events: Annotated[int, typer.Option(metavar="N", parser=options.whole_number, help="Cut the trace here.")] = EVENTS,
+    time: Time = None,
+    nodes: Nodes = None,
+    limit: Limit = None,
+    seed: Seed = 0,
+    shuffle: Shuffle = False,
+    opens: options.Opens = True,
+    out: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A page (.html), an animation (.svg), or text.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Show a search step by step: as indented text, or with --out as a page or an animation."""
+    words = arguments or []
+    output.check_writable(out, target.partition(":")[0], *words)
+    with showing_user_errors():
+        problem = load_problem(target, words, variant, seed)
+        title = " ".join([target, *(it for it in words if len(it) < 40)])
+        shuffle |= target == "queens" and variant == "random-order"
+        made = clew.trace(
+            problem, events=events, title=title, time=time, nodes=nodes, limit=limit, seed=seed, shuffle=shuffle
+        )
+    if as_json:
+        steps = [it._asdict() for it in made.events]
+        output.deliver(output.to_json(made.result.statistics() | {"is_cut": made.is_cut, "events": steps}), out)
+    elif out and out.lower().endswith((".html", ".htm", ".svg")):
+        output.deliver_page(made.rendered(out), out, opens)
+        print(made.ending, file=sys.stderr)
+    else:
+        output.deliver(made.text(), out)
+    raise typer.Exit(output.INTERRUPTED if made.result.status == "interrupted" else output.RAN)

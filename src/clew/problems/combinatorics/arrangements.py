@@ -1,0 +1,111 @@
+"""Subsets, permutations and combinations."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from clew.engine.problem import Problem
+from clew.problems.combinatorics.items import Chosen, Items, checked_size
+
+
+class Subsets(Problem):
+    """Depth d decides item d: 1 takes it, and 0 leaves it."""
+
+    def __init__(self, items: Iterable[Any]) -> None:
+        self.items = Items(items)
+        self.n = len(self.items.all)
+        self.taken = np.zeros(self.n, bool)
+
+    def options(self, depth: int) -> range:
+        return range(2)
+
+    def choose(self, depth: int, take: int) -> None:
+        self.taken[depth] = take
+
+    def undo(self, depth: int, take: int) -> None:
+        self.taken[depth] = False
+
+    def complete(self, depth: int) -> bool:
+        return depth == self.n
+
+    def solution(self) -> Chosen:
+        return self.items.at(np.flatnonzero(self.taken).tolist())
+
+    def describe(self, depth: int, take: int) -> str:
+        return f"{'with' if take else 'without'} {self.items.all[depth]}"
+
+    def space(self) -> int:
+        return 1 << self.n
+
+
+class Permutations(Problem):
+    """Depth d picks the item for place d, of `k` places."""
+
+    def __init__(self, items: Iterable[Any], k: int | None = None) -> None:
+        self.items = Items(items)
+        self.n = len(self.items.all)
+        self.k = self.n if k is None else checked_size("k", k)
+        self.used = np.zeros(self.n, bool)
+        self.picked = np.zeros(self.k, np.int64)
+
+    def options(self, depth: int) -> range:
+        return range(self.n if self.k <= self.n else 0)
+
+    def allowed(self, depth: int, item: int) -> bool:
+        return not self.used[item]
+
+    def choose(self, depth: int, item: int) -> None:
+        self.used[item] = True
+        self.picked[depth] = item
+
+    def undo(self, depth: int, item: int) -> None:
+        self.used[item] = False
+
+    def complete(self, depth: int) -> bool:
+        return depth == self.k
+
+    def solution(self) -> Chosen:
+        return self.items.at(self.picked.tolist())
+
+    def valid(self, chosen: Chosen) -> bool:
+        return len(set(chosen.positions)) == self.k
+
+    def describe(self, depth: int, item: int) -> str:
+        return str(self.items.all[item])
+
+    def space(self) -> int:
+        return int(self.n**self.k)
+
+
+class Combinations(Problem):
+    """Depth d picks an item that comes after the last. With `cut`, not one so late that too few are left."""
+
+    def __init__(self, items: Iterable[Any], k: int, cut: bool = True) -> None:
+        self.items = Items(items)
+        self.n, self.k, self.cut = len(self.items.all), checked_size("k", k), cut
+        self.picked = np.zeros(self.k, np.int64)
+
+    def options(self, depth: int) -> range:
+        return range(self.picked[depth - 1] + 1 if depth else 0, self.n)
+
+    def allowed(self, depth: int, item: int) -> bool:
+        return not self.cut or self.n - item >= self.k - depth
+
+    def choose(self, depth: int, item: int) -> None:
+        self.picked[depth] = item
+
+    def complete(self, depth: int) -> bool:
+        return depth == self.k
+
+    def solution(self) -> Chosen:
+        return self.items.at(self.picked.tolist())
+
+    def valid(self, chosen: Chosen) -> bool:
+        return len(set(chosen.positions)) == self.k
+
+    def describe(self, depth: int, item: int) -> str:
+        return str(self.items.all[item])
+
+    def space(self) -> int:
+        return 1 << self.n

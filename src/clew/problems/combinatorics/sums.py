@@ -1,0 +1,90 @@
+"""Subsets with a wanted sum, and subsets that fit a budget."""
+
+import math
+from collections.abc import Iterable
+from decimal import Decimal, InvalidOperation
+from fractions import Fraction
+from numbers import Rational
+from typing import Any
+
+import numpy as np
+
+from clew.engine.variants import check_choice
+from clew.errors import InputError
+from clew.problems.combinatorics.arrangements import Subsets
+from clew.problems.combinatorics.items import Chosen
+
+ORDERS = {"given": 0, "dearest-first": -1, "cheapest-first": 1}
+MOST_FIGURES = 400
+
+
+def exact(number: Any) -> Fraction:
+    """A float counts as the decimal that it prints as, so that 0.1 and 0.2 make 0.3."""
+    if isinstance(number, Rational):
+        return Fraction(int(number.numerator), int(number.denominator))
+    try:
+        decimal = Decimal(str(number))
+    except InvalidOperation:
+        decimal = Decimal("NaN")
+    if not decimal.is_finite() or abs(decimal.adjusted()) > MOST_FIGURES:
+        raise InputError(f"{number!r} is not a number that can be added up")
+    return Fraction(decimal)
+
+
+class Budget(Subsets):
+    """The subsets that cost at most the budget.
+
+    With `prune`, a branch is cut only if it would be over budget even with every negative price still to be decided.
+    """
+
+    def __init__(self, prices: Iterable[Any], budget: Any, prune: bool = True, order: str = "given") -> None:
+        super().__init__(prices)
+        check_choice("order", order, ORDERS)
+        self.prune, self.wanted = prune, exact(budget)
+        numbers = [exact(it) for it in self.items.all]
+        scale = math.lcm(self.wanted.denominator, *(it.denominator for it in numbers))
+        self.limit, *whole = (int(it * scale) for it in (self.wanted, *numbers))
+        self.item_at = np.array(sorted(range(self.n), key=lambda it: ORDERS[order] * whole[it]), np.int64)
+        fits_a_word = abs(self.limit) + sum(map(abs, whole)) < 2**63
+        self.value = np.array([whole[it] for it in self.item_at], np.int64 if fits_a_word else object)
+        # The least and the most that the items from each depth on can add.
+        self.least, self.most = (
+            np.append(np.cumsum(part(self.value, 0)[::-1])[::-1], 0) for part in (np.minimum, np.maximum)
+        )
+        self.total = 0
+
+    def choose(self, depth: int, take: int) -> None:
+        self.taken[self.item_at[depth]] = take
+        self.total += take * self.value[depth]
+
+    def undo(self, depth: int, take: int) -> None:
+        self.taken[self.item_at[depth]] = False
+        self.total -= take * self.value[depth]
+
+    def viable(self, depth: int) -> bool:
+        return not self.prune or bool(self.total + self.least[depth] <= self.limit)
+
+    def accept(self, depth: int) -> bool:
+        return depth == self.n and self.total <= self.limit
+
+    def valid(self, chosen: Chosen) -> bool:
+        return sum(map(exact, chosen)) <= self.wanted
+
+    def describe(self, depth: int, take: int) -> str:
+        return super().describe(self.item_at[depth], take)
+
+
+class SubsetSum(Budget):
+    """The subsets that add up to the target. With `prune`, a branch is also cut if it can't reach that."""
+
+    def __init__(self, values: Iterable[Any], target: Any, prune: bool = True, order: str = "given") -> None:
+        super().__init__(values, target, prune, order)
+
+    def viable(self, depth: int) -> bool:
+        return not self.prune or bool(self.least[depth] <= self.limit - self.total <= self.most[depth])
+
+    def accept(self, depth: int) -> bool:
+        return depth == self.n and self.total == self.limit
+
+    def valid(self, chosen: Chosen) -> bool:
+        return sum(map(exact, chosen)) == self.wanted

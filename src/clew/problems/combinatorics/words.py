@@ -1,0 +1,94 @@
+"""Strings with forbidden neighbours, and balanced parentheses."""
+
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from clew.engine.problem import Problem
+from clew.errors import InputError
+from clew.problems.combinatorics.items import checked_size
+
+MOST_LETTERS = 4096
+OPEN = 0
+
+
+class Strings(Problem):
+    """Depth d picks letter d. `forbidden` holds pairs of letters: "ab" means that b may not follow a."""
+
+    def __init__(self, alphabet: Iterable[str], length: int, forbidden: Iterable[Sequence[str]] = ()) -> None:
+        self.letters = "".join(dict.fromkeys("".join(map(str, alphabet))))
+        self.n, self.length = len(self.letters), checked_size("the length", length)
+        if self.n > MOST_LETTERS:
+            raise InputError(f"the alphabet has more letters than the limit of {MOST_LETTERS:,}")
+        self.forbidden = tuple(
+            "".join(map(str, it)) for it in ([forbidden] if isinstance(forbidden, str) else forbidden)
+        )
+        self.may_follow = np.ones((self.n, self.n), bool)
+        for pair in self.forbidden:
+            if len(pair) != 2 or not set(pair) <= set(self.letters):
+                raise InputError(f"a forbidden pair is two letters of the alphabet {self.letters}, not {pair!r}")
+            self.may_follow[self.letters.index(pair[0]), self.letters.index(pair[1])] = False
+        self.picked = np.zeros(self.length, np.int64)
+
+    def options(self, depth: int) -> range:
+        return range(self.n)
+
+    def allowed(self, depth: int, letter: int) -> bool:
+        return depth == 0 or bool(self.may_follow[self.picked[depth - 1], letter])
+
+    def choose(self, depth: int, letter: int) -> None:
+        self.picked[depth] = letter
+
+    def complete(self, depth: int) -> bool:
+        return depth == self.length
+
+    def solution(self) -> str:
+        return "".join(self.letters[it] for it in self.picked.tolist())
+
+    def valid(self, text: str) -> bool:
+        return not any(first + second in self.forbidden for first, second in pairwise(text))
+
+    def describe(self, depth: int, letter: int) -> str:
+        return self.letters[letter]
+
+    def space(self) -> int:
+        return int(self.n**self.length)
+
+
+class Parentheses(Problem):
+    """Open while pairs are left, and close while one is open."""
+
+    def __init__(self, pairs: int) -> None:
+        self.pairs = checked_size("the number of pairs", pairs)
+        self.opened = 0
+        self.picked = np.zeros(2 * self.pairs, np.int64)
+
+    def options(self, depth: int) -> range:
+        return range(2)
+
+    def allowed(self, depth: int, sign: int) -> bool:
+        return self.opened < self.pairs if sign == OPEN else depth < 2 * self.opened
+
+    def choose(self, depth: int, sign: int) -> None:
+        self.picked[depth] = sign
+        self.opened += sign == OPEN
+
+    def undo(self, depth: int, sign: int) -> None:
+        self.opened -= sign == OPEN
+
+    def complete(self, depth: int) -> bool:
+        return depth == 2 * self.pairs
+
+    def solution(self) -> str:
+        return "".join("()"[it] for it in self.picked.tolist())
+
+    def valid(self, text: str) -> bool:
+        heights = list(accumulate((1 if it == "(" else -1 for it in text), initial=0))
+        return min(heights) == heights[-1] == 0
+
+    def describe(self, depth: int, sign: int) -> str:
+        return "()"[sign]
+
+    def space(self) -> int:
+        return 1 << 2 * self.pairs

@@ -1,0 +1,143 @@
+"""The searches that fill the rows from the top. A solution is each row's column, counted from 0."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from clew.engine.problem import Problem
+from clew.errors import InputError
+from clew.native.primitives import bits
+
+MOST_QUEENS = 10_000
+MOST_IN_BITS = 31  # so that the diagonals fit a word
+
+
+def is_valid(columns: Sequence[int], n: int) -> bool:
+    """Whether this places n queens safely."""
+    diagonals = ({column + slope * row for row, column in enumerate(columns)} for slope in (1, -1))
+    return sorted(columns) == list(range(n)) and all(len(it) == n for it in diagonals)
+
+
+def checked_size(n: int, most: int = MOST_QUEENS) -> int:
+    if not (hasattr(n, "__index__") and 1 <= n <= most):
+        which = "" if most == MOST_QUEENS else " for this variant"
+        raise InputError(f"the number of queens must be from 1 to {most:,}{which}, not {n}")
+    return int(n)
+
+
+class Board(Problem):
+    """What every queens search shares."""
+
+    _trusted = True
+
+    def __init__(self, n: int, most: int = MOST_QUEENS) -> None:
+        self.n = checked_size(n, most)
+
+    def complete(self, depth: int) -> bool:
+        return depth == self.n
+
+    def valid(self, columns: Sequence[int]) -> bool:
+        return is_valid(columns, self.n)
+
+    def square(self, depth: int, option: int) -> tuple[int, int]:
+        """The row and column that an option stands for."""
+        return depth, option
+
+    def images(self, columns: tuple[int, ...]) -> list[tuple[int, ...]]:
+        """The placements that a solution stands for."""
+        return [columns]
+
+
+class BruteForce(Board, bounds_check=False):
+    """Looks at a board only when it is full."""
+
+    def __init__(self, n: int) -> None:
+        super().__init__(n)
+        self.column_of = np.zeros(n, np.int64)
+
+    def options(self, row: int) -> range:
+        return range(self.n)
+
+    def choose(self, row: int, column: int) -> None:
+        self.column_of[row] = column
+
+    def accept(self, depth: int) -> bool:
+        if depth < self.n:
+            return False
+        for row in range(self.n):
+            for above in range(row):
+                apart = abs(self.column_of[row] - self.column_of[above])
+                if apart == 0 or apart == row - above:
+                    return False
+        return True
+
+
+class Queens(Board, bounds_check=False):
+    """Skips the columns and diagonals that are taken."""
+
+    def __init__(self, n: int) -> None:
+        super().__init__(n)
+        self.column = np.zeros(n, bool)
+        self.rising = np.zeros(2 * n, bool)
+        self.falling = np.zeros(2 * n, bool)
+
+    def options(self, row: int) -> range:
+        return range(self.n)
+
+    def allowed(self, row: int, column: int) -> bool:
+        # `|` in place of `or`: three loads cost less than two more branches that the CPU can't predict.
+        return not (self.column[column] | self.rising[row + column] | self.falling[row - column + self.n])
+
+    def choose(self, row: int, column: int) -> None:
+        self.mark(row, column, True)
+
+    def undo(self, row: int, column: int) -> None:
+        self.mark(row, column, False)
+
+    def mark(self, row: int, column: int, taken: bool) -> None:
+        self.column[column] = self.rising[row + column] = self.falling[row - column + self.n] = taken
+
+
+class Mirror(Queens, bounds_check=False):
+    """The first queen stays in the left half, and a solution counts for its mirror image too.
+
+    With the first queen in the middle of an odd board, the image is in the tree itself.
+    """
+
+    def __init__(self, n: int) -> None:
+        super().__init__(n)
+        self.first = 0
+
+    def options(self, row: int) -> range:
+        return range(self.n if row else (self.n + 1) // 2)
+
+    def choose(self, row: int, column: int) -> None:
+        self.mark(row, column, True)
+        self.first = self.first if row else column
+
+    def weight(self, row: int) -> int:
+        return 1 if 2 * self.first == self.n - 1 else 2
+
+    def images(self, columns: tuple[int, ...]) -> list[tuple[int, ...]]:
+        return [columns] if 2 * columns[0] == self.n - 1 else [columns, tuple(self.n - 1 - it for it in columns)]
+
+
+class Bitboard(Board, bounds_check=False):
+    """The tree of `Queens`, with a bit for each column and diagonal, so that a row's free squares come at once."""
+
+    def __init__(self, n: int) -> None:
+        super().__init__(n, MOST_IN_BITS)
+        self.free_columns = 2**n - 1
+        self.rising = self.falling = 0
+
+    def options(self, row: int) -> Any:
+        return bits(self.free_columns & ~(self.rising >> row | self.falling >> (self.n - 1 - row)))
+
+    def choose(self, row: int, column: int) -> None:
+        self.free_columns ^= 1 << column
+        self.rising ^= 1 << (column + row)
+        self.falling ^= 1 << (column + self.n - 1 - row)
+
+    def undo(self, row: int, column: int) -> None:
+        self.choose(row, column)

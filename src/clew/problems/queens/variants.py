@@ -1,0 +1,64 @@
+"""The ways to place queens."""
+
+from dataclasses import dataclass
+
+from clew.engine.variants import Variant, Variants, check_choice
+from clew.errors import InputError
+from clew.problems.queens.breadth import BreadthFirst
+from clew.problems.queens.fewest import FewestOptions
+from clew.problems.queens.rows import Bitboard, Board, BruteForce, Mirror, Queens
+
+SEARCHES: dict[tuple[str, str], type[Board]] = {
+    ("full boards", "none"): BruteForce,
+    ("arrays", "none"): Queens,
+    ("arrays", "mirror"): Mirror,
+    ("bits", "none"): Bitboard,
+    ("bits", "all"): BreadthFirst,
+}
+
+
+@dataclass(frozen=True)
+class RowByRow:
+    """`test` is how attacks are found, and `order` is how a row tries its columns."""
+
+    test: str = "full boards"
+    symmetry: str = "none"
+    order: str = "ascending"
+
+    def __post_init__(self) -> None:
+        check_choice("test", self.test, ("full boards", "arrays", "bits"))
+        check_choice("symmetry", self.symmetry, ("none", "mirror", "all"))
+        check_choice("order", self.order, ("ascending", "random"))
+        if (self.test, self.symmetry) not in SEARCHES:
+            raise InputError("symmetry = mirror needs test = arrays, and symmetry = all needs test = bits")
+
+    def problem(self, n: int, seed: int) -> Board:
+        return SEARCHES[self.test, self.symmetry](n)
+
+
+@dataclass(frozen=True)
+class Fewest:
+    restarts: bool = False
+
+    def __post_init__(self) -> None:
+        check_choice("restarts", self.restarts, (False, True))
+
+    def problem(self, n: int, seed: int) -> Board:
+        return FewestOptions(n, seed)
+
+
+_brute = Variant("brute-force", "row by row", None, "try every column in every row, and test full boards", RowByRow())
+PRUNED = _brute.child("pruned", "skip the columns and diagonals that are taken", test="arrays")
+BITBOARD = PRUNED.child("bitboard", "keep the columns and diagonals as bits", test="bits")
+SYMMETRIC = BITBOARD.child("symmetric", "search one of each eight symmetric middles", symmetry="all")
+_fewest = Variant("fewest-options", "fewest options", None, "fill the row with the fewest free squares", Fewest())
+RESTARTS = _fewest.child("restarts", "start afresh when stuck, with new random columns", restarts=True)
+
+VARIANTS = Variants(
+    [
+        PRUNED.child("random-order", "columns in an order drawn from the seed", order="random"),
+        PRUNED.child("mirror", "keep the first queen in the left half, and count twice", symmetry="mirror"),
+        SYMMETRIC,
+        RESTARTS,
+    ]
+)

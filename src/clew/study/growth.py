@@ -1,0 +1,32 @@
+"""How the nodes of a whole search grow with the size of the problem."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from clew.engine.result import Result
+from clew.engine.variants import Variant
+from clew.study.subjects import Subject
+
+
+@dataclass(frozen=True)
+class Step:
+    """`space` is how many candidates brute force would test. A variant that was stopped has no later results."""
+
+    size: int
+    space: int | None
+    results: dict[str, Result]
+
+
+def growth(
+    subject: Subject, sizes: Iterable[int], variants: Sequence[Variant], time: float | None, nodes: int | None
+) -> Iterator[Step]:
+    """Count with each variant at each size, smallest first. The limits are for each count."""
+    running = list(variants)
+    for size, instance in [(it, subject.sized(it)) for it in sorted(sizes)]:
+        results = {}
+        for variant in running:
+            results[variant.name] = subject.run("count", subject.portable(variant), instance, time=time, nodes=nodes)
+            if results[variant.name].status == "interrupted":
+                raise KeyboardInterrupt
+        running = [it for it in running if results[it.name].status == "exhausted"]
+        yield Step(size, subject.space(instance), results)

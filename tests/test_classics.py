@@ -1,0 +1,127 @@
+import itertools
+import json
+import math
+import re
+from fractions import Fraction
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import clew
+from clew import study
+from clew.problems import combinatorics as classics
+from clew.problems.combinatorics.classics import CLASSICS
+
+items = st.lists(st.sampled_from(["a", "b", None, 1.5, (1, 2)]), max_size=5)
+numbers = st.lists(st.integers(-9, 9), max_size=7)
+
+
+def every_subset(values):
+    return [it for size in range(len(values) + 1) for it in itertools.combinations(values, size)]
+
+
+@given(items, st.integers(0, 6))
+def test_equal_to_itertools(values, k):
+    assert sorted(classics.subsets(values), key=repr) == sorted(every_subset(values), key=repr)
+    assert list(classics.permutations(values)) == list(itertools.permutations(values))
+    assert list(classics.permutations(values, k)) == list(itertools.permutations(values, k))
+    for variant in CLASSICS["combinations"].variants:
+        assert list(classics.combinations(values, k, variant)) == list(itertools.combinations(values, k))
+
+
+def test_items_come_back_themselves_and_lazily():
+    things = [object(), [1]]
+    assert all(a is b for a, b in zip(next(classics.permutations(things)), things, strict=True))
+    found = classics.permutations(range(100))
+    assert (next(found), found.result.nodes) == (tuple(range(100)), 101)
+
+
+def test_node_counts():
+    assert [clew.count(classics.Subsets(range(n))).nodes for n in range(12)] == [2 ** (n + 1) - 1 for n in range(12)]
+    expected = [2, 5, 16, 65, 326, 1957, 13_700, 109_601, 986_410, 9_864_101]
+    assert [clew.count(classics.Permutations(range(n))).nodes for n in range(1, 11)] == expected
+    assert [clew.count(classics.Combinations(range(10), 8, cut)).nodes for cut in (False, True)] == [1013, 165]
+    unsolvable = classics.subset_sum(range(2, 22, 2), 1, "no-pruning")
+    assert (list(unsolvable), unsolvable.result.nodes) == ([], 2**11 - 1)
+
+
+@given(st.integers(0, 5), st.lists(st.text("abc", min_size=2, max_size=2), max_size=4))
+def test_strings(length, forbidden):
+    every = map("".join, itertools.product("abc", repeat=length))
+    assert list(classics.strings("abc", length, forbidden)) == [
+        it for it in every if not any(bad in it for bad in forbidden)
+    ]
+
+
+def test_parentheses():
+    assert [len(set(classics.parentheses(n))) for n in range(7)] == [math.comb(2 * n, n) // (n + 1) for n in range(7)]
+
+
+@pytest.mark.parametrize("variant", CLASSICS["budget"].variants)
+@given(numbers, st.integers(-12, 20))
+def test_sums_with_negative_values(variant, values, total):
+    every = sorted(every_subset(values))
+    assert sorted(classics.subset_sum(values, total, variant)) == [it for it in every if sum(it) == total]
+    assert sorted(classics.budget(values, total, variant)) == [it for it in every if sum(it) <= total]
+
+
+def test_sums_are_exact():
+    assert len(list(classics.budget([8, 5, -5], 6))) == 5
+    assert list(classics.subset_sum([0.1, 0.2, Fraction(1, 3)], 0.3)) == [(0.1, 0.2)]
+    with pytest.warns(clew.InterpretedWarning):
+        assert list(classics.subset_sum([2**63, 2**63, 1], 2**64)) == [(2**63, 2**63)]
+
+
+@pytest.mark.parametrize(
+    ("command", "printed"),
+    [
+        ("subsets a b", "\nb\na\na b\n"),
+        ("permutations count 10", "3628800\n"),
+        ("permutations 1..3 -k 1", "1\n2\n3\n"),
+        ("combinations a,b,c k=2 --count", "3\n"),
+        ("strings ab --length 2 --forbid aa --forbid bb", "ab\nba\n"),
+        ("parentheses solve 2", "(())\n"),
+        ("subset-sum 1.10 -2 007 --target 5 --json", '{"solution": [-2, "007"]}\n'),
+        ("budget count 8 5 -5 --budget 6", "5\n"),
+    ],
+)
+def test_commands(cli, command, printed):
+    assert cli(*command.split()).out == printed
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("combinations a b", "missing a required argument: 'k'"),
+        ("combinations a b -k x", "k must be a whole number"),
+        ("budget 1 x --budget 3", "'x' is not a number"),
+        ("subsets 1..999999999999", "limit of 100,000"),
+        ("strings ab --length 2 --forbid ac", "two letters of the alphabet"),
+        ("growth queens four", "whole numbers"),
+    ],
+)
+def test_bad_arguments(cli, command, cause):
+    assert cause in cli(*command.split(), status=2).err
+
+
+def test_a_study_of_orders(tmp_path):
+    records = study.run(study.Study("subset-sum", [16], goal="count", nodes=10**6), tmp_path / "runs.jsonl")
+    nodes = {it["variant"]: it["nodes"] for it in records}
+    assert nodes["dearest-first"] < nodes["pruned"] < nodes["cheapest-first"] < nodes["no-pruning"] == 2**17 - 1
+
+
+def test_growth(cli, tmp_path):
+    printed = cli(
+        "growth", "queens", "4..12", "--variant", "pruned,brute-force", "--nodes", 1e6, "--plot", "plot.svg"
+    ).out
+    assert re.search(r"12  pruned +14,200 +856,189 +10,103,868 +8,916,100,448,256 +882,444", printed)
+    assert re.findall(r"(\d)  brute-force +(>?)", printed)[-2:] == [("7", ""), ("8", ">")]
+    assert "brute-force space" in (tmp_path / "plot.svg").read_text()
+
+
+@pytest.mark.parametrize("problem", [*CLASSICS, "edge", "sudoku"])
+def test_every_problem_grows(cli, problem):
+    (run,) = json.loads(cli("growth", problem, 4, "--json").out)["runs"]
+    assert run["solutions"] <= run["space"]
+    assert run["status"] == "exhausted"

@@ -1,0 +1,133 @@
+import json
+from collections import Counter
+from xml.etree import ElementTree
+
+import pytest
+from conftest import ROOT
+from faults import over_budget
+from queens import Queens
+from sudokus import TWO
+
+import clew
+from clew.problems import combinatorics, edge, queens, sudoku
+
+COUNTERS = ("nodes", "attempts", "backtracks", "solutions")
+HOSTILE = "</script><img src=x onerror=throw(1)>&\0"
+
+
+@pytest.fixture
+def show(tab, tmp_path):
+    def open_page(made):
+        made.save(tmp_path / "page.html")
+        tab.goto((tmp_path / "page.html").as_uri())
+
+    return open_page
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        Queens(5),
+        queens.problem(6, "symmetric"),
+        over_budget.InViable([8, 5, -5], 6),
+        sudoku.problem(TWO),
+        edge.problem(edge.generate(3)[0]),
+    ],
+    ids=lambda it: type(it).__name__,
+)
+def test_a_trace_counts_as_the_search_does(problem):
+    made, found = clew.trace(problem), clew.solutions(problem, compiled=False)
+    kinds = Counter(it.kind for it in made.events)
+    assert kinds["solution"] == len(list(found))
+    assert [getattr(made.events[-1], it) for it in COUNTERS] == [getattr(found.result, it) for it in COUNTERS]
+    assert kinds["place"] == kinds["undo"] == found.result.nodes - 1
+
+
+def test_text():
+    assert str(clew.trace(combinatorics.Budget([8], 6))).splitlines() == [
+        "start",
+        "  place without 8",
+        "    solution ()",
+        "  undo without 8",
+        "  place with 8",
+        "    cut by viable",
+        "  undo with 8",
+        "The whole tree was searched. Nodes: 3. Attempts: 2. Backtracks: 1. Solutions: 1.",
+    ]
+
+
+@pytest.mark.parametrize("events", range(1, 30))
+def test_a_large_search_is_cut_and_says_so(events):
+    made = clew.trace(Queens(4), events=events)
+    assert (len(made.events), made.is_cut, made.result.nodes) == (events, True, made.events[-1].nodes)
+    assert f"cut at {events} events" in made.text()
+    assert f"cut at {events} events" in made.html()
+
+
+def test_stepping_through_five_queens(show, tab):
+    made = clew.trace(queens.problem(5))
+    show(made)
+
+    def colour(selector):
+        return tab.locator(selector).evaluate("it => getComputedStyle(it).stroke")
+
+    tab.click("#step")
+    assert (tab.inner_text("#caption"), colour(".spot rect")) == ("+ place row 0, column 0", "rgb(23, 128, 61)")
+    tab.click("#step")
+    assert (tab.inner_text("#caption"), colour(".spot rect")) == ("✕ refuse row 1, column 0", "rgb(207, 42, 31)")
+    tab.click("#back")
+    assert (tab.locator("#tree .place").count(), tab.locator("#tree .refuse").count()) == (2, 0)
+    tab.click("#next")
+    assert (tab.inner_text("#solutions"), tab.locator("#pieces .queen").count()) == ("1", 5)
+    tab.keyboard.press("ArrowRight")
+    assert (tab.inner_text("#caption"), colour(".spot rect")) == ("↶ undo row 4, column 3", "rgb(217, 119, 6)")
+    assert tab.locator("#pieces .queen").count() == 4
+
+    tab.locator("#slider").fill(str(len(made.events) - 1))
+    assert [tab.inner_text(f"#{it}") for it in COUNTERS] == ["54", "220", "44", "10"]
+    assert tab.locator("#tree .solution").count() == 10
+    tab.select_option("#speed", "60")
+    tab.click("#play")
+    tab.wait_for_function("document.getElementById('slider').value > 3")
+    tab.keyboard.press("Home")
+    assert (tab.inner_text("#play"), tab.inner_text("#event")) == ("Play", f"1 of {len(made.events)}")
+
+
+def test_drawn_boards(show, tab):
+    show(clew.trace(sudoku.problem(TWO), limit=1))
+    tab.keyboard.press("End")
+    assert tab.locator("#pieces text").count() == TWO.count(".")
+    show(clew.trace(edge.problem(edge.generate(3)[0]), limit=1))
+    tab.keyboard.press("End")
+    assert tab.locator("#pieces .tile").count() == 9
+
+
+@pytest.mark.parametrize(
+    ("view", "expected"),
+    [
+        (None, "column = [1 0 0 0]"),
+        (lambda it: f"{it.column.sum()} {HOSTILE}", "1 </script><img"),
+        (lambda it: [it.column.tolist(), [HOSTILE]], "●</script>"),
+        (lambda it: "<svg><script>throw 1</script></svg>", ""),
+    ],
+)
+def test_state_and_views_stay_text(show, tab, view, expected):
+    made = clew.trace(Queens(4), view=view, title=HOSTILE)
+    show(made)
+    tab.click("#step")
+    assert expected in tab.text_content("#pieces")
+    assert tab.locator("img").count() == 0
+    assert ElementTree.fromstring(made.svg()).find(".//{*}script") is None
+
+
+def test_in_a_notebook(tab):
+    tab.set_content(2 * clew.trace(queens.problem(4))._repr_html_())
+    first, second = (tab.frame_locator("iframe").nth(it) for it in range(2))
+    first.locator("#step").click()
+    assert [it.locator("#nodes").inner_text() for it in (first, second)] == ["2", "1"]
+
+
+def test_the_command_made_the_animation_in_the_readme(cli, tmp_path):
+    cli("trace", "queens", 4, "--out", "queens.svg", "--no-open")
+    assert (tmp_path / "queens.svg").read_text() == (ROOT / "docs" / "queens.svg").read_text()
+    assert json.loads(cli("trace", ROOT / "examples" / "queens.py", 8, "--events", 5, "--json").out)["is_cut"]

@@ -46,6 +46,16 @@ def sudoku_data():
     return published("sudoku")
 
 
+@pytest.fixture(scope="session")
+def cover_data():
+    return published("cover")
+
+
+@pytest.fixture(scope="session")
+def graph_data():
+    return published("graphs")
+
+
 @pytest.fixture(scope="module")
 def browser():
     from playwright.sync_api import sync_playwright

@@ -93,7 +93,7 @@ def test_commands(cli, command, printed):
 @pytest.mark.parametrize(
     ("command", "cause"),
     [
-        ("combinations a b", "missing a required argument: 'k'"),
+        ("combinations a b", "combinations needs -k N"),
         ("combinations a b -k x", "k must be a whole number"),
         ("budget 1 x --budget 3", "'x' is not a number"),
         ("subsets 1..999999999999", "limit of 100,000"),

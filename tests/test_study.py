@@ -151,7 +151,7 @@ def test_a_users_problem_with_runs_that_fail_and_crash(tmp_path, cli):
         ("seeds", "sedes", "line 3: there is no key 'sedes'"),
         ("[1, 2]", "1000000000000", "the limit is 100,000"),
         ("p*.json", "q*.json", r"line 4: .*q\*.json: No such file"),
-        ("width", "wdith", "missing a required argument: 'width'"),
+        ("width", "wdith", "line 4: this instance: missing"),
         ('"shuffled"]', '"shufled"]', "line 5: .*Did you mean shuffled"),
         ('values = "random"', 'values = "random"\norder = "comb"', "line 7: .*in one setting"),
         ('"naive-codegen"\nvalues = "random"', '"mrv-fc"\nbreaks = "blackwood"', "line 7: .*unsound"),

@@ -60,8 +60,8 @@ def test_text():
 def test_a_large_search_is_cut_and_says_so(events):
     made = clew.trace(Queens(4), events=events)
     assert (len(made.events), made.is_cut, made.result.nodes) == (events, True, made.events[-1].nodes)
-    assert f"cut at {events} events" in made.text()
-    assert f"cut at {events} events" in made.html()
+    assert f"cut at {events} event" in made.text()
+    assert f"cut at {events} event" in made.html()
 
 
 def test_stepping_through_five_queens(show, tab):

@@ -29,7 +29,7 @@ def source_name(path: StrPath) -> str:
     return "stdin" if path == "-" else os.fspath(path)
 
 
-def read_text(path: StrPath, size_limit: int, encodings: Sequence[str] = (*UNICODE, "cp1252")) -> str:
+def read_text(path: StrPath, size_limit: int = 2**27, encodings: Sequence[str] = (*UNICODE, "cp1252")) -> str:
     """The text of a file in any common encoding, with plain newlines. `-` is standard input."""
     from charset_normalizer import from_bytes  # slow to import, and most searches read no file
 

@@ -7,13 +7,19 @@ import numpy as np
 from clew.checking.compiling import check_compiling
 from clew.checking.pruning import check_pruning
 from clew.checking.report import Finding, Report
+from clew.checking.subtrees import check_subtrees
 from clew.checking.undo import check_undo
+from clew.checking.values import rounding_of
 from clew.checking.walks import Budget
+from clew.engine.copying import private_copy
+from clew.engine.hooks import Hooks
 from clew.engine.limits import Limits, positive_count
+from clew.engine.optimising import SIGNS, first_incumbent
 from clew.engine.problem import Problem
+from clew.engine.variants import check_choice
 
 SECONDS, NODES = 20, 200_000
-UNDO_SHARE, PRUNING_SHARE = 0.4, 0.7  # of the time that is left
+UNDO_SHARE, SUBTREE_SHARE, PRUNING_SHARE = 0.4, 0.4, 0.7  # of the time that is left
 
 
 def check(
@@ -26,21 +32,30 @@ def check(
     shuffle: bool = False,
     workers: int | None = None,
     compiled: bool | None = None,
+    goal: str | None = None,
 ) -> Report:
-    """Check the problem's undo, its pruning, and its compiled form, each against a search that can't have the fault.
+    """Check the problem's undo, pruning, bound, key and compiled form, each against a search without that fault.
 
     `time` is for the whole check, and `nodes` and `limit` for each of its searches. It takes one core.
     `compiled=False` leaves out the compiled form, and `compiled=True` makes a class that has none a fault.
+    `goal` is "minimize" or "maximize", for a class with `cost`.
     """
     positive_count("workers", workers)
+    check_choice("goal", goal, (None, *SIGNS))
+    if goal:
+        Hooks(problem, False, SIGNS[goal])
+        problem = private_copy(problem)
+        problem.incumbent = first_incumbent(problem, SIGNS[goal])
     if time is None and nodes is None:
         time, nodes = SECONDS, NODES
     limits = Limits.checked(time, nodes, limit)
     budget = Budget(perf_counter() + limits.time, limits.nodes, limits.solutions, seed or 0, shuffle)
-    with np.errstate(over="ignore"):  # the last check looks into overflow
+    with rounding_of(problem), np.errstate(over="ignore"):  # the last check looks into overflow
         undo, walk = check_undo(problem, budget.share(UNDO_SHARE))
         if walk.error:
             rest = [Finding(it, "skipped", "The search as written raises.") for it in ("pruning", "compiling")]
         else:
-            rest = [check_pruning(problem, budget.share(PRUNING_SHARE)), check_compiling(problem, budget, compiled)]
+            rest = check_subtrees(problem, budget.share(SUBTREE_SHARE), goal)
+            rest.insert(0, check_pruning(problem, budget.share(PRUNING_SHARE)))
+            rest.append(check_compiling(problem, budget, compiled, goal))
     return Report(type(problem).__name__, (undo, *rest), walk.result)

@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import dataclass, replace
+from itertools import combinations
 from time import perf_counter
 from typing import Any
 
@@ -12,21 +13,19 @@ from clew.checking.values import contrast, same, shown
 from clew.checking.walks import Budget, described, place
 from clew.engine.copying import private_copy
 from clew.engine.problem import Problem
-from clew.engine.relay import Relay
 from clew.engine.search import Search
-from clew.engine.work import Work
 from clew.errors import CompileError, InterpretedWarning
 
 CHECK = "compiling"
 STRIDE = 200
-OBSERVED = ("status", "solutions", "nodes", "attempts", "backtracks", "score")
+OBSERVED = ("status", "solutions", "nodes", "attempts", "backtracks", "score", "cost")
 
 
 class Side:
     """One of the two searches, and what can be seen of it after its latest step."""
 
     def __init__(self, problem: Problem, budget: Budget, compiled: bool | None) -> None:
-        self.search = Search(problem, seed=budget.seed, shuffle=budget.shuffle, compiled=compiled)
+        self.search = Search(problem, seed=budget.seed, shuffle=budget.shuffle, compiled=compiled, goal=budget.goal)
         self.seen: dict[str, Any] = {}
 
     def step(self, nodes: int) -> None:
@@ -75,32 +74,38 @@ class Race:
         return self.plain.seen.get("status") == "exhausted"
 
 
-def check_compiling(problem: Problem, budget: Budget, compiled: bool | None) -> Finding:
+def check_compiling(problem: Problem, budget: Budget, compiled: bool | None, goal: str | None) -> Finding:
     if compiled is False:
         return Finding(CHECK, "skipped", "It was not asked for.")
     began = perf_counter()
     try:
-        Search(problem, seed=budget.seed, shuffle=budget.shuffle, compiled=True)
+        Search(problem, seed=budget.seed, shuffle=budget.shuffle, compiled=True, goal=goal)
     except CompileError as error:
         return Finding(CHECK, "fault" if compiled else "skipped", str(error))
-    budget = replace(budget, deadline=budget.deadline + perf_counter() - began)
+    budget = replace(budget, goal=goal, deadline=budget.deadline + perf_counter() - began)
     overflows: list[str] = []
     with warnings.catch_warnings(), np.errstate(over="call", call=lambda kind, _: overflows.append(kind)):
         warnings.simplefilter("ignore", InterpretedWarning)
-        finding = _compared(problem, problem, budget.share(0.7))
-        if overflows and finding.verdict != "fault":  # NumPy's integers wrap in the interpreter too
-            exact = _compared(problem, _with_exact_integers(problem), budget)
-            is_unclear = exact.verdict == "fault" and not exact.attributes
-            message = "NumPy arithmetic in a hook overflows, and clew can't tell whether that matters."
-            return Finding(CHECK, "inconclusive", message, finding.covered) if is_unclear else exact
-    return finding
+        finding = _compared(problem, problem, budget.share(0.5))
+        if finding.verdict == "fault" or (widened := _with_exact_integers(problem)) is None:
+            return finding
+        exact = _compared(problem, widened, budget)  # NumPy's integers wrap in the interpreter too
+    if exact.verdict == "inconclusive" and not exact.covered:
+        message = "NumPy arithmetic in a hook overflows, and clew can't tell whether that matters."
+        return Finding(CHECK, "inconclusive", message, finding.covered) if overflows else finding
+    return exact if exact.verdict == "fault" else finding
 
 
-def _with_exact_integers(problem: Problem) -> Problem:
+def _with_exact_integers(problem: Problem) -> Problem | None:
+    """uint64 is left, since it is chosen for hashes that are meant to wrap. So is a problem with views of one array."""
     exact = private_copy(problem)
-    for name, value in list(getattr(exact, "__dict__", {}).items()):
-        if isinstance(value, np.ndarray | np.generic) and value.dtype == np.int64:
-            setattr(exact, name, value.astype(object))
+    numbers = {
+        name: it for name, it in getattr(exact, "__dict__", {}).items() if isinstance(it, np.ndarray | np.generic)
+    }
+    integers = {name: it for name, it in numbers.items() if it.dtype.kind in "iu" and it.dtype != np.uint64}
+    if not integers or any(np.may_share_memory(*it) for it in combinations(numbers.values(), 2)):
+        return None
+    vars(exact).update({name: it.astype(object) for name, it in integers.items()})
     return exact
 
 
@@ -114,25 +119,17 @@ def _compared(problem: Problem, interpreted: Problem, budget: Budget) -> Finding
         message = f"On {extent}, the compiled and the interpreted search agree."
         if not first.fast.search.result.compiled:
             message += " But a value outgrew 64 bits, so the compiled one went on interpreted."
-        share = 1.0 if first.is_whole else share_before(interpreted, first.plain.search.open_work(), budget)
+        share = 1.0 if first.is_whole else min(0.999, 1 - first.plain.search._share_left())
         return Finding(CHECK, "passed" if first.is_whole else "inconclusive", message, share)
     again = race()
     again.run(replace(budget, deadline=np.inf, nodes=first.agreed + 2 * STRIDE), first.agreed)
     return _explained(again)
 
 
-def share_before(problem: Problem, work: Work | None, budget: Budget) -> float:
-    """As `Relay.share_done`, from the options that each node on the path has, and has left."""
-    if work is None:
-        return 1.0
-    relay = Relay(problem)
-    Search(relay, start=work, seed=budget.seed, shuffle=budget.shuffle, compiled=False)
-    relay.tried = [[count - left, count] for (_, count), left in zip(relay.tried, work.above, strict=False)]
-    return relay.share_done
-
-
 def _explained(race: Race) -> Finding:
     fast, plain = race.fast.seen, race.plain.seen
+    if "error" in plain and race.plain.search._original is not race.fast.search._original:
+        return Finding(CHECK, "inconclusive", "The hooks don't run on Python's integers.")
     if "error" in plain and "error" in fast:
         return Finding(CHECK, "fault", f"After {place(race.path)}, the search raises {plain['error']}", path=race.path)
     name = next(
@@ -149,5 +146,5 @@ def _explained(race: Race) -> Finding:
     differing = [it for it in ours if it in theirs and not same(ours[it], theirs[it])]
     too_large = [it for it in differing if np.any(np.abs(np.asarray(theirs[it], object)) >= 2**63)]
     lines += [contrast(it, ours[it], theirs[it], "but interpreted it is") for it in too_large or differing]
-    lines.append("Compiled integers wrap around at 64 bits, and interpreted NumPy values at their own width.")
+    lines.append("Compiled integers wrap around at 64 bits, and an array's at its own width.")
     return Finding(CHECK, "fault", "\n".join(lines), path=race.path, attributes=tuple(too_large or differing))

@@ -7,12 +7,14 @@ from typing import Any
 
 from clew.checking.report import Finding, Verdict
 from clew.checking.values import key_of, plain, shown
-from clew.checking.walks import Budget, Walk, described, place
+from clew.checking.walks import Budget, Enough, Walk, described, place
+from clew.checking.watchdog import Overrun, watchdog
 from clew.engine.problem import Problem
 
 CHECK = "pruning"
 CUTS = ("viable", "allowed")
 EXTRA_DEPTH = 32
+MIXED_RATIO = 1.5  # a count this far above the reference may come from a symmetry that options breaks
 # What to answer below a cut where the hooks raise, so that the search retreats and goes on.
 RETREAT = {"options": [], "allowed": False, "viable": False, "complete": True, "accept": False, "score": 0, "weight": 1}
 
@@ -35,13 +37,16 @@ class AsWritten(Walk):
         super().__init__(problem, copying=True)
         self.kept: set[Hashable] = set()
         self.leaves = 0
+        self.is_judging = False
         self.invalid: tuple[Any, tuple[Any, ...]] | None = None
 
     def found(self, solution: Any) -> None:
         self.kept.add(key_of(solution))
         self.leaves += 1
+        self.is_judging = True
         if self.invalid is None and not self.ask("valid", solution):
             self.invalid = solution, tuple(self.path)
+        self.is_judging = False
 
 
 class Overruling(Walk):
@@ -55,15 +60,29 @@ class Overruling(Walk):
         self.lost: tuple[Any, Cut] | None = None
         self.trouble: str | None = None
         self.is_stuck = False
+        self.asked = 0
+
+    def run(self, budget: Budget) -> Walk:
+        with watchdog(lambda: self.asked if self.cuts else None):
+            return super().run(budget)
 
     def ask(self, hook: str, *arguments: Any) -> Any:
         if self.is_stuck and hook != "undo":
             return RETREAT.get(hook)
+        self.asked += 1
         try:
             answer = super().ask(hook, *arguments)
+        except Overrun:
+            self.trouble = f"at {place(tuple(self.path))} {hook} does not return"
+            self.path.clear()  # so that nothing is undone on this state
+            raise Enough from None
         except Exception as error:
             return self.stuck(hook, f"at {place(tuple(self.path))} {hook} raises {described(error)}")
-        if hook == "options" and self.cuts and len(self.path) > 2 * self.written.result.max_depth + EXTRA_DEPTH:
+        if (
+            hook == "options"
+            and self.written.is_whole
+            and len(self.path) > 2 * self.written.result.max_depth + EXTRA_DEPTH
+        ):
             return self.stuck(hook, f"the tree goes on below depth {len(self.path):,}, perhaps without end")
         if hook in self.overruled and not answer and len(self.cuts) < self.most:
             self.cuts.append(Cut(hook, (*self.path, *arguments[1:])))
@@ -101,8 +120,9 @@ def check_pruning(problem: Problem, budget: Budget) -> Finding:
         message = f"The search accepts {shown(solution)}, at {place(path)}, and valid refuses it."
         return Finding(CHECK, "fault", message, written.covered, path, solution=plain(solution))
     if written.error:
-        message = f"At {place(written.last_path)}, the search on copies raises {described(written.error)}"
-        return Finding(CHECK, "inconclusive", message, written.covered)
+        message = f"At {place(written.last_path)}, {'valid' if written.is_judging else 'the search on copies'} raises "
+        message += described(written.error)
+        return Finding(CHECK, "fault" if written.is_judging else "inconclusive", message, written.covered)
     if not cuts:
         message = f"There are no cuts. On {written.extent}, valid accepts every solution."
         return Finding(CHECK, "passed" if written.is_whole else "inconclusive", message, written.covered)
@@ -125,7 +145,7 @@ def _judged(problem: Problem, written: AsWritten, cuts: list[str], budget: Budge
         why = uncut.trouble or (uncut.error and described(uncut.error)) or f"the budget covers {uncut.extent}"
         message = f"No lost or invalid solution was seen. But without the cuts, {why}."
         return Finding(
-            CHECK, "inconclusive", message + ("" if uncut.is_whole else " Try a smaller case."), uncut.covered
+            CHECK, "inconclusive", message + ("" if uncut.trouble else " Try a smaller case."), uncut.covered
         )
     saved, before = uncut.result.nodes - written.result.nodes, uncut.result.nodes
     how = "lose only solutions that weight counts" if lost else "lose nothing"
@@ -139,11 +159,14 @@ def _loss(written: AsWritten, uncut: Overruling, solution: Any, cut: Cut) -> Fin
     if written.hooks.solution and not written.is_whole:
         verdict = "inconclusive"
         lines.append(f"Unless it is found again later: the budget covers {written.extent}. Try a smaller case.")
+    elif written.leaves != found and written.is_whole and uncut.is_whole and found < MIXED_RATIO * uncut.valid_ones:
+        lines.append(f"weight does not make up for the cuts: it counts {found:,}, and there are {uncut.valid_ones:,}.")
     elif "weight" in written.hooks.defined and (uncut.valid_ones <= found or not written.is_whole):
         verdict = "inconclusive"
         lines.append("It may be one that weight counts. Try a smaller case.")
     elif written.is_whole and uncut.is_whole:
         lines.append(f"The search finds {found:,} of the {uncut.valid_ones:,} solutions.")
+        lines.append("If that is meant, as in breaking a symmetry, valid must refuse the rest.")
     return Finding(CHECK, verdict, "\n".join(lines), uncut.covered, cut.path, solution=plain(solution))
 
 

@@ -24,7 +24,20 @@ class Raised:
     text: str
 
 
-class Recording(Walk):
+class Curious(Walk):
+    """Also asks what only an optimiser or a memoised search would."""
+
+    def options(self, depth: int) -> Any:
+        for hook in sorted(self.hooks.defined & {"bound", "key"}):
+            self.ask(hook, depth)
+        return super().options(depth)
+
+    def found(self, solution: Any) -> None:
+        if "cost" in self.hooks.defined:
+            self.ask("cost", len(self.path))
+
+
+class Recording(Curious):
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem, copying=False)
         self.answers: list[Any] = []
@@ -50,7 +63,7 @@ class Question:
         return f"{self.hook}({', '.join(map(shown, self.arguments))})"
 
 
-class Comparing(Walk):
+class Comparing(Curious):
     """Notes the first answer that is not the recorded one. With `stop_at`, it keeps the state before that question."""
 
     def __init__(self, problem: Problem, copying: bool, answers: list[Any], stop_at: int | None = None) -> None:
@@ -67,7 +80,7 @@ class Comparing(Walk):
             self.kept = private_copy(self.state)
             raise Enough
         answer, recorded = super().ask(hook, *arguments), self.answers[self.asked]
-        if answer is recorded or _agree(hook, answer, recorded):
+        if answer is recorded or _agree(hook, answer, recorded, self.state):
             self.asked += 1
             return recorded
         self.difference = Question(self.asked, tuple(self.path), hook, arguments, answer)
@@ -76,11 +89,14 @@ class Comparing(Walk):
         return answer
 
 
-def _agree(hook: str, first: Any, second: Any) -> bool:
-    """Options that come from a set may come in any order."""
-    if hook == "options" and isinstance(first, list) and isinstance(second, list):
-        return same(first, second) or Counter(map(key_of, first)) == Counter(map(key_of, second))
-    return same(first, second)
+def _agree(hook: str, first: Any, second: Any, state: Any) -> bool:
+    """Options may come in any order, and so may a solution that is read from a set or a dict."""
+    if same(first, second):
+        return True
+    if hook == "options":
+        return Counter(map(key_of, first)) == Counter(map(key_of, second)) if isinstance(second, list) else False
+    is_unordered = hook == "solution" and any(isinstance(it, set | dict) for it in _attributes(state).values())
+    return is_unordered and key_of(first, in_any_order=True) == key_of(second, in_any_order=True)
 
 
 def check_undo(problem: Problem, budget: Budget) -> tuple[Finding, Walk]:
@@ -129,6 +145,19 @@ def _explained(problem: Problem, written: Recording, reference: Walk, question: 
     if not differing and not isinstance(answer, Raised):
         lines.append("The two states are equal but for rounding, or the order of a set. Whole numbers would be safer.")
         return replace(fault, verdict="inconclusive", message="\n".join(lines))
+    reordered = [
+        f"self.{it}"
+        for it in left
+        if isinstance(left[it], dict)
+        and it not in differing
+        and list(map(key_of, left[it])) != list(map(key_of, right[it]))
+    ]
+    if reordered and reference.is_whole and written.is_whole and reference.result.solutions == written.result.solutions:
+        lines.append(
+            f"undo leaves {reordered[0]} in another order. "
+            "The count is right, but workers and checkpoints need a fixed order."
+        )
+        return replace(fault, verdict="inconclusive", message="\n".join(lines))
     needed = _needed(ours, theirs.kept, differing, question)
     lines += [contrast(it, left.get(it, ABSENT), right.get(it, ABSENT), "and should be") for it in needed]
     overwritten = _set_by_options(ours)
@@ -155,7 +184,7 @@ def _repeats(walk: Walk, state: Any, question: Question, answer: Any) -> bool:
     """Whether a copy of this state gives that answer."""
     walk.state = private_copy(state)
     try:
-        return _agree(question.hook, Relay.ask(walk, question.hook, *question.arguments), answer)
+        return _agree(question.hook, Relay.ask(walk, question.hook, *question.arguments), answer, state)
     except Exception:
         return isinstance(answer, Raised)
 

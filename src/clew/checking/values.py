@@ -3,16 +3,19 @@
 import math
 import re
 import reprlib
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
 
-TOLERANCE = {float: 1e-9, np.float32: 1e-4}
-DEEPEST = 20
+ROUNDINGS, LEAST_TOLERANCE = 1000, 1e-9
+LARGEST_AMOUNT = 1e15  # anything larger stands for infinity
 MOST_PLACES = 3
 
+_tolerance = ContextVar("tolerance", default=(LEAST_TOLERANCE, 0.0))
 _short = reprlib.Repr()
 _short.maxtuple = _short.maxlist = _short.maxset = _short.maxdict = 24
 _short.maxstring = _short.maxother = 120
@@ -35,7 +38,9 @@ def shown(value: Any) -> str:
 def _parts(value: Any) -> dict[Any, Any] | None:
     """What a container or an object holds, by the suffix that reaches it."""
     if isinstance(value, dict):
-        return {f"[{key!r}]": it for key, it in value.items()}
+        return {
+            f"[{_spelt(key)}{_spelt(getattr(key, '__dict__', '')).strip(chr(39))}]": it for key, it in value.items()
+        }
     if isinstance(value, list | tuple | deque):
         return {f"[{place}]": it for place, it in enumerate(value)}
     if hasattr(value, "__dict__") and not callable(value):
@@ -43,32 +48,64 @@ def _parts(value: Any) -> dict[Any, Any] | None:
     return None
 
 
-def differences(first: Any, second: Any, depth: int = 0) -> Iterator[tuple[str, Any, Any]]:
+def _spelt(value: Any) -> str:
+    return re.sub(" at 0x[0-9a-f]+", "", repr(value))
+
+
+def _reachable(root: Any) -> Iterator[tuple[str, Any, dict[Any, Any] | None]]:
+    """Each part once, nearest first: its suffix, itself, and its own parts."""
+    pending, seen = deque([("", root)]), set()
+    while pending:
+        suffix, value = pending.popleft()
+        parts = _parts(value)
+        if parts is None or id(value) not in seen:
+            seen.add(id(value))
+            yield suffix, value, parts
+            pending.extend((suffix + place, it) for place, it in (parts or {}).items())
+
+
+@contextmanager
+def rounding_of(problem: Any) -> Iterator[None]:
+    """Floats are compared within the error that adding and subtracting this problem's largest can leave."""
+    floats = [
+        np.abs(it)
+        for _, it, _ in _reachable(problem)
+        if isinstance(it, float | np.floating) or (isinstance(it, np.ndarray) and it.dtype.kind == "f")
+    ]
+    largest = max((float(np.max(it, initial=0, where=it < LARGEST_AMOUNT)) for it in floats), default=0) or 1.0
+    error = ROUNDINGS * max((float(np.finfo(it.dtype).eps) for it in floats), default=float(np.finfo(float).eps))
+    token = _tolerance.set((max(error, LEAST_TOLERANCE), error * largest))
+    try:
+        yield
+    finally:
+        _tolerance.reset(token)
+
+
+def differences(first: Any, second: Any) -> Iterator[tuple[str, Any, Any]]:
     """Each place where two values differ by more than rounding: its suffix, and the two parts."""
-    if first is second or depth > DEEPEST or (callable(first) and callable(second)):
-        return
-    if isinstance(first, np.ndarray) and isinstance(second, np.ndarray) and first.shape == second.shape:
-        for index in map(tuple, np.argwhere(first != second).tolist()):
-            if not same(first[index], second[index]):
-                yield str(list(index)), first[index], second[index]
-    elif isinstance(first, float | np.floating) or isinstance(second, float | np.floating):
-        if not _are_close(first, second):
-            yield "", first, second
-    elif (
-        (ours := _parts(first)) is not None and (theirs := _parts(second)) is not None and ours.keys() == theirs.keys()
-    ):
-        for place, part in ours.items():
-            yield from ((place + rest, a, b) for rest, a, b in differences(part, theirs[place], depth + 1))
-    elif key_of(first) != key_of(second):
-        yield "", first, second
+    pending, seen = deque([("", first, second)]), set()
+    while pending:
+        suffix, a, b = pending.popleft()
+        if a is b or (callable(a) and callable(b)):
+            continue
+        if isinstance(a, np.ndarray) and isinstance(b, np.ndarray) and a.shape == b.shape:
+            pending.extend((suffix + str(it), a[tuple(it)], b[tuple(it)]) for it in np.argwhere(a != b).tolist())
+        elif isinstance(a, float | np.floating) or isinstance(b, float | np.floating):
+            if not _are_close(a, b):
+                yield suffix, a, b
+        elif (ours := _parts(a)) is not None and (theirs := _parts(b)) is not None and ours.keys() == theirs.keys():
+            if (id(a), id(b)) not in seen:
+                seen.add((id(a), id(b)))
+                pending.extend((suffix + place, it, theirs[place]) for place, it in ours.items())
+        elif key_of(a) != key_of(b):
+            yield suffix, a, b
 
 
 def _are_close(first: Any, second: Any) -> bool:
-    tolerance = TOLERANCE.get(type(first), TOLERANCE[float])
+    relative, absolute = _tolerance.get()
     try:
-        return math.isclose(first, second, rel_tol=tolerance, abs_tol=tolerance) or (
-            math.isnan(first) and math.isnan(second)
-        )
+        is_close = math.isclose(first, second, rel_tol=relative, abs_tol=absolute)
+        return is_close or (math.isnan(first) and math.isnan(second))
     except (TypeError, OverflowError):
         return False
 
@@ -77,18 +114,28 @@ def same(first: Any, second: Any) -> bool:
     return next(differences(first, second), None) is None
 
 
-def key_of(value: Any, depth: int = 0) -> Hashable:
+def key_of(value: Any, in_any_order: bool = False) -> Hashable:
     """Equal for equal values, to put in a set."""
     value = plain(value)
     if value is None or isinstance(value, int | str | range):
         return value
-    if isinstance(value, float):
-        return f"{value:.9g}"
+    if type(value) in (tuple, list) and not in_any_order and all(type(it) is int for it in value):
+        return tuple(value)
+    leaves = (
+        (re.sub(r"\[\d+]", "[]", at) if in_any_order else at, _leaf(it))
+        for at, it, parts in _reachable(value)
+        if not parts
+    )
+    return frozenset(Counter(leaves).items())
+
+
+def _leaf(value: Any) -> Hashable:
+    if isinstance(value, np.ndarray):
+        return key_of(value)
     if isinstance(value, set | frozenset):
-        return frozenset(key_of(it, depth + 1) for it in value)
-    if depth <= DEEPEST and (parts := _parts(value)) is not None:
-        return frozenset((place, key_of(it, depth + 1)) for place, it in parts.items())
-    return re.sub(" at 0x[0-9a-f]+", "", repr(value))
+        return frozenset(_spelt(it) if hasattr(it, "__dict__") else key_of(it) for it in value)
+    value = plain(value)
+    return f"{value:.9g}" if isinstance(value, float) else _spelt(value)
 
 
 def contrast(name: str, ours: Any, theirs: Any, wording: str) -> str:

@@ -27,6 +27,7 @@ class Budget:
     solutions: int
     seed: int
     shuffle: bool
+    goal: str | None = None  # only the compiled form is checked as an optimiser
 
     @property
     def seconds(self) -> float:
@@ -90,7 +91,7 @@ class Walk(Relay):
             if self.covered < 0.99
             else "nearly all"
         )
-        return f"the first {nodes:,} nodes, {share} of the tree"
+        return f"the first {nodes:,} node{'s' * (nodes != 1)}, {share} of the tree"
 
     @property
     def outcome(self) -> str:

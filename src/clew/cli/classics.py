@@ -8,12 +8,13 @@ import typer
 
 import clew
 from clew.cli import options, output
-from clew.cli.options import Json, Limit, Nodes, Out, Seed, Shuffle, Time, VariantName, Workers
+from clew.cli.options import Json, Out, VariantName
 from clew.cli.user_code import split_words
+from clew.engine.api import Keywords
 from clew.problems.combinatorics.functions import checked, listed
 from clew.study.subjects.classics import Classic
 
-VERBS = ("list", "count", "solve")
+VERBS = ("list", "count", "solve", "estimate")
 HELP = {
     "subsets": "Every subset, as in: subsets a b c",
     "permutations": "Every order, or with -k every order of so many, as in: permutations 1..4",
@@ -30,18 +31,15 @@ def _shown(solution: Any) -> str:
 
 
 def command(name: str) -> Callable[..., None]:
+    @options.searching()
     def run(
+        keywords: Keywords,
         arguments: Annotated[
-            list[str] | None, typer.Argument(metavar="[list|count|solve] ITEMS...", help="A lone N stands for 1..N.")
+            list[str] | None,
+            typer.Argument(metavar="[list|count|solve|estimate] ITEMS...", help="A lone N stands for 1..N."),
         ] = None,
         count: Annotated[bool, typer.Option("--count", help="The same as the verb count.")] = False,
         variant: VariantName = None,
-        time: Time = None,
-        nodes: Nodes = None,
-        limit: Limit = None,
-        seed: Seed = 0,
-        shuffle: Shuffle = False,
-        workers: Workers = None,
         out: Out = None,
         as_json: Json = False,
     ) -> None:
@@ -51,8 +49,9 @@ def command(name: str) -> Callable[..., None]:
         verb = words.pop(0) if words[0] in VERBS else "count" if count else "list"
         output.check_writable(out)
         subject = Classic(name)
-        problem = subject.problem(variant, subject.from_words(*split_words(words, takes_flags=True)), seed)
-        keywords = options.keywords(time, nodes, limit, seed, shuffle, workers)
+        problem = subject.problem(variant, subject.from_words(*split_words(words, takes_flags=True)), 0)
+        if verb == "estimate":
+            output.report_estimate(clew.estimate(problem, **options.for_estimate(keywords)), as_json, out)
         if verb == "list":
             output.report_list(listed(problem, **keywords), as_json, out, _shown)
         with output.progress_line() as keywords["progress"]:

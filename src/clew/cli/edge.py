@@ -8,7 +8,8 @@ from typing import Annotated, Any
 import typer
 
 from clew.cli import options, output
-from clew.cli.options import Declared, Json, Limit, Nodes, Out, Seed, Shuffle, Time, VariantName, Workers
+from clew.cli.options import Declared, Json, Out, Seed, VariantName
+from clew.engine.api import Keywords
 from clew.errors import InputError
 from clew.problems import edge
 from clew.problems.edge.formats import reading
@@ -65,16 +66,12 @@ def _score_line(board: edge.Board) -> str:
 
 
 @app.command()
+@options.searching()
 def solve(
+    keywords: Keywords,
     source: Annotated[str | None, typer.Argument(metavar="[PUZZLE]", help=PUZZLE_HELP)] = None,
     variant: VariantName = None,
     declared: Declared = None,
-    time: Time = None,
-    nodes: Nodes = None,
-    limit: Limit = None,
-    seed: Seed = 0,
-    shuffle: Shuffle = False,
-    workers: Workers = None,
     hints: Hints = None,
     row_first: RowFirst = False,
     sides: Sides = None,
@@ -85,9 +82,9 @@ def solve(
     """Search for a perfect board, and print the best one found. With no puzzle, solve a generated one."""
     output.check_writable(out, source, hints)
     if source is None and hints is None:
-        puzzle, _ = edge.generate(**DEMONSTRATION, seed=seed)
+        puzzle, _ = edge.generate(**DEMONSTRATION, seed=keywords["seed"] or 0)
         print(f"No puzzle given, so solving a generated {puzzle.size} with {puzzle.colours} colours.", file=sys.stderr)
-        time = DEMONSTRATION_SECONDS if time is None else time
+        keywords["time"] = DEMONSTRATION_SECONDS if keywords["time"] is None else keywords["time"]
     elif source is None:
         raise InputError("--hints needs a puzzle")
     else:
@@ -103,7 +100,6 @@ def solve(
                 with contextlib.suppress(InputError):  # the last save reports it, after the board is printed
                     output.save(out, edge.convert(saved := result.board))
 
-        keywords = options.keywords(time, nodes, limit, seed, shuffle, workers)
         keywords["progress"] = progress
         result = edge.solve(puzzle, options.variant("edge", variant, declared), from_board=board, **keywords)
     if as_json:
@@ -118,16 +114,12 @@ def solve(
 
 
 @app.command()
+@options.searching()
 def count(
+    keywords: Keywords,
     source: Annotated[str, typer.Argument(metavar="PUZZLE", help=PUZZLE_HELP)],
     variant: VariantName = None,
     declared: Declared = None,
-    time: Time = None,
-    nodes: Nodes = None,
-    limit: Limit = None,
-    seed: Seed = 0,
-    shuffle: Shuffle = False,
-    workers: Workers = None,
     hints: Hints = None,
     row_first: RowFirst = False,
     sides: Sides = None,
@@ -137,10 +129,27 @@ def count(
     """Count the perfect boards. No symmetry is removed."""
     output.check_writable(out, source, hints)
     puzzle = _puzzle(source, hints, sides, row_first)
-    keywords = options.keywords(time, nodes, limit, seed, shuffle, workers)
     with output.progress_line() as keywords["progress"]:
         result = edge.count(puzzle, options.variant("edge", variant, declared), **keywords)
     output.report_count(result, as_json, out)
+
+
+@app.command(help=options.ESTIMATE_HELP)
+@options.searching()
+def estimate(
+    keywords: Keywords,
+    source: Annotated[str, typer.Argument(metavar="PUZZLE", help=PUZZLE_HELP)],
+    variant: VariantName = None,
+    declared: Declared = None,
+    hints: Hints = None,
+    row_first: RowFirst = False,
+    sides: Sides = None,
+    out: Out = None,
+    as_json: Json = False,
+) -> None:
+    output.check_writable(out, source, hints)
+    puzzle, chosen = _puzzle(source, hints, sides, row_first), options.variant("edge", variant, declared)
+    output.report_estimate(edge.estimate(puzzle, chosen, **options.for_estimate(keywords)), as_json, out)
 
 
 @app.command()

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from clew.cli import output
+from clew.cli import options, output
 from clew.cli.options import Declared, Json, Nodes, Out
 from clew.cli.user_code import showing_user_errors
 from clew.errors import InputError
@@ -35,6 +35,7 @@ def growth(
         plot, out = out, None
     for file in (out, plot):
         output.check_writable(file, problem.partition(":")[0])
+    options.check_plot(plot)
     numbers = set(items_of(sizes))
     if not (0 < len(numbers) <= MOST_SIZES and all(type(it) is int for it in numbers)):
         raise InputError(f"the sizes are 1 to {MOST_SIZES} whole numbers, as in 4..12; not {' '.join(sizes)}")

@@ -10,7 +10,7 @@ from clew.checking import NODES, SECONDS
 from clew.cli import options, output
 from clew.cli.options import Json, Limit, Nodes, Out, Seed, Shuffle, Time, Workers
 from clew.cli.user_code import load_problem, showing_user_errors
-from clew.view.trace.traces import EVENTS
+from clew.view.trace.traces import EVENTS, MOST_ANIMATED
 
 Target = Annotated[str, typer.Argument(metavar="PROBLEM", help="FILE.py:CLASS, or a built-in problem such as queens.")]
 Arguments = Annotated[list[str] | None, typer.Argument(metavar="[ARG]...", help="As VALUE or NAME=VALUE.")]
@@ -21,6 +21,8 @@ def check(
     target: Target,
     arguments: Arguments = None,
     variant: PlainVariant = None,
+    minimize: options.Minimize = False,
+    maximize: options.Maximize = False,
     compiled: options.Compiled = None,
     time: Annotated[
         float | None, typer.Option(metavar="SECONDS", help=f"For the whole check; by default {SECONDS}.")
@@ -37,12 +39,21 @@ def check(
     out: Out = None,
     as_json: Json = False,
 ) -> None:
-    """Look for faults in a problem's undo, pruning and compiled form. Exits with 1 if there is one."""
+    """Look for faults in a problem's undo, pruning, bound, key and compiled form. Exits with 1 if there is one."""
     output.check_writable(out, target.partition(":")[0], *arguments or ())
+    goal = options.one_of(minimize=minimize, maximize=maximize)
     with showing_user_errors():
         problem = load_problem(target, arguments or [], variant, seed)
         report = clew.check(
-            problem, time=time, nodes=nodes, limit=limit, seed=seed, shuffle=shuffle, workers=workers, compiled=compiled
+            problem,
+            time=time,
+            nodes=nodes,
+            limit=limit,
+            seed=seed,
+            shuffle=shuffle,
+            workers=workers,
+            compiled=compiled,
+            goal=goal,
         )
     output.deliver(output.to_json(report.fields()) if as_json else str(report), out)
     raise typer.Exit(output.RAN if report.ok else output.REFUTED)
@@ -52,6 +63,8 @@ def trace(
     target: Target,
     arguments: Arguments = None,
     variant: PlainVariant = None,
+    minimize: options.Minimize = False,
+    maximize: options.Maximize = False,
     events: Annotated[int, typer.Option(metavar="N", parser=options.whole_number, help="Cut the trace here.")] = EVENTS,
     time: Time = None,
     nodes: Nodes = None,
@@ -67,12 +80,22 @@ def trace(
     """Show a search step by step: as indented text, or with --out as a page or an animation."""
     words = arguments or []
     output.check_writable(out, target.partition(":")[0], *words)
+    goal = options.one_of(minimize=minimize, maximize=maximize)
     with showing_user_errors():
         problem = load_problem(target, words, variant, seed)
+        events = min(events, MOST_ANIMATED) if out and out.lower().endswith(".svg") else events
         title = " ".join([target, *(it for it in words if len(it) < 40)])
         shuffle |= target == "queens" and variant == "random-order"
         made = clew.trace(
-            problem, events=events, title=title, time=time, nodes=nodes, limit=limit, seed=seed, shuffle=shuffle
+            problem,
+            events=events,
+            title=title,
+            goal=goal,
+            time=time,
+            nodes=nodes,
+            limit=limit,
+            seed=seed,
+            shuffle=shuffle,
         )
     if as_json:
         steps = [it._asdict() for it in made.events]
@@ -81,5 +104,8 @@ def trace(
         output.deliver_page(made.rendered(out), out, opens)
         print(made.ending, file=sys.stderr)
     else:
-        output.deliver(made.text(), out)
+        output.deliver(made.rendered(out or ""), out)
+    if made.error:
+        with showing_user_errors():
+            raise made.error
     raise typer.Exit(output.INTERRUPTED if made.result.status == "interrupted" else output.RAN)

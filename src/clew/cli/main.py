@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 import clew
-from clew.cli import classics, edge, growth, inspecting, queens, run, study, sudoku
+from clew.cli import classics, cover, edge, growth, inspecting, queens, run, study, sudoku
 from clew.cli.output import BAD_INPUT, INTERRUPTED, PIPE_CLOSED, warn
 
 app = typer.Typer(
@@ -26,6 +26,7 @@ app.command()(growth.growth)
 app.add_typer(edge.app, name="edge")
 app.add_typer(queens.app, name="queens")
 app.add_typer(sudoku.app, name="sudoku")
+app.add_typer(cover.app, name="cover")
 app.add_typer(study.app, name="study")
 app.command("variants")(study.variants)
 for _name, _help in classics.HELP.items():

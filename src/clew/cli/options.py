@@ -1,12 +1,19 @@
 """The options that mean the same in every command."""
 
+import functools
+import inspect
 import math
-from typing import Annotated
+import os
+from collections.abc import Callable
+from inspect import Parameter
+from typing import Annotated, Any
 
 import typer
 
 from clew.engine.api import Keywords
+from clew.engine.cores import AUTO
 from clew.engine.variants import Variant
+from clew.errors import InputError
 from clew.study import variants_of
 from clew.study.study_file import load_variants
 
@@ -27,7 +34,9 @@ Nodes = Annotated[int | None, typer.Option(metavar="N", parser=whole_number, hel
 Limit = Annotated[int | None, typer.Option(metavar="N", parser=whole_number, help="Stop after this many solutions.")]
 Seed = Annotated[int, typer.Option(metavar="N", help="The seed of whatever is random.")]
 Shuffle = Annotated[bool, typer.Option("--shuffle", help="Try options in an order drawn from the seed.")]
-Workers = Annotated[int | None, typer.Option(metavar="N", help="Cores to use. A search takes one.")]
+Workers = Annotated[int | None, typer.Option(metavar="N", help="Cores to use; by default all, on a long search.")]
+Checkpoint = Annotated[str | None, typer.Option(metavar="FILE", help="Save the search here, and resume from here.")]
+Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler, or on local.")]
 VariantName = Annotated[str | None, typer.Option("--variant", metavar="NAME", help="The method; by default the best.")]
 Declared = Annotated[
     str | None, typer.Option("--variants", metavar="STUDY.toml", help="Add the variants that this file declares.")
@@ -36,8 +45,24 @@ Out = Annotated[str | None, typer.Option(metavar="FILE", help="Write the result 
 Compiled = Annotated[
     bool | None, typer.Option("--compiled/--interpreted", help="Fail if it can't be compiled, or don't compile it.")
 ]
+Minimize = Annotated[bool, typer.Option("--minimize", help="Look for the least cost.")]
+Maximize = Annotated[bool, typer.Option("--maximize", help="Look for the greatest cost.")]
 Opens = Annotated[bool, typer.Option("--open/--no-open", help="Open the page in a browser.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+ESTIMATE_HELP = "Predict the nodes, solutions and time of a count, from random probes."
+
+Command = Callable[..., None]
+SEARCH_OPTIONS = {
+    "time": (Time, None),
+    "nodes": (Nodes, None),
+    "limit": (Limit, None),
+    "seed": (Seed, 0),
+    "shuffle": (Shuffle, False),
+    "workers": (Workers, None),
+    "checkpoint": (Checkpoint, None),
+    "cluster": (Cluster, None),
+}
 
 
 def variant(problem: str, name: VariantName, declared: Declared) -> Variant | None:
@@ -45,5 +70,45 @@ def variant(problem: str, name: VariantName, declared: Declared) -> Variant | No
     return known.find(name) if name else None
 
 
-def keywords(time: Time, nodes: Nodes, limit: Limit, seed: Seed, shuffle: Shuffle, workers: Workers) -> Keywords:
-    return {"time": time, "nodes": nodes, "limit": limit, "seed": seed, "shuffle": shuffle, "workers": workers}
+def searching(lists: bool = False) -> Callable[[Command], Command]:
+    """Gives a command the options of a search, gathered in its parameter `keywords`."""
+    shared = {name: it for name, it in SEARCH_OPTIONS.items() if not (lists and name == "checkpoint")}
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def run(**given: Any) -> None:
+            keywords = {name: given.pop(name) for name in shared}
+            if keywords["workers"] is None and (keywords["nodes"] is None or keywords["cluster"]):
+                keywords["workers"] = AUTO  # but a node limit should give the same result every time
+            saved, out = keywords.get("checkpoint"), given.get("out")
+            if saved and out and os.path.realpath(saved) == os.path.realpath(out):
+                raise InputError(f"{out}: --out would overwrite the checkpoint")
+            command(**given, keywords=keywords)
+
+        own = [it for it in inspect.signature(command).parameters.values() if it.name != "keywords"]
+        added = [
+            Parameter(name, Parameter.KEYWORD_ONLY, default=it, annotation=kind) for name, (kind, it) in shared.items()
+        ]
+        run.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
+        run.__annotations__ = {it.name: it.annotation for it in [*own, *added]}
+        return run
+
+    return decorate
+
+
+def check_plot(plot: str | None) -> None:
+    if plot and not plot.lower().endswith(".svg"):
+        raise InputError(f"{plot}: a plot is an SVG file, so its name must end in .svg")
+
+
+def one_of(**flags: bool) -> str | None:
+    given = [name for name, it in flags.items() if it]
+    if len(given) > 1:
+        raise InputError(f"give --{given[0]} or --{given[1]}, not both")
+    return given[0] if given else None
+
+
+def for_estimate(keywords: Keywords) -> dict[str, Any]:
+    for name in (it for it in ("nodes", "limit", "checkpoint", "cluster") if keywords.get(it)):
+        raise InputError(f"an estimate takes no --{name}")
+    return {name: it for name, it in keywords.items() if name in ("time", "seed", "workers", "compiled")}

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import reprlib
 import sys
 import webbrowser
 from collections.abc import Callable, Iterable, Iterator
@@ -13,6 +14,7 @@ from typing import Any, NoReturn
 import typer
 
 from clew.engine.api import Solutions
+from clew.engine.estimating import Estimate
 from clew.engine.interrupts import Interrupt
 from clew.engine.result import Result
 from clew.errors import InputError
@@ -20,6 +22,7 @@ from clew.files import write_atomically
 
 RAN, REFUTED, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 0, 1, 2, 130, 141
 SECONDS_BETWEEN_LOG_LINES = 1
+TIME_UNITS = ((31_557_600, "years"), (86_400, "days"), (3600, "hours"), (60, "min"))
 
 STOPS = {
     "time_limit": "stopped at the time limit",
@@ -129,6 +132,15 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def rough(number: float) -> str:
+    return f"{float(f'{number:.3g}'):,.0f}" if 100 <= number < 1e12 else f"{number:.3g}"
+
+
+def duration(seconds: float) -> str:
+    size, unit = next((it for it in TIME_UNITS if seconds >= 2 * it[0]), (1, "s"))
+    return f"{rough(float(f'{seconds / size:.2g}'))} {unit}"
+
+
 def summary(result: Result) -> str:
     outcome = f"{STOPS.get(result.status, result.status)}: {counted(result.solutions, 'solution')}"
     if not result.seconds:
@@ -165,6 +177,10 @@ def status_line(quiet: bool = False) -> Iterator[Callable[[float, str], None]]:
 def progress_line() -> Iterator[Callable[[Result], None]]:
     def text(result: Result) -> str:
         found = counted(result.solutions, "solution") if result.score is None else f"best score {result.score}"
+        found = found if result.cost is None else f"best cost {result.cost}"
+        if result.share_done is not None:
+            left = "" if result.seconds_left is None else f", about {duration(result.seconds_left)} left"
+            found = f"{math.floor(1000 * result.share_done) / 10:.1f}% done{left}  {found}"
         return f"{found}  depth {result.max_depth}  {result.nodes:,} nodes  {rate(result)}"
 
     with status_line() as show:
@@ -187,6 +203,8 @@ def report_solve(result: Result, as_json: bool, out: str | None, show: Callable[
     refuted = result.status == "exhausted" and not result.solutions
     if result.solutions:
         text = show(result.solution)
+        if result.optimal is not None:
+            text += f"\ncost {result.cost}, {'proved optimal' if result.optimal else 'the best found before the stop'}"
     else:
         text = "no solution" if refuted else "stopped before finding a solution"
         text += "" if result.best is None else f"\nbest score {result.score}, at the path {list(result.best)}"
@@ -194,9 +212,37 @@ def report_solve(result: Result, as_json: bool, out: str | None, show: Callable[
     finish(result, as_json, refuted)
 
 
+def report_improvement(result: Result) -> None:
+    erase = "\x1b[K" if sys.stderr.isatty() else ""
+    print(f"{erase}{result.seconds:5.1f} s  cost {result.cost}: {reprlib.repr(result.solution)}", file=sys.stderr)
+
+
+def report_estimate(estimate: Estimate, as_json: bool, out: str | None) -> NoReturn:
+    def line(name: str, label: str, show: Callable[[float], str]) -> str:
+        value, (low, high) = getattr(estimate, name), getattr(estimate, f"{name}_range")
+        if estimate.is_exact:
+            return f"{label:10} {value:,}" if name != "seconds" else f"{label:10} {show(value)}"
+        if high == math.inf:
+            return f"{label:10} " + (
+                "too many to say" if value == math.inf else f"at least {show(low)}; the probes can't say more"
+            )
+        return f"{label:10} about {show(value)} ({show(low)} to {show(high)})"
+
+    lines = [line("nodes", "nodes", rough), line("solutions", "solutions", rough), line("seconds", "time", duration)]
+    deliver(to_json(estimate.fields()) if as_json else "\n".join(lines), out)
+    if not as_json:
+        source = (
+            "exact: the search ended during its trial"
+            if estimate.is_exact
+            else f"from {counted(estimate.probes, 'probe')}"
+        )
+        print(source + "; key may save most of these nodes" * estimate.ignores_key, file=sys.stderr)
+    raise typer.Exit(RAN)
+
+
 def report_count(result: Result, as_json: bool, out: str | None) -> NoReturn:
     text = f"{'' if result.status == 'exhausted' else 'at least '}{result.solutions}"
-    fields = _fields(result) if type(result) is Result else result.statistics()
+    fields = result.statistics() if hasattr(result, "board") else _fields(result)
     deliver(to_json(fields) if as_json else text, out)
     finish(result, as_json)
 

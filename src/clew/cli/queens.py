@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from clew.cli import options, output
-from clew.cli.options import Json, Limit, Nodes, Out, Seed, Shuffle, Time, VariantName, Workers
+from clew.cli.options import Json, Out, VariantName
+from clew.engine.api import Keywords
 from clew.problems import queens
 
 app = typer.Typer(help="Place N queens so that none attacks another.", no_args_is_help=True)
@@ -27,20 +28,17 @@ def _drawing(columns: Sequence[int]) -> str:
 
 def _command(verb: str, description: str) -> None:
     @app.command(verb, help=description)
+    @options.searching(lists=verb == "list")
     def command(
+        keywords: Keywords,
         n: Size,
         variant: VariantName = None,
-        time: Time = None,
-        nodes: Nodes = None,
-        limit: Limit = None,
-        seed: Seed = 0,
-        shuffle: Shuffle = False,
-        workers: Workers = None,
         out: Out = None,
         as_json: Json = False,
     ) -> None:
         output.check_writable(out)
-        keywords = options.keywords(time, nodes, limit, seed, shuffle, workers)
+        if verb == "estimate":
+            output.report_estimate(queens.estimate(n, variant, **options.for_estimate(keywords)), as_json, out)
         if verb == "list":
             output.report_list(queens.solutions(n, variant, **keywords), as_json, out, _columns)
         with output.progress_line() as keywords["progress"]:
@@ -52,4 +50,5 @@ def _command(verb: str, description: str) -> None:
 
 _command("solve", "Find a placement. The last line gives each row's column, from 0.")
 _command("count", "Count the placements.")
+_command("estimate", options.ESTIMATE_HELP)
 _command("list", "Print every placement, one a line.")

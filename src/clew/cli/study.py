@@ -10,7 +10,7 @@ import typer
 
 from clew import study
 from clew.cli import output
-from clew.cli.options import Declared, Json
+from clew.cli.options import Cluster, Declared, Json
 from clew.cli.user_code import showing_user_errors
 from clew.engine.cores import cores
 from clew.errors import InputError
@@ -81,6 +81,7 @@ def run(
     file: Annotated[str, typer.Argument(metavar="STUDY.toml")],
     out: Annotated[str | None, typer.Option(metavar="FILE", help="The results; by default STUDY.jsonl.")] = None,
     workers: Annotated[int | None, typer.Option(metavar="N", help="Runs at a time; by default, one a core.")] = None,
+    cluster: Cluster = None,
     retry_failed: Annotated[bool, typer.Option("--retry-failed", help="Run the failed runs again.")] = False,
     as_json: Json = False,
 ) -> None:
@@ -92,7 +93,7 @@ def run(
     try:
         with _progress() as show:
             count = cores() if workers is None else workers
-            records = study.run(plan, results, workers=count, retry_failed=retry_failed, progress=show)
+            records = study.run(plan, results, workers=count, cluster=cluster, retry_failed=retry_failed, progress=show)
     except KeyboardInterrupt:
         print(f"interrupted; {results} has the finished runs, and the same command goes on from there", file=sys.stderr)
         raise typer.Exit(output.INTERRUPTED) from None

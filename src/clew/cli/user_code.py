@@ -17,6 +17,8 @@ from clew.study.subjects import BUILT_IN, find_subject
 from clew.study.subjects.users import UserProblem
 from clew.user_files import split_target
 
+PLUMBING = r"contextlib|concurrent.futures|loky|distributed"
+
 
 def split_words(words: list[str], takes_flags: bool) -> tuple[list[str], dict[str, str]]:
     """The plain words, and those given as NAME=VALUE or, with `takes_flags`, as --NAME VALUE."""
@@ -57,7 +59,9 @@ def showing_user_errors() -> Iterator[None]:
         shown = traceback.TracebackException.from_exception(error)
         package = Path(clew.__file__).parent
         shown.stack[:] = [
-            it for it in shown.stack if package not in Path(it.filename).parents and "contextlib" not in it.filename
+            it
+            for it in shown.stack
+            if package not in Path(it.filename).parents and not re.search(PLUMBING, it.filename)
         ]
         print("".join(shown.format()), end="", file=sys.stderr)
         raise typer.Exit(BAD_INPUT) from None

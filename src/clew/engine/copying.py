@@ -32,17 +32,41 @@ def private_copy(problem: T) -> T:
     _copy_arrays([it for it in contents if type(it) is np.ndarray and not it.dtype.hasobject], copies)
     functions = [it for it in contents if isinstance(it, FunctionType) and (it.__closure__ or it.__defaults__)]
     copies.update({id(it): _with_new_cells(it) for it in functions})
-    for name, value in attributes.items():
-        attempt = dict(copies)
-        try:
-            value = copy.deepcopy(value, attempt)
-            copies = attempt
-        except UNCOPYABLE:
-            pass
-        object.__setattr__(twin, name, value)
+    copies.update({id(it): it for it in contents if type(it) is object})  # sentinels, known by identity alone
+    # Made here, since deepcopy would recurse along a chain of linked objects.
+    linked = [it for it in contents if _is_plain_object(it)]
+    copies.update({id(it): object.__new__(type(it)) for it in linked})
+    for owner, parts in ((problem, attributes), *((it, vars(it)) for it in linked)):
+        for name, value in parts.items():
+            object.__setattr__(copies[id(owner)], name, _copied(value, copies))
     for function in functions:
         _rebind(copies[id(function)], copies)
     return twin
+
+
+def _is_plain_object(value: Any) -> bool:
+    special = (
+        "__deepcopy__",
+        "__slots__",
+        "__setstate__",
+        "__new__",
+        "__reduce__",
+        "__reduce_ex__",
+        "__getstate__",
+        "__hash__",
+    )
+    is_ordinary = all(getattr(type(value), it, None) is getattr(object, it, None) for it in special)
+    return is_ordinary and hasattr(value, "__dict__")
+
+
+def _copied(value: Any, copies: dict[int, Any]) -> Any:
+    known = len(copies)
+    try:
+        return copy.deepcopy(value, copies)
+    except UNCOPYABLE:
+        while len(copies) > known:  # these are half made
+            copies.popitem()
+        return value
 
 
 def quick_copy(problem: T) -> T:
@@ -95,8 +119,8 @@ def _contents(problem: object, attributes: dict[str, Any]) -> list[Any]:
         if type(value) in ATOMS or id(value) in found:
             continue
         found[id(value)] = value
-        if isinstance(value, dict | list | tuple):
-            pending += value.values() if isinstance(value, dict) else value
+        if isinstance(value, dict | list | tuple | set | frozenset):
+            pending += [*value, *value.values()] if isinstance(value, dict) else value
         elif not isinstance(value, type | ModuleType | FunctionType | Shared):
             pending += getattr(value, "__dict__", {}).values()
     return list(found.values())

@@ -1,7 +1,21 @@
-"""How many cores there are."""
+"""How many cores there are, and how many to use."""
 
 import os
+from typing import Any
+
+from clew.errors import InputError
+
+AUTO = "auto"
+MOST_WORKERS = 1024
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def checked_workers(workers: Any) -> int:
+    if workers is None or workers == AUTO:
+        return cores() if workers else 1
+    if not (hasattr(workers, "__index__") and 1 <= workers <= MOST_WORKERS):
+        raise InputError(f"workers must be from 1 to {MOST_WORKERS:,}, not {workers!r}")
+    return int(workers)

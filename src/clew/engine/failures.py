@@ -1,14 +1,16 @@
 """An exception from machine code has no traceback and little message. These get them back."""
 
+from collections.abc import Callable
 from functools import partial
 
 from clew.engine import clock
-from clew.engine.copying import private_copy
 from clew.engine.hooks import Hooks
-from clew.engine.loop import advance
+from clew.engine.loop import NEEDS_MEMORY, advance
 from clew.engine.problem import Problem
 from clew.engine.stack import ENTER, LEAVE, SCAN, Stack
-from clew.engine.work import Work, go_to, open_work
+from clew.engine.work import Work
+
+Rebuild = Callable[[Work], tuple[Problem, Stack]]  # a clean problem and an interpreted stack, at the work
 
 SHOWN_OPTIONS = 24
 CARRIED_OVER = (
@@ -22,13 +24,14 @@ CARRIED_OVER = (
     "node_limit",
     "solution_limit",
     "fence",
+    "lists_solutions",
 )
 
 
-def repeat_in_python(failure: Exception, original: Problem, live: Problem, hooks: Hooks, stack: Stack) -> Exception:
+def repeat_in_python(failure: Exception, rebuild: Rebuild, live: Problem, hooks: Hooks, stack: Stack) -> Exception:
     """The exception that the failed step raises when it is interpreted; failing that, `failure` itself."""
     # First at a clean copy of the node. Then, for hooks that break the replay rule, where it happened.
-    for attempt in (partial(_on_a_copy, original), partial(_in_place, live)):
+    for attempt in (partial(_on_a_copy, rebuild), partial(_in_place, live)):
         try:
             attempt(hooks, stack)
         except Exception as error:
@@ -39,15 +42,13 @@ def repeat_in_python(failure: Exception, original: Problem, live: Problem, hooks
     return failure
 
 
-def _on_a_copy(original: Problem, hooks: Hooks, failed: Stack) -> None:
-    problem = private_copy(original)
-    stack = Stack(failed.depth_limit, failed.shuffled, failed.seed)
-    stack.use_lists()
+def _on_a_copy(rebuild: Rebuild, hooks: Hooks, failed: Stack) -> None:
     left = failed.options_left(failed.depth) if failed.phase == SCAN else None
-    go_to(Work(failed.current_path(), failed.phase == SCAN, left), stack, partial(advance, problem, hooks, stack))
+    problem, stack = rebuild(Work(failed.current_path(), failed.phase == SCAN, left))
     if failed.phase == LEAVE:
         stack.phase, stack.floor = LEAVE, 0
-    advance(problem, hooks, stack)
+    while advance(problem, hooks, stack) == NEEDS_MEMORY:
+        stack.make_room_to_remember()
 
 
 def _in_place(live: Problem, hooks: Hooks, stack: Stack) -> None:
@@ -56,13 +57,9 @@ def _in_place(live: Problem, hooks: Hooks, stack: Stack) -> None:
     advance(live, hooks, stack)
 
 
-def resume_in_python(original: Problem, hooks: Hooks, failed: Stack) -> Problem:
+def resume_in_python(rebuild: Rebuild, work: Work | None, failed: Stack) -> Problem:
     """A clean problem at the step that failed. The stack is rebuilt for the interpreter, counters and all."""
-    problem = private_copy(original)
-    stack = Stack(failed.depth_limit, failed.shuffled, failed.seed)
-    stack.use_lists()
-    if work := open_work(failed):
-        go_to(work, stack, partial(advance, problem, hooks, stack))
+    problem, stack = rebuild(work or Work())
     stack.reserve(failed.room)
     for name in CARRIED_OVER:
         setattr(stack, name, getattr(failed, name))

@@ -6,10 +6,11 @@ from types import FunctionType
 from typing import Any
 
 from clew.engine.problem import Problem
+from clew.errors import InputError
 
 REQUIRED = ("options", "choose", "complete")
 # A method of one of these names that takes other arguments is a helper, as `valid(self, row, column)` often is.
-COMMON_WORDS = ("valid",)
+COMMON_WORDS = ("valid", "cost", "bound", "key")
 
 # For a hook that is no plain method: a static method, or a function stored on the object.
 THROUGH_THE_OBJECT: dict[str, Callable[..., Any]] = {
@@ -22,6 +23,9 @@ THROUGH_THE_OBJECT: dict[str, Callable[..., Any]] = {
     "accept": lambda problem, depth: problem.accept(depth),
     "weight": lambda problem, depth: problem.weight(depth),
     "score": lambda problem, depth: problem.score(depth),
+    "cost": lambda problem, depth: problem.cost(depth),
+    "bound": lambda problem, depth: problem.bound(depth),
+    "key": lambda problem, depth: problem.key(depth),
     "solution": lambda problem: problem.solution(),
     "valid": lambda problem, solution: problem.valid(solution),
 }
@@ -30,9 +34,10 @@ THROUGH_THE_OBJECT: dict[str, Callable[..., Any]] = {
 class Hooks:
     """Hooks are looked up on the class, so data such as `self.weight = array` is never taken for one."""
 
-    _compile_time = ("scores", "accepts", "counts_below")
+    _compile_time = ("scores", "accepts", "counts_below", "sign", "bounds", "remembers")
 
-    def __init__(self, problem: Problem, weighted: bool) -> None:
+    def __init__(self, problem: Problem, weighted: bool, sign: int = 0) -> None:
+        """`sign` is 1 to minimise, -1 to maximise, and otherwise 0."""
         if not isinstance(problem, Problem):
             given = f"the class {problem.__name__}" if isinstance(problem, type) else type(problem).__name__
             raise TypeError(f"expected an instance of a subclass of clew.Problem, not {given}")
@@ -44,6 +49,12 @@ class Hooks:
                 wanted = ", ".join(_parameters(name))
                 raise TypeError(f"{type(problem).__name__}.{name} is a hook, so it must take ({wanted})")
             del own[name]
+        if sign and "cost" not in own:
+            raise InputError(f"{type(problem).__name__} must define cost(self, depth) to be minimised or maximised")
+        self.sign, self.bounds, self.remembers = sign, bool(sign) and "bound" in own, not sign and "key" in own
+        self.cost = own["cost"] if sign else Problem.cost
+        self.bound = own["bound"] if self.bounds else Problem.bound
+        self.key = own["key"] if self.remembers else Problem.key
         self.options = own["options"]
         self.allowed = own.get("allowed", Problem.allowed)
         self.choose = own["choose"]
@@ -54,10 +65,9 @@ class Hooks:
         self.weight = own.get("weight", Problem.weight) if weighted else Problem.weight
         self.score = own.get("score", Problem.score)
         self.solution = own.get("solution")
-        self.valid = own.get("valid", Problem.valid)
         self.count_below = type(problem)._count_below
         self.counts_below = weighted and self.count_below is not Problem._count_below
-        self.defined = frozenset(own)
+        self.own, self.defined = own, frozenset(own)
         self.scores = "score" in own
         self.accepts = "accept" in own
 

@@ -17,9 +17,11 @@ class Interrupt:
     """While this is entered, the first Ctrl-C only sets `requested`. A second raises KeyboardInterrupt.
 
     A handler that the program installed itself is left alone. Nested uses share one request.
+    With `also_terminate`, SIGTERM is such a request too.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, also_terminate: bool = False) -> None:
+        self._also_terminate, self._takes_terminate = also_terminate, False
         self._pressed = False
         self._outermost = self
         self._installed = False
@@ -41,8 +43,14 @@ class Interrupt:
         elif handler is signal.default_int_handler and threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGINT, self)
             self._installed = True
+        if self._also_terminate and threading.current_thread() is threading.main_thread():
+            self._takes_terminate = signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+            if self._takes_terminate:
+                signal.signal(signal.SIGTERM, lambda *_: setattr(self._outermost, "_pressed", True))
         return self
 
     def __exit__(self, *_: object) -> None:
+        if self._takes_terminate:
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
         if self._installed:
             signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -3,12 +3,12 @@
 from typing import Any
 
 from clew.engine.hooks import Hooks
-from clew.engine.stack import DONE, ENTER, LEAVE, OPEN, SCAN, Stack
+from clew.engine.stack import DONE, ENTER, HIT, LEAVE, NO_LIMIT, NOT_YET, OPEN, SCAN, Stack
 from clew.errors import Beyond64Bits
 from clew.native.primitives import copy_first, rarely, returned_kind
 
 # Why the loop returned.
-PAUSED, SOLUTION, NODE_LIMIT, NEEDS_ROOM, FINISHED = range(5)
+PAUSED, SOLUTION, NODE_LIMIT, NEEDS_ROOM, FINISHED, NEEDS_MEMORY, REMEMBERED = range(7)
 
 
 def advance(problem: Any, hooks: Hooks, stack: Stack) -> int:
@@ -27,7 +27,17 @@ def advance(problem: Any, hooks: Hooks, stack: Stack) -> int:
                 stack.max_depth = stack.depth
             if stack.phase == ENTER and enter(problem, hooks, stack):
                 return SOLUTION
+            if hooks.remembers and stack.phase == OPEN and not stack.is_replaying:
+                outcome = stack.recall(hooks.key(problem, stack.depth))
+                if outcome == NOT_YET:
+                    return NEEDS_MEMORY
+                if outcome == HIT:
+                    stack.phase = LEAVE
+                    if stack.solutions >= stack.solution_limit and stack.solution_limit != NO_LIMIT:
+                        return REMEMBERED
             if stack.phase == OPEN:
+                if hooks.sign:
+                    stack.eras[stack.depth] = stack.era
                 if not stack.open(hooks.options(problem, stack.depth), known):
                     return NEEDS_ROOM
                 stack.phase = SCAN
@@ -60,6 +70,8 @@ def advance(problem: Any, hooks: Hooks, stack: Stack) -> int:
                     return PAUSED
             else:
                 stack.backtracks += 1
+                if hooks.remembers:
+                    stack.remember()
                 stack.phase = LEAVE
 
 
@@ -78,6 +90,10 @@ def enter(problem: Any, hooks: Hooks, stack: Stack) -> bool:
         return False
     is_leaf = bool(hooks.complete(problem, depth))
     is_solution = bool(hooks.accept(problem, depth)) if hooks.accepts else is_leaf
+    if hooks.sign and not stack.is_replaying:
+        is_solution = is_solution and improves(problem, hooks, stack)
+        if hooks.bounds and not is_leaf:
+            is_leaf = stack.has_incumbent and not beats(hooks.bound(problem, depth), problem, hooks)
     if is_solution:
         total = stack.solutions + hooks.weight(problem, depth)
         if rarely(total < 0):
@@ -86,4 +102,21 @@ def enter(problem: Any, hooks: Hooks, stack: Stack) -> bool:
     stack.phase = LEAVE if is_leaf else OPEN
     if hooks.counts_below and stack.is_unlimited and not is_leaf and hooks.count_below(problem, depth, stack):
         stack.phase = LEAVE
-    return is_solution and stack.solutions >= stack.solution_limit
+    return is_solution and stack.solutions >= stack.solution_limit and not stack.is_replaying
+
+
+def improves(problem: Any, hooks: Hooks, stack: Stack) -> bool:
+    """If this solution is the best so far, make it the incumbent."""
+    cost = hooks.cost(problem, stack.depth)
+    if cost != cost:
+        raise ValueError("cost returned NaN")
+    if stack.has_incumbent and not beats(cost, problem, hooks):
+        return False
+    problem.incumbent = cost
+    stack.has_incumbent = True
+    return True
+
+
+def beats(cost: Any, problem: Any, hooks: Hooks) -> bool:
+    """Put so that a bound that is NaN cuts nothing."""
+    return not (cost >= problem.incumbent if hooks.sign > 0 else cost <= problem.incumbent)

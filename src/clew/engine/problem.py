@@ -1,9 +1,22 @@
 """What a user writes."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
+from clew.engine.copying import Shared
+
 DEPTH_LIMIT = 1_000_000
+NO_INCUMBENT = 2**62
+
+
+@dataclass(frozen=True)
+class Label(Shared):
+    """What a checkpoint knows one of clew's own problems by. These must not change from release to release."""
+
+    problem: str
+    variant: str
+    data: Any
 
 
 class Problem:
@@ -17,8 +30,10 @@ class Problem:
     `depth_limit` is the depth past which a search raises DepthLimitError.
     """
 
+    incumbent: Any = NO_INCUMBENT
     _bounds_check: ClassVar[bool] = True
     _depth_limit: int = DEPTH_LIMIT
+    _label: Label | None = None
     _is_private: ClassVar[bool] = False  # made for one search, which then needs no copy
 
     def __init_subclass__(cls, bounds_check: bool = True, depth_limit: int | None = None, **rest: Any) -> None:
@@ -60,6 +75,18 @@ class Problem:
 
     def score(self, depth: int) -> float:
         """If defined, the search keeps the path to the first node with the highest score."""
+        return 0
+
+    def cost(self, depth: int) -> float:
+        """For `minimize` and `maximize`: the value of this solution. Hooks may read the best so far as `incumbent`."""
+        return 0
+
+    def bound(self, depth: int) -> float:
+        """The best cost that anything below this node could have. Unless that beats `incumbent`, it is cut."""
+        return 0
+
+    def key(self, depth: int) -> Any:
+        """An int or a tuple of ints. Nodes with the same depth and key have the same subtree, searched only once."""
         return 0
 
     def solution(self) -> Any:

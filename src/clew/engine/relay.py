@@ -16,16 +16,18 @@ class Relay(Problem):
         self.hooks = Hooks(problem, weighted=True)
         self.state = private_copy(problem)
         self.path: list[Any] = []
-        self.tried: list[list[int]] = []  # for each open node, how many options it has tried, and of how many
+        self.tried: list[list[int]] = []  # for each open node, its children so far, and its options not refused
         self._depth_limit = problem._depth_limit
         self._is_leaf = False
         self._solution: Any = None
+        self.hooks.own.setdefault("undo", Problem.undo)
+        self.hooks.own.setdefault("valid", Problem.valid)
         if self.hooks.scores:
             vars(self)["score"] = lambda depth: self.ask("score", depth)
 
     def ask(self, hook: str, *arguments: Any) -> Any:
         """The hook's answer, in a form that later moves can't change."""
-        answer = getattr(self.hooks, hook)(self.state, *arguments)
+        answer = self.hooks.own[hook](self.state, *arguments)
         if hook in ("allowed", "viable", "complete", "accept"):
             return bool(answer)
         if hook == "options" and not isinstance(answer, range):
@@ -50,8 +52,9 @@ class Relay(Problem):
         return options
 
     def allowed(self, depth: int, option: int) -> bool:
-        self.tried[depth][0] += 1
-        return "allowed" not in self.hooks.defined or bool(self.ask("allowed", depth, option))
+        is_allowed = "allowed" not in self.hooks.defined or bool(self.ask("allowed", depth, option))
+        self.tried[depth][not is_allowed] += 1 if is_allowed else -1
+        return is_allowed
 
     def choose(self, depth: int, option: int) -> None:
         self.ask("choose", depth, option)

@@ -1,10 +1,11 @@
 """What a search reports."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
 Status = Literal["solved", "exhausted", "time_limit", "node_limit", "interrupted", "gave_up", "running", "bad_input"]
 
+COUNTERS = ("solutions", "nodes", "attempts", "backtracks")
 STATISTICS = (
     "status",
     "solutions",
@@ -21,7 +22,11 @@ STATISTICS = (
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Result:
-    """The statistics of a search, its first solution, and its best node if the problem has a `score`."""
+    """The statistics of a search, its first solution, and its best node if the problem has a `score`.
+
+    From an optimiser, `solution` is the best, and `optimal` says whether that is proved.
+    `share_done` and `seconds_left` are rough, and come only in the progress reports of an exhaustive search.
+    """
 
     status: Status
     solutions: int
@@ -36,10 +41,15 @@ class Result:
     solution: Any = None
     best: tuple[int, ...] | None = None
     score: float | None = None
+    cost: float | None = None
+    optimal: bool | None = None
+    share_done: float | None = field(default=None, repr=False)
+    seconds_left: float | None = field(default=None, repr=False)
 
     def statistics(self) -> dict[str, Any]:
         """The statistics by name, as `--json` prints them."""
-        return {name: getattr(self, name) for name in STATISTICS}
+        names = STATISTICS if self.optimal is None else (*STATISTICS, "cost", "optimal")
+        return {name: getattr(self, name) for name in names}
 
     def __repr__(self) -> str:
         values = {it.name: getattr(self, it.name) for it in fields(self) if it.repr}

@@ -1,5 +1,6 @@
 """Drives the loop: limits, Ctrl-C, progress and results."""
 
+import copy
 import math
 import operator
 import os
@@ -14,18 +15,23 @@ from typing import Any
 from clew.engine import clock, loop
 from clew.engine.copying import detached, private_copy
 from clew.engine.failures import note_path, repeat_in_python, resume_in_python
+from clew.engine.gauge import Gauge
 from clew.engine.hooks import Hooks
 from clew.engine.interrupts import Interrupt
 from clew.engine.limits import Limits
+from clew.engine.memo import RememberingStack, checked_memory
+from clew.engine.optimising import SIGNS, first_incumbent
 from clew.engine.problem import Problem
 from clew.engine.result import Result, Status
-from clew.engine.stack import DONE, ENTER, LEAVE, NO_LIMIT, Stack
-from clew.engine.work import Work, go_to, open_work
+from clew.engine.stack import DONE, ENTER, LEAVE, NO_LIMIT, SCAN, Stack
+from clew.engine.variants import check_choice
+from clew.engine.work import Work, go_to, open_work, share_left
 from clew.errors import Beyond64Bits, CompileError, InterpretedWarning
 
 Progress = Callable[[Result], object]
 
 PROGRESS_PERIOD = 0.1
+DEPTHS_THAT_COUNT = 200  # toward the share done
 _NONE = object()
 
 
@@ -33,8 +39,11 @@ class Search:
     """One search of a problem's tree, which can be stopped and run again. The problem is left as it was.
 
     `start` is a path prefix, whose subtree is searched, or the `open_work()` of another search.
-    `weighted` counts each solution by the problem's `weight`.
+    `weighted` counts each solution by the problem's `weight`. `goal` is "minimize" or "maximize", for an optimiser.
+    `memory` caps the table for `key`, in megabytes.
     """
+
+    _can_spare = True  # whether it takes a Work that leaves some of a node's options to another
 
     def __init__(
         self,
@@ -45,13 +54,22 @@ class Search:
         shuffle: bool = False,
         compiled: bool | None = None,
         weighted: bool = True,
+        goal: str | None = None,
+        memory: float | None = None,
     ) -> None:
         began = perf_counter()
-        self._hooks = Hooks(problem, weighted)
+        check_choice("goal", goal, (None, *SIGNS))
+        self._hooks = hooks = Hooks(problem, weighted and not goal, SIGNS[goal] if goal else 0)
         self._original = problem
-        self._problem = problem if problem._is_private else private_copy(problem)
-        self._stack = Stack(problem._depth_limit, bool(shuffle), operator.index(seed or 0))
+        self._incumbents: list[Any] = []  # one for each era
+        if goal:  # a relay's hooks may not be tried on a copy, and it reads no incumbent itself
+            self._incumbents.append(0 if problem._is_private else first_incumbent(problem, hooks.sign))
+        self._problem = self._copy()
+        frames, megabytes = (problem._depth_limit, bool(shuffle), operator.index(seed or 0)), checked_memory(memory)
+        self._stack = RememberingStack(*frames, megabytes) if hooks.remembers else Stack(*frames)
         self._first: Any = _NONE
+        self._first_path: tuple[int, ...] | None = None
+        self._cost: Any = None
         self._status: Status = "running"
         self._broken = False
         self._seconds = self._unspent_set_up = self._compile_seconds = 0.0
@@ -60,8 +78,83 @@ class Search:
         with Interrupt() as interrupt:
             self._advance = self._prepare()
         self._interrupted_early = interrupt.requested
-        go_to(start if isinstance(start, Work) else Work(tuple(start)), self._stack, self._step)
+        self._go_to(start if isinstance(start, Work) else Work(tuple(start)))
+        self._whole = self._share_left()
         self.charge_set_up(perf_counter() - began - self._compile_seconds)
+
+    def _copy(self) -> Problem:
+        problem = self._original if self._original._is_private else private_copy(self._original)
+        if self._incumbents:
+            problem.incumbent = self._incumbents[0]
+        return problem
+
+    def _go_to(self, work: Work) -> None:
+        go_to(work, self._stack, self._step, partial(self._see, self._problem, self._stack))
+        if self._incumbents:
+            self._see(self._problem, self._stack, self._incumbents[0] if self._cost is None else self._cost)
+
+    def _see(self, problem: Problem, stack: Stack, incumbent: Any) -> None:
+        """Start an era in which the hooks see this incumbent."""
+        problem.incumbent, stack.era, stack.has_incumbent = incumbent, len(self._incumbents), self._cost is not None
+        self._incumbents.append(incumbent)
+
+    def _beat(self, cost: Any) -> None:
+        """Take a cost that was found elsewhere as the one to beat, if it is better."""
+        if cost is not None and (self._cost is None or self._hooks.sign * cost < self._hooks.sign * self._cost):
+            self._cost = cost
+            self._see(self._problem, self._stack, cost)
+
+    def _move_to(self, work: Work) -> None:
+        """Leave what is open, and stand at another place with the counters at 0. A table for `key` is kept."""
+        if not self._broken:
+            self._unwind()
+        self._problem, self._broken = self._copy(), False
+        self._stack.rewind()
+        self._advance = self._rebound()
+        self._go_to(work)
+
+    def _twin(self) -> "Search":
+        """Another search of the same tree, for another thread, with no new compile."""
+        twin = copy.copy(self)
+        twin._incumbents, twin._cost = self._incumbents[:1], None
+        twin._first, twin._first_path, twin._interrupted_early = _NONE, None, False
+        twin._stack = self._stack.fresh()
+        if isinstance(self._stack.path, list):
+            twin._stack.use_lists()
+        twin._broken = True  # until it is moved somewhere
+        return twin
+
+    def _solution_at(self, path: tuple[int, ...]) -> Any:
+        """The value of a solution that an earlier run found."""
+        if self._hooks.solution is None:
+            return path
+        problem = self._copy()
+        for depth in range(len(path) + 1):
+            self._hooks.viable(problem, depth)
+            self._hooks.complete(problem, depth)
+            if depth < len(path):
+                next(iter(self._hooks.options(problem, depth)), None)
+                self._hooks.allowed(problem, depth, path[depth])
+                self._hooks.choose(problem, depth, path[depth])
+        return detached(self._hooks.solution(problem))
+
+    def _unwind(self) -> None:
+        """Undo the path, for the sake of a class that keeps state in a global."""
+        for depth, option in reversed(list(enumerate(() if self._compiled else self._stack.current_path()))):
+            self._hooks.undo(self._problem, depth, option)
+
+    def _widths(self) -> tuple[int, ...]:
+        stack = self._stack
+        return tuple(map(stack.width, range(min(stack.depth + (stack.phase == SCAN), DEPTHS_THAT_COUNT))))
+
+    def _share_left(self) -> float:
+        work = open_work(self._stack)
+        return share_left(work, self._widths()) if work else 0.0
+
+    def _rebound(self) -> Callable[[], int]:
+        """The loop, on the present problem and stack."""
+        objects = self._problem, self._hooks, self._stack
+        return self._advance.on(*objects) if hasattr(self._advance, "on") else partial(loop.advance, *objects)
 
     def charge_set_up(self, seconds: float) -> None:
         """Count time spent preparing the problem as search time, and against the next run's limit."""
@@ -72,7 +165,7 @@ class Search:
         """Search from the root again, after `change` has reset the problem. It costs far less than a new search."""
         change(self._original)
         change(self._problem)
-        self._stack.phase, self._stack.depth, self._stack.floor = ENTER, 0, 0
+        self._stack.rewind()
         self._stack.reset_counters()
         self._first, self._broken = _NONE, False
         self._seconds = self._unspent_set_up = 0.0
@@ -104,11 +197,12 @@ class Search:
     def skip_arrival(self) -> None:
         """Go on as if the subtree at `arrival` had been searched."""
         self._stack.phase = LEAVE
+        self._stack.mark_partial()
 
     def open_work(self) -> Work | None:
         """What is left to search, or None if nothing is."""
         self._check_usable()
-        return open_work(self._stack)
+        return open_work(self._stack, self._incumbents)
 
     @property
     def result(self) -> Result:
@@ -119,7 +213,7 @@ class Search:
             solutions=_plain(stack.solutions),
             nodes=stack.nodes,
             attempts=stack.attempts,
-            backtracks=stack.backtracks,
+            backtracks=stack.backtracks - (stack.spared > 0 and stack.depth == stack.floor and stack.phase >= LEAVE),
             max_depth=max(stack.max_depth, stack.deepest_counted),
             depth_at_stop=stack.depth,
             seconds=self._seconds,
@@ -128,6 +222,8 @@ class Search:
             solution=None if self._first is _NONE else self._first,
             best=best,
             score=None if best is None else _plain(stack.best_score),
+            cost=self._cost,
+            optimal=(self._status == "exhausted" and self._cost is not None) if self._hooks.sign else None,
         )
 
     def _prepare(self) -> Callable[[], int]:
@@ -167,8 +263,10 @@ class Search:
         goal = math.inf if limits.solutions == NO_LIMIT else stack.solutions + limits.solutions
         report_at = self._seconds + PROGRESS_PERIOD
         self._status = "running"
+        stack.lists_solutions = every_solution
+        gauge = Gauge(self._whole, self._share_left(), self._seconds) if progress and goal == math.inf else None
         while self._status == "running":
-            wants_value = every_solution or self._first is _NONE
+            wants_value = every_solution or self._first is _NONE or bool(self._hooks.sign)
             stack.solution_limit = int(min(stack.solutions + 1 if wants_value else goal, NO_LIMIT))
             stack.is_unlimited = self._compiled and stack.solution_limit == stack.node_limit == stack.fence == NO_LIMIT
             value = _NONE
@@ -182,7 +280,7 @@ class Search:
                             value = self._solution()
                         self._seconds = before + perf_counter() - began
                         if progress and self._seconds >= report_at:
-                            progress(self.result)
+                            progress(gauge.read(self.result, self._share_left()) if gauge else self.result)
                             report_at = self._seconds + PROGRESS_PERIOD
                         self._status = self._judge(event, goal, deadline, interrupt.requested)
                 if interrupt.requested and self._status == "running":
@@ -202,6 +300,11 @@ class Search:
         event = self._step()
         if event == loop.NEEDS_ROOM and self.arrival is None:
             stack.grow()
+        if event == loop.NEEDS_MEMORY:
+            stack.make_room_to_remember()
+        if event == loop.SOLUTION and self._hooks.sign:
+            self._cost = _plain(self._problem.incumbent)
+            self._see(self._problem, stack, self._cost)
         return event
 
     def _judge(self, event: int, goal: float, deadline: float, interrupted: bool) -> Status:
@@ -221,8 +324,8 @@ class Search:
     def _solution(self) -> Any:
         hook = self._hooks.solution
         value = self._stack.current_path() if hook is None else detached(hook(self._problem))
-        if self._first is _NONE:
-            self._first = value
+        if self._first is _NONE or self._hooks.sign:
+            self._first, self._first_path = value, self._stack.current_path()
         return value
 
     def _step(self) -> int:
@@ -236,14 +339,22 @@ class Search:
             return event
         if self._compiled and isinstance(failure, Beyond64Bits):
             self._give_up_compiling(f"At depth {self._stack.depth}, {failure}.\nTo make it fast, keep to 64 bits.")
-            self._problem = resume_in_python(self._original, self._hooks, self._stack)
+            self._problem = resume_in_python(self._rebuilt, open_work(self._stack, self._incumbents), self._stack)
             self._advance = partial(loop.advance, self._problem, self._hooks, self._stack)
             return self._step()
         path = self._stack.current_path()
         if self._compiled:
-            failure = repeat_in_python(failure, self._original, self._problem, self._hooks, self._stack)
+            failure = repeat_in_python(failure, self._rebuilt, self._problem, self._hooks, self._stack)
         note_path(failure, path)
         raise failure
+
+    def _rebuilt(self, work: Work) -> tuple[Problem, Stack]:
+        problem, stack = self._copy(), self._stack.fresh()
+        stack.use_lists()
+        go_to(work, stack, partial(loop.advance, problem, self._hooks, stack), partial(self._see, problem, stack))
+        if self._cost is not None:
+            self._see(problem, stack, self._cost)
+        return problem, stack
 
     def _check_usable(self) -> None:
         if self._broken:

@@ -22,10 +22,13 @@ from clew.native.primitives import (
 # What happens next to the node at `depth`.
 ENTER, OPEN, SCAN, LEAVE, DONE = range(5)
 
+# What a stack that remembers says of a key.
+MISS, HIT, NOT_YET = range(3)
+
 NO_LIMIT = 2**63 - 1
 POOL_LIMIT = 2**23
 FIRST_DEPTHS, FIRST_POOL = 64, 1024
-PER_DEPTH = ("path", "best", "kinds", "cursors", "ends", "steps", "pool_starts", "keys")
+PER_DEPTH = ("path", "best", "kinds", "cursors", "ends", "steps", "pool_starts", "keys", "eras", "firsts")
 
 
 class Stack:
@@ -50,13 +53,24 @@ class Stack:
         self.fence = NO_LIMIT  # the loop returns rather than enter a node this deep, if it has never been so deep
         self.cursor = self.end = self.step = 0
         self.node_limit = self.solution_limit = NO_LIMIT
-        self.is_unlimited = False
+        self.is_unlimited = self.is_replaying = self.lists_solutions = self.has_incumbent = False
+        self.era = 0  # how often the incumbent has changed; `eras` has this for when each node was opened
+        self.spared = 0  # the last options at the floor, which another search takes
         self.clock = clock.TICKS
         self.tick = 0
         self.room = min(FIRST_DEPTHS, depth_limit + 1)
-        self.path, self.best, self.kinds, self.cursors, self.ends, self.steps, self.pool_starts, self.keys = (
-            self._table(self.room + 1) for _ in PER_DEPTH
-        )
+        (
+            self.path,
+            self.best,
+            self.kinds,
+            self.cursors,
+            self.ends,
+            self.steps,
+            self.pool_starts,
+            self.keys,
+            self.eras,
+            self.firsts,
+        ) = (self._table(self.room + 1) for _ in PER_DEPTH)
         self.pool = self._table(FIRST_POOL)
         self.reset_counters()
 
@@ -92,7 +106,7 @@ class Stack:
             if known == UNKNOWN:
                 self.pool_starts[depth + 1] = self.pool_starts[depth]
         self.kinds[depth] = kind
-        self.ends[depth] = self.end
+        self.firsts[depth], self.ends[depth] = self.cursor, self.end
         return True
 
     def shuffle(self) -> None:
@@ -135,7 +149,26 @@ class Stack:
         self.solutions += solutions
         self.deepest_counted = max(self.deepest_counted, deepest)
 
+    def recall(self, key: Any) -> int:
+        return MISS
+
+    def remember(self) -> None:
+        pass
+
     # The rest runs only in Python, between calls of the loop.
+
+    def fresh(self) -> "Stack":
+        return Stack(self.depth_limit, self.shuffled, self.seed)
+
+    def make_room_to_remember(self) -> None:
+        pass
+
+    def mark_partial(self) -> None:
+        """The open nodes have subtrees that this search does not see whole."""
+
+    def rewind(self) -> None:
+        self.phase, self.depth, self.floor, self.spared, self.fence = ENTER, 0, 0, 0, NO_LIMIT
+        self.is_unlimited = False
 
     @staticmethod
     def _table(size: int) -> Any:
@@ -181,7 +214,14 @@ class Stack:
         return _first(self.best, self.best_depth) if self.best_depth >= 0 else None
 
     def options_left(self, depth: int) -> int:
-        cursor = int(self.cursor if depth == self.depth else self.cursors[depth])
+        return self._options_from(int(self.cursor if depth == self.depth else self.cursors[depth]), depth)
+
+    def width(self, depth: int) -> int:
+        """How many options an open node had."""
+        is_shortened = depth == self.floor and self.kinds[depth] != BITS
+        return self._options_from(int(self.firsts[depth]), depth) + (self.spared if is_shortened else 0)
+
+    def _options_from(self, cursor: int, depth: int) -> int:
         if self.kinds[depth] == BITS:
             return (cursor % 2**64 if cursor < 0 else cursor).bit_count()
         return (int(self.ends[depth]) - cursor) // (int(self.steps[depth]) if self.kinds[depth] == RANGE else 1)
@@ -196,6 +236,17 @@ class Stack:
             self.cursor = mask - 2**64 if self.cursor < 0 and mask else mask
         else:
             self.cursor = self.end - left * (self.step if kind == RANGE else 1)
+
+    def spare_last(self, count: int) -> None:
+        """Drop options from the back of the deepest frame."""
+        kind, self.spared = self.kinds[self.depth], count
+        if kind == BITS:
+            mask = self.cursor % 2**64 if self.cursor < 0 else self.cursor
+            for _ in range(count):
+                mask ^= 1 << mask.bit_length() - 1
+            self.cursor = mask
+        else:
+            self.ends[self.depth] = self.end = self.end - count * (self.step if kind == RANGE else 1)
 
     def remaining(self) -> Any:
         """The options left in the deepest frame."""

@@ -1,7 +1,9 @@
 """Unfinished parts of a tree, as plain data, and the way back into them."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import accumulate
+from typing import Any
 
 from clew.engine import clock
 from clew.engine.loop import NEEDS_ROOM
@@ -14,60 +16,106 @@ class Work:
 
     If `entered`, the node at `path` has been counted and judged, and only its last `left` options
     remain (all, if None). `above` gives the number of options left at each of its nearest ancestors,
-    outermost first. The work ends on leaving the outermost of them.
+    outermost first. The work ends on leaving the outermost of them, whose last `spared` options are another's.
+
+    An optimiser's options may depend on the incumbent, so `incumbents` has the one that each open node saw.
     """
 
     path: tuple[int, ...] = ()
     entered: bool = False
     left: int | None = None
     above: tuple[int, ...] = ()
+    spared: int = 0
+    incumbents: tuple[Any, ...] = field(default=(), repr=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "path", tuple(self.path))
-        object.__setattr__(self, "above", tuple(self.above))
-        if len(self.above) > len(self.path) or (self.left is not None and not self.entered):
+        for name in ("path", "above", "incumbents"):
+            object.__setattr__(self, name, tuple(getattr(self, name)))
+        is_sound = len(self.above) <= len(self.path) and (self.entered or self.left is None)
+        if not is_sound or not 0 <= self.spared <= (*self._lefts, 0)[0]:
             raise ValueError(f"{self} describes no place in a tree")
 
     @property
     def floor(self) -> int:
         return len(self.path) - len(self.above)
 
+    @property
+    def _lefts(self) -> tuple[int, ...]:
+        """The options left at each open node, from the floor down."""
+        return self.above if self.left is None else (*self.above, self.left)
+
+    def _at(self, depth: int, left: int, above: tuple[int, ...] = (), spared: int = 0) -> "Work":
+        return Work(self.path[:depth], True, left, above, spared, self.incumbents[: depth + 1])
+
     def split(self) -> list["Work"]:
         """One piece for each level, deepest first. Their counts add up exactly to those of the whole."""
-        ancestors = [Work(self.path[:depth], True, left) for depth, left in enumerate(self.above, self.floor)]
-        return [Work(self.path, self.entered, self.left), *reversed(ancestors)]
+        ancestors = [self._at(depth, left) for depth, left in enumerate(self.above, self.floor)]
+        *inner, outermost = replace(self, above=(), spared=0), *reversed(ancestors)
+        return [*inner, replace(outermost, spared=self.spared)]
+
+    def halves(self, within_a_node: bool = True) -> list["Work"]:
+        """Two pieces, in order, cut at the outermost node that has options to give; or just this one.
+
+        Without `within_a_node`, the second piece takes all of that node's options.
+        """
+        for level, left in enumerate(self._lefts):
+            depth, spared = self.floor + level, 0 if level else self.spared
+            own, is_current = left - spared, depth == len(self.path)
+            if own > 1 and within_a_node:
+                given = spared + own // 2
+                first = replace(self, above=self.above[level:], spared=given)
+                return [first, self._at(depth, given, self.above[:level], self.spared)]
+            if own and not is_current:
+                first = replace(self, above=self.above[level + 1 :], spared=0)
+                return [first, self._at(depth, left, self.above[:level], self.spared)]
+        return [self]
 
 
-def open_work(stack: Stack) -> Work | None:
-    """What a paused search has yet to do."""
+def open_work(stack: Stack, incumbents: Sequence[Any] = ()) -> Work | None:
+    """What a paused search has yet to do. `incumbents` has one for each era."""
     if stack.phase == DONE or (stack.phase == LEAVE and stack.depth == stack.floor):
         return None
-    path = stack.current_path()
-    above = tuple(stack.options_left(depth) for depth in range(stack.floor, stack.depth))
-    if stack.phase == LEAVE:
-        return Work(path[:-1], True, above[-1], above[:-1])
-    left = stack.options_left(stack.depth) if stack.phase == SCAN else None
-    return Work(path, stack.phase != ENTER, left, above)
+    path, is_scanning = stack.current_path(), stack.phase == SCAN
+    lefts = [stack.options_left(depth) for depth in range(stack.floor, stack.depth + is_scanning)]
+    lefts[:1] = [it + stack.spared for it in lefts[:1]]
+    seen = tuple(incumbents[it] for it in stack.eras[: stack.depth + is_scanning]) if incumbents else ()
+    if is_scanning or stack.phase == LEAVE:
+        return Work(path[: stack.floor + len(lefts) - 1], True, lefts[-1], tuple(lefts[:-1]), stack.spared, seen)
+    return Work(path, stack.phase != ENTER, None, tuple(lefts), stack.spared, seen)
 
 
-def go_to(work: Work, stack: Stack, advance: Callable[[], int]) -> None:
+def go_to(work: Work, stack: Stack, advance: Callable[[], int], recall: Callable[[Any], object] | None = None) -> None:
     """Take a fresh stack, and its problem, from the root to the start of the work.
 
     The loop itself takes each step, so the state is exactly what a search would have had there.
+    `recall` sets the incumbent.
     """
-    stack.tick = clock.NEVER
+    stack.tick, stack.is_replaying = clock.NEVER, True
     stack.node_limit = stack.solution_limit = NO_LIMIT
     stack.reserve(len(work.path) + 1)
-    for option in work.path:
+    for depth in range(len(work.path) + work.entered):
+        if recall and work.incumbents:
+            recall(work.incumbents[min(depth, len(work.incumbents) - 1)])
         _open_node(work, stack, advance)
-        _choose(work, option, stack, advance)
-    if work.entered:
-        _open_node(work, stack, advance)
-        if work.left is not None:
-            _check(work, 0 <= work.left <= stack.options_left(stack.depth), stack.depth, "has fewer options")
-            stack.keep_last(work.left)
-    stack.floor = work.floor
+        total = stack.options_left(depth)
+        left = _place_of_option(work, stack) if depth < len(work.path) else total if work.left is None else work.left
+        _check(work, 0 <= left <= total, depth, "has fewer options")
+        stack.keep_last(left)
+        if depth == work.floor and work.spared:
+            stack.spare_last(work.spared)
+        if depth < len(work.path):
+            _choose(work, stack, advance)
+    stack.floor, stack.is_replaying = work.floor, False
     stack.reset_counters()
+    stack.mark_partial()
+
+
+def share_left(work: Work, widths: Sequence[int]) -> float:
+    """The work's share of the whole tree, if the subtrees of each node were equal."""
+    sizes = list(accumulate(widths, lambda size, width: size / max(width, 1), initial=1.0))
+    lefts = [it - work.spared * (level == 0) for level, it in enumerate(work._lefts)]
+    below = 0.0 if work.left is not None else sizes[min(len(work.path), len(widths))]
+    return below + sum(left * size for left, size in zip(lefts, sizes[work.floor + 1 :], strict=False))
 
 
 def _open_node(work: Work, stack: Stack, advance: Callable[[], int]) -> None:
@@ -76,19 +124,24 @@ def _open_node(work: Work, stack: Stack, advance: Callable[[], int]) -> None:
     _check(work, stack.phase == SCAN, stack.depth, "is a leaf, or is not viable")
 
 
-def _choose(work: Work, option: int, stack: Stack, advance: Callable[[], int]) -> None:
-    depth, options = stack.depth, stack.remaining()
+def _place_of_option(work: Work, stack: Stack) -> int:
+    """How many options there are from the path's own on."""
+    depth, options, total = stack.depth, stack.remaining(), stack.options_left(stack.depth)
+    option = work.path[depth]
     _check(work, option in options, depth, f"does not offer {option}")
-    total = stack.options_left(depth)
     position = options.index(option)
     if depth >= work.floor:  # an option may be listed twice, so its place comes from what follows it
         position = total - 1 - work.above[depth - work.floor]
         _check(work, 0 <= position < total and options[position] == option, depth, "has other options")
-    stack.keep_last(total - position)
+    return int(total - position)
+
+
+def _choose(work: Work, stack: Stack, advance: Callable[[], int]) -> None:
+    depth = stack.depth
     stack.fence = 0  # so that the loop returns before it enters the child
     advance()
     stack.fence = NO_LIMIT
-    _check(work, stack.depth > depth, depth, f"does not allow {option}")
+    _check(work, stack.depth > depth, depth, f"does not allow {work.path[depth]}")
 
 
 def _check(work: Work, holds: bool, depth: int, fault: str) -> None:

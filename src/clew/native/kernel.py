@@ -1,5 +1,6 @@
 """A plain function, compiled for the objects that it works on."""
 
+import copy
 import ctypes
 import pickle
 from collections.abc import Callable
@@ -44,16 +45,26 @@ class Kernel:
         survey = Survey(function, objects)
         self._code, notes = _machine_code(survey, bounds_check)
         self._exceptions = {"builtins.AssertionError": AssertionError, **survey.exceptions}
-        self._blocks = []
+        self._layouts = []
         for owner, state, assigned in zip(objects, survey.states, notes["assigned"], strict=True):
             fields = state.fields() | {name: Scalar(dtype) for name, dtype in assigned.items()}
-            self._blocks.append(Block(owner, Layout(fields), list(assigned)))
+            self._layouts.append((Layout(fields), list(assigned)))
             for name in (it for it, dtype in assigned.items() if dtype == "uint64" and getattr(owner, it) < 0):
                 raise CompileError(f"self.{name} holds both negative and uint64 values.\nTo make it fast, use int64.")
+        self._call = _SIGNATURE(self._code.address)
+        self._bind(objects)
+
+    def on(self, *objects: object) -> "Kernel":
+        """The same code on other objects, which must be copies of the first. This costs far less than a survey."""
+        twin = copy.copy(self)
+        twin._bind(objects)
+        return twin
+
+    def _bind(self, objects: tuple[object, ...]) -> None:
+        self._blocks = [Block(owner, *layout) for owner, layout in zip(objects, self._layouts, strict=True)]
         self._addresses = (ctypes.c_void_p * len(objects))(*(block.address for block in self._blocks))
         self._failure = ctypes.POINTER(_Failure)()
         self._failure_address = ctypes.addressof(self._failure)
-        self._call = _SIGNATURE(self._code.address)
 
     def __call__(self) -> int:
         for block in self._blocks:

@@ -104,6 +104,22 @@ def copy_into(target: Any, start: int, values: Any) -> int:
     return end
 
 
+def put_key(table: Any, at: int, key: Any) -> int:
+    """Store an integer or a tuple of them, if the table has room, and return how many words it takes.
+
+    A list takes any hashable key as one word.
+    """
+    if at < len(table):
+        table[at] = key.tobytes() if hasattr(key, "shape") and key.shape else key
+    return 1
+
+
+def hash_words(state: int, table: Any, at: int, length: int) -> int:
+    for word in table[at : at + length]:
+        state = scramble(state, hash(word))
+    return state
+
+
 def copy_first(target: Any, source: Any, length: int) -> None:
     target[:length] = source[:length]
 

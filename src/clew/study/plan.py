@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from clew.engine.limits import Limits
+from clew.engine.optimising import SIGNS
 from clew.engine.variants import Variant, check_choice
 from clew.errors import InputError
 from clew.study.records import VERSION
-from clew.study.subjects import Subject, find_subject
+from clew.study.subjects import BUILT_IN, Subject, find_subject
 
 MOST_RUNS = 100_000
 
@@ -51,12 +52,12 @@ class Study:
         folder: Path = Path(),
     ) -> None:
         self.name, self.goal = str(name), goal
-        check_choice("goal", goal, ("solve", "count"))
         limits = Limits.checked(time, nodes, None)
         if limits.time == math.inf and nodes is None:
             raise InputError("a study needs a budget for each run: give time or nodes")
         self.budget = {"time": None if limits.time == math.inf else float(limits.time), "nodes": nodes and limits.nodes}
         self.subject = find_subject(problem, folder) if isinstance(problem, str) else problem
+        check_choice("goal", goal, ("solve", "count", *([] if self.subject.name in BUILT_IN else SIGNS)))
         given = [it for it in _listed("variants", variants or ()) if isinstance(it, Variant)]
         self.catalogue = self.subject.variants.including(*declared, *given)
         self.variants = [

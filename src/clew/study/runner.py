@@ -10,6 +10,7 @@ from typing import Any
 from clew.errors import InputError
 from clew.files import StrPath
 from clew.study import worker
+from clew.study.on_cluster import on_cluster
 from clew.study.plan import Job, Study
 from clew.study.records import FAILED, Record, appending, place
 
@@ -21,13 +22,15 @@ def run(
     results: StrPath,
     *,
     workers: int | None = None,
+    cluster: Any = None,
     retry_failed: bool = False,
     progress: Progress | None = None,
 ) -> list[Record]:
     """Append each run that `results` lacks, and return the records of all the study's runs.
 
     With `workers`, runs go to that many new processes, so a script must call this under
-    `if __name__ == "__main__"`. `progress` is given the runs done, the total, and the newest record.
+    `if __name__ == "__main__"`. With `cluster`, they go to a Dask cluster instead.
+    `progress` is given the runs done, the total, and the newest record.
     Ctrl-C drops the runs under way and raises KeyboardInterrupt.
     """
     if workers is not None and workers < 1:
@@ -40,7 +43,8 @@ def run(
         records = {place(it): it for it in earlier if not _is_to_be_retried(it, labels.get(place(it)), retry_failed)}
         left = [job for job in jobs if place(job.labels) not in records]
         report(len(jobs) - len(left), len(jobs), None)
-        with closing(_in_processes(left, workers) if workers else _in_this_process(left)) as ended:
+        here = _in_processes(left, workers) if workers else _in_this_process(left)
+        with closing(here if cluster is None else on_cluster(left, cluster, workers)) as ended:
             for done, record in enumerate(ended, len(jobs) - len(left) + 1):
                 append(record)
                 records[place(record)] = record

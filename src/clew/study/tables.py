@@ -8,7 +8,7 @@ from clew.study.records import FAILED, Record
 
 TEXT_COLUMNS = 2  # at the left of a family's table; the rest are numbers
 RUN_COLUMNS = (
-    "variant", "family", "instance", "seed", "status", "score", "breaks", "solutions", "nodes", "attempts",
+    "variant", "family", "instance", "seed", "status", "score", "cost", "breaks", "solutions", "nodes", "attempts",
     "backtracks", "max_depth", "depth_at_stop", "seconds", "compile_seconds", "url", "error",
 )  # fmt: skip
 

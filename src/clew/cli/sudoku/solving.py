@@ -6,11 +6,13 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
+import clew
 from clew.cli import options, output
-from clew.cli.options import Declared, Json, Limit, Nodes, Out, Seed, Shuffle, Time, VariantName, Workers
+from clew.cli.options import Declared, Json, Out, VariantName
 from clew.cli.sudoku.batches import BatchReport, json_fields
 from clew.cli.sudoku.sources import Box, Framed, Puzzles, Source, Symbols, shown
-from clew.engine.cores import cores
+from clew.engine.api import Keywords
+from clew.engine.cores import AUTO
 from clew.errors import InputError
 from clew.problems import sudoku
 from clew.view import charts
@@ -20,16 +22,12 @@ Plot = Annotated[str | None, typer.Option(metavar="FILE.svg", help="Plot the gen
 
 
 def command(counting: bool) -> Callable[..., None]:
+    @options.searching()
     def run(
+        keywords: Keywords,
         source: Source = None,
         variant: VariantName = None,
         declared: Declared = None,
-        time: Time = None,
-        nodes: Nodes = None,
-        limit: Limit = None,
-        seed: Seed = 0,
-        shuffle: Shuffle = False,
-        workers: Workers = None,
         box: Box = None,
         symbols: Symbols = None,
         as_grid: Framed = None,
@@ -39,16 +37,18 @@ def command(counting: bool) -> Callable[..., None]:
     ) -> None:
         for file in (out, plot):
             output.check_writable(file, source)
+        options.check_plot(plot)
         chosen = options.variant("sudoku", variant, declared)
         puzzles = Puzzles(source, box, symbols)
         if plot and not (puzzles.only and chosen and chosen.family == "genetic"):
             raise InputError("--plot is for one puzzle and a genetic variant")
-        keywords: Any = options.keywords(time, nodes, limit or (None if counting else 1), seed, shuffle, workers)
+        keywords["limit"] = keywords["limit"] or (None if counting else 1)
         if puzzles.only is None:
-            if keywords.pop("shuffle"):
-                raise InputError("--shuffle is for one puzzle")
+            for name in (it for it in ("shuffle", "checkpoint", "cluster") if keywords.get(it)):
+                raise InputError(f"--{name} is for one puzzle, and this is a batch")
+            each: Any = {name: keywords.get(name) for name in ("time", "nodes", "limit", "seed")}
             batch = sudoku.Batch(
-                puzzles.blocks, chosen, **keywords | {"workers": cores() if workers is None else workers}
+                puzzles.blocks, chosen, workers=AUTO if keywords["workers"] is None else keywords["workers"], **each
             )
             BatchReport(batch, puzzles.name, counting, as_json, bool(as_grid)).deliver(out)
         with output.progress_line() as keywords["progress"]:
@@ -62,8 +62,15 @@ def command(counting: bool) -> Callable[..., None]:
     return run
 
 
+@options.searching()
 def _report(
-    result: sudoku.SudokuResult, source: str, counting: bool, as_json: bool, as_grid: Framed, out: Out
+    keywords: Keywords,
+    result: sudoku.SudokuResult,
+    source: str,
+    counting: bool,
+    as_json: bool,
+    as_grid: Framed,
+    out: Out,
 ) -> NoReturn:
     is_final = result.status in ("solved", "exhausted")
     if result.reason and not as_json:
@@ -83,15 +90,11 @@ def _report(
     output.finish(result, as_json, refuted=is_final and not counting and not result.solutions)
 
 
+@options.searching(lists=True)
 def list_solutions(
+    keywords: Keywords,
     source: Source = None,
     variant: VariantName = None,
-    time: Time = None,
-    nodes: Nodes = None,
-    limit: Limit = None,
-    seed: Seed = 0,
-    shuffle: Shuffle = False,
-    workers: Workers = None,
     box: Box = None,
     symbols: Symbols = None,
     as_grid: Framed = False,
@@ -100,10 +103,24 @@ def list_solutions(
 ) -> None:
     """Print every solution of one puzzle."""
     output.check_writable(out, source)
-    keywords = options.keywords(time, nodes, limit, seed, shuffle, workers)
     puzzles = Puzzles(source, box, symbols)
     puzzle = puzzles.one()
     if clash := puzzle.clash():
         print(f"{puzzles.name}: {clash}", file=sys.stderr)
     found = sudoku.solutions(puzzle, variant, **keywords)
     output.report_list(found.mapped(framed if as_grid and not as_json else str), as_json, out)
+
+
+@options.searching()
+def estimate(
+    keywords: Keywords,
+    source: Source = None,
+    variant: VariantName = None,
+    box: Box = None,
+    symbols: Symbols = None,
+    out: Out = None,
+    as_json: Json = False,
+) -> None:
+    output.check_writable(out, source)
+    problem = sudoku.problem(Puzzles(source, box, symbols).one(), variant)
+    output.report_estimate(clew.estimate(problem, **options.for_estimate(keywords)), as_json, out)

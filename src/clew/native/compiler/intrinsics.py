@@ -10,6 +10,7 @@ from numba.core.imputils import RefType, iternext_impl, lower_builtin
 from numba.extending import intrinsic, models, overload, overload_method, register_model
 from numba.np.arrayobj import make_array
 
+from clew.errors import CompileError
 from clew.native import primitives
 from clew.native.compiler import refusals
 from clew.native.primitives import BITS, RANGE, SEQUENCE
@@ -214,6 +215,33 @@ def copy_words(_: Any, array: Any, to: Any, start: Any, length: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(array, *[types.int64] * 3), emit
+
+
+@twin_of(primitives.put_key)
+def put_key(_: Any, table: Any, at: Any, key: Any) -> Any:
+    kinds = list(key) if isinstance(key, types.BaseTuple) else [key]
+    if not all(isinstance(it, types.Integer | types.Boolean) for it in kinds):
+        raise CompileError(f"key returns {key}.\nTo make it fast, return an int, or a tuple of ints.")
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = make_array(table)(context, builder, arguments[0])
+        words = cgutils.unpack_tuple(builder, arguments[2]) if isinstance(key, types.BaseTuple) else arguments[2:]
+        with builder.if_then(builder.icmp_signed("<=", builder.add(arguments[1], WORD(len(kinds))), array.nitems)):
+            for place, (word, kind) in enumerate(zip(words, kinds, strict=True)):
+                target = builder.gep(array.data, [builder.add(arguments[1], WORD(place))])
+                builder.store(context.cast(builder, word, kind, types.int64), target)
+        return WORD(len(kinds))
+
+    return types.int64(table, types.int64, key), emit
+
+
+def _hash_words(state: int, table: Any, at: int, length: int) -> int:
+    for place in range(at, at + length):
+        state = scramble(state, table[place])
+    return state
+
+
+TWINS[primitives.hash_words] = _hash_words
 
 
 def _copy_into(target: Any, start: int, values: Any) -> int:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from clew.engine.problem import Label
 from clew.engine.variants import Variant, Variants, check_choice
 from clew.errors import InputError
 from clew.problems.combinatorics.arrangements import Combinations, Permutations, Subsets
@@ -51,7 +52,14 @@ class Classic:
         return chosen.values
 
     def problem(self, variant: str | Variant | None, *arguments: Any) -> Any:
-        return self.maker(*arguments, **self.settings(variant))
+        return self.labelled(self.maker(*arguments, **self.settings(variant)), variant)
+
+    def labelled(self, problem: Any, variant: str | Variant | None) -> Any:
+        name = next(key for key, it in CLASSICS.items() if it is self)
+        given = [getattr(problem, it, None) for it in ("k", "wanted", "letters", "length", "forbidden", "pairs")]
+        items = problem.items.all if hasattr(problem, "items") else ()
+        problem._label = Label(name, self.variants.find(variant or self.default).name, (items, str(given)))
+        return problem
 
 
 def _prices(n: int) -> tuple[list[int], int]:

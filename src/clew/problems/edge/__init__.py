@@ -9,7 +9,7 @@ from clew.problems.edge.generator import generate
 from clew.problems.edge.obstacles import obstacles
 from clew.problems.edge.puzzle import Pin, Puzzle
 from clew.problems.edge.result import EdgeResult
-from clew.problems.edge.solver import count, problem, solutions, solve
+from clew.problems.edge.solver import count, estimate, problem, solutions, solve
 from clew.problems.edge.variants import VARIANTS
 
 __all__ = [
@@ -22,6 +22,7 @@ __all__ = [
     "Puzzle",
     "convert",
     "count",
+    "estimate",
     "generate",
     "obstacles",
     "problem",

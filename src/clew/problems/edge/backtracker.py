@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from clew.engine.limits import Limits
 from clew.engine.restarts import checked_restarts
 from clew.engine.result import Result
+from clew.engine.sharing.options import Sharing
 from clew.engine.variants import check_choice
 from clew.errors import InputError
 from clew.problems.edge.domains import LOOK_AHEADS
@@ -129,5 +130,5 @@ class Backtracker:
             effort.report()
             before = now
 
-        note(result := tree.run(note))
+        note(result := tree.run(note, Sharing()))
         return result

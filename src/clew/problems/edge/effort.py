@@ -1,6 +1,7 @@
 """The shared account of a method that runs in stages: its limits, its counters and its best board."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from time import perf_counter
 from typing import Any
 
@@ -14,12 +15,28 @@ from clew.problems.edge.puzzle import Puzzle
 from clew.problems.edge.result import EdgeResult, checked, with_board
 
 
+@dataclass
+class Team:
+    """Workers on one puzzle. Each takes up the best board of all, to repair, and they share the beam's memory."""
+
+    size: int = 1
+    best: Board | None = None
+
+
 class Effort:
     """`board` is full from the start, and only improves."""
 
     def __init__(
-        self, puzzle: Puzzle, variant: str, limits: Limits, progress: Progress | None, seed: int, compiled: bool | None
+        self,
+        puzzle: Puzzle,
+        variant: str,
+        limits: Limits,
+        progress: Progress | None,
+        seed: int,
+        compiled: bool | None,
+        team: Team,
     ) -> None:
+        self.team = team
         self.puzzle, self.variant, self.seed, self.compiled = puzzle, variant, seed, compiled
         self.limits = limits
         self.interrupt = Interrupt()
@@ -77,6 +94,8 @@ class Effort:
         full = board if board.placed == board.cells else filled(self.puzzle, board)
         if full.score + ties > self.board.score:
             self.board = checked(full, self.puzzle, self.variant)
+        best = self.team.best
+        self.team.best = self.board = best if best and best.score > self.board.score else self.board
         self.report()
 
     def count(self, before: Result | None, now: Result) -> None:

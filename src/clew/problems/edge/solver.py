@@ -3,18 +3,22 @@
 import math
 from dataclasses import replace
 from functools import lru_cache
-from typing import Unpack
+from typing import Any, Unpack
 
-from clew.engine.api import Keywords, Solutions, split_keywords
+from clew.engine.api import Keywords, Solutions, listing, split_keywords
+from clew.engine.estimating import Estimate, estimate_by
 from clew.engine.limits import Limits
-from clew.engine.problem import Problem
+from clew.engine.problem import Label, Problem
 from clew.engine.result import Result
+from clew.engine.search import Progress
+from clew.engine.sharing.options import Sharing
+from clew.engine.sharing.portfolio import portfolio
 from clew.engine.stack import NO_LIMIT
 from clew.engine.variants import Variant
 from clew.errors import InputError, located
 from clew.problems.edge.backtracker import Backtracker
 from clew.problems.edge.board import EMPTY, Board
-from clew.problems.edge.effort import Effort
+from clew.problems.edge.effort import Effort, Team
 from clew.problems.edge.puzzle import Puzzle
 from clew.problems.edge.result import EdgeResult, checked, with_board
 from clew.problems.edge.tree import Tree
@@ -36,12 +40,12 @@ def solve(
     """
     if keywords.get("limit") is None:
         keywords["limit"] = 1
-    walks_a_tree = keywords["limit"] != 1 or keywords.get("start") or keywords.get("shuffle")
+    walks_a_tree = keywords["limit"] != 1 or any(map(keywords.get, ("start", "shuffle")))
     chosen = VARIANTS.find(variant or (BEST_FOR_COUNTING if walks_a_tree and not from_board else BEST_FOR_SOLVING))
     if isinstance(chosen.settings, Backtracker) and not chosen.settings.fills_the_board:
         if from_board:
             raise InputError(f"{chosen.name} searches from an empty board; auto and beam can start from yours")
-        return _TreeRun(puzzle, chosen, keywords).finish()
+        return _TreeRun(puzzle, chosen, keywords).finish("solve")
     if walks_a_tree:
         raise InputError(f"{chosen.name} keeps one best board, so it takes no limit, start or shuffle")
     limits, progress, rest = split_keywords(keywords)
@@ -49,23 +53,38 @@ def solve(
         limits = replace(limits, time=DEFAULT_SECONDS)
     elif limits.time == math.inf and limits.nodes == NO_LIMIT:
         raise InputError(f"{chosen.name} plans by its budget, so the time must be finite")
-    effort = Effort(puzzle, chosen.name, limits, progress, rest.get("seed") or 0, rest.get("compiled"))
-    with effort.interrupt:
-        effort.begin(from_board and _starting_board(from_board, puzzle))
-        if effort.goes_on:
-            chosen.settings.improve(effort)
-    return effort.result("gave_up" if effort.goes_on else effort.status)
+    sharing, start = Sharing.of(keywords), from_board and _starting_board(from_board, puzzle)
+    sharing.refuse_for(f"the variant {chosen.name}")
+    team = Team(min(sharing.size, limits.nodes))
+
+    def run(seed: int, limits: Limits, progress: Progress | None) -> EdgeResult:
+        effort = Effort(puzzle, chosen.name, limits, progress, seed, rest.get("compiled"), team)
+        with effort.interrupt:
+            effort.begin(start)
+            if effort.goes_on:
+                chosen.settings.improve(effort)
+        return effort.result("gave_up" if effort.goes_on else effort.status)
+
+    return portfolio(run, team.size, rest.get("seed") or 0, limits, progress)
 
 
 def count(puzzle: Puzzle, variant: str | Variant | None = None, **keywords: Unpack[Keywords]) -> EdgeResult:
     """Count the perfect boards. Tiles that look alike are told apart by number and rotation."""
-    return _TreeRun(puzzle, _exhaustive(variant), keywords).finish()
+    return _TreeRun(puzzle, _exhaustive(variant), keywords).finish("count")
 
 
 def solutions(puzzle: Puzzle, variant: str | Variant | None = None, **keywords: Unpack[Keywords]) -> Solutions:
     """Iterate over the perfect boards."""
     run = _TreeRun(puzzle, _exhaustive(variant), keywords)
-    return Solutions(run.tree.search(), run.limits, run.progress).mapped(run.perfect_board)
+    return listing(run.tree.search_of_its_own, {**keywords, "progress": run.progress}).mapped(run.perfect_board)
+
+
+def estimate(puzzle: Puzzle, variant: str | Variant | None = None, **keywords: Any) -> Estimate:
+    """Predict `count`, with the keywords of `clew.estimate`."""
+    run = _TreeRun(
+        puzzle, _exhaustive(variant), {"seed": keywords.get("seed"), "compiled": keywords.pop("compiled", None)}
+    )
+    return estimate_by(run.tree.search(), **keywords)
 
 
 def problem(puzzle: Puzzle, variant: str | Variant | None = None, seed: int = 0) -> Problem:
@@ -103,10 +122,14 @@ class _TreeRun:
         self.limits, report, rest = split_keywords(keywords)
         self.progress = (lambda result: report(self.translated(result))) if report else None
         self.tree = Tree(variant.settings, puzzle, self.limits, rest)
+        self.sharing = Sharing.of(keywords)
+        seed = self.tree.seed if variant.settings.values == "random" else 0
+        data = puzzle.width, puzzle.tiles, [(it.cell, it.code) for it in sorted(puzzle.pins)], seed
+        self.tree.problem._label = Label("edge matching", variant.name, data)
         self.board = lru_cache(maxsize=2)(self._legal_board)
 
-    def finish(self) -> EdgeResult:
-        return self.translated(self.tree.run(self.progress))
+    def finish(self, goal: str) -> EdgeResult:
+        return self.translated(self.tree.run(self.progress, self.sharing, goal))
 
     def _legal_board(self, path: tuple[int, ...]) -> Board:
         return checked(self.tree.board_at(path), self.puzzle, self.variant.name)

@@ -1,15 +1,19 @@
 """The tree that a backtracker's settings give on one puzzle, and the ways to search it."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
+from clew.engine.api import run_to_the_end
 from clew.engine.limits import Limits
 from clew.engine.restarts import restarting
 from clew.engine.result import Result
 from clew.engine.search import Progress, Search
+from clew.engine.sharing.options import Sharing
+from clew.engine.sharing.portfolio import portfolio
 from clew.errors import InputError
 from clew.problems.edge.board import Board
 from clew.problems.edge.candidates import Candidates
@@ -68,23 +72,36 @@ class Tree:
         self._set_up = 0
         return search
 
-    def run(self, progress: Progress | None) -> Result:
+    def __getstate__(self) -> dict[str, Any]:
+        """The memory of generated code holds addresses, so each process makes its own."""
+        return {name: it for name, it in vars(self).items() if name != "_memory"}
+
+    def search_of_its_own(self) -> Search:
+        return copy.copy(self).search()
+
+    def run(self, progress: Progress | None, sharing: Sharing, goal: str = "solve") -> Result:
         settings, limits = self.settings, self.limits
         if settings.restarts is None:
-            result = self.search().run(time=limits.time, nodes=limits.nodes, limit=limits.solutions, progress=progress)
+            keywords = {"time": limits.time, "nodes": limits.nodes, "limit": limits.solutions, "progress": progress}
+            result = run_to_the_end(self.search_of_its_own, goal, keywords | vars(sharing))
         else:
-            result = restarting(
-                self._scout,
-                lambda path: self.search(start=path),
-                limits,
-                progress,
-                cap=settings.restarts,
-                opening=settings.opening,
-                seed=self.seed,
-                set_up=self._set_up,
-            )
+            sharing.refuse_for("a search with restarts")
+            result = portfolio(self._restarting, sharing.size, self.seed, limits, progress)
         # A quota cuts boards that may be solutions, so to run out of the rest proves nothing.
         return replace(result, status="gave_up") if result.status == "exhausted" and settings.quota else result
+
+    def _restarting(self, seed: int, limits: Limits, progress: Progress | None) -> Result:
+        own, settings = copy.copy(self), self.settings
+        return restarting(
+            own._scout,
+            lambda path: own.search(start=path),
+            limits,
+            progress,
+            cap=settings.restarts or 1,
+            opening=settings.opening,
+            seed=seed,
+            set_up=self._set_up,
+        )
 
     def _scout(self, seed: int) -> Search:
         """An opening is a few nodes, which generated code leaves to the interpreter, so that it needs no Numba."""

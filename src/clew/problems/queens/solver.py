@@ -1,14 +1,20 @@
 """Solving, counting and listing. Every placement that comes out is checked."""
 
+from functools import partial
 from itertools import chain, islice
-from typing import Unpack
+from typing import Any, Unpack
 
 from clew.engine import api
 from clew.engine.api import Keywords, Solutions, split_keywords
-from clew.engine.limits import first_unless
+from clew.engine.estimating import Estimate
+from clew.engine.estimating import estimate as estimate_of
+from clew.engine.limits import Limits, first_unless
+from clew.engine.problem import Label
 from clew.engine.restarts import restarting
 from clew.engine.result import Result
-from clew.engine.search import Search
+from clew.engine.search import Progress, Search
+from clew.engine.sharing.options import Sharing
+from clew.engine.sharing.portfolio import portfolio
 from clew.engine.variants import Variant
 from clew.errors import InputError
 from clew.problems.queens.rows import MOST_IN_BITS, Board, checked_size, is_valid
@@ -19,7 +25,9 @@ NODES_TO_SPARE = 2000  # beyond one for each queen, before a restart
 
 def problem(n: int, variant: str | Variant | None = None, seed: int = 0) -> Board:
     """The search as a `Problem`; by default, `pruned`."""
-    made: Board = _find(variant or PRUNED).settings.problem(checked_size(n), seed)
+    chosen = _find(variant or PRUNED)
+    made: Board = chosen.settings.problem(checked_size(n), seed)
+    made._label = Label(f"{n} queens", chosen.name, seed if isinstance(chosen.settings, Fewest) else 0)
     return made
 
 
@@ -36,8 +44,13 @@ def solve(n: int, variant: str | Variant | None = None, **keywords: Unpack[Keywo
     def search(seed: int) -> Search:
         return Search(problem(n, chosen, seed), compiled=rest.get("compiled"))
 
-    cap, seed = checked_size(n) + NODES_TO_SPARE, rest.get("seed") or 0
-    return _with_checked_solution(restarting(search, None, limits, progress, cap=cap, opening=None, seed=seed), n)
+    def run(seed: int, limits: Limits, progress: Progress | None) -> Result:
+        return restarting(search, None, limits, progress, cap=checked_size(n) + NODES_TO_SPARE, opening=None, seed=seed)
+
+    sharing = Sharing.of(keywords)
+    sharing.refuse_for(f"the variant {chosen.name}")
+    workers = 1 if sharing.is_auto else sharing.size
+    return _with_checked_solution(portfolio(run, workers, rest.get("seed") or 0, limits, progress), n)
 
 
 def count(n: int, variant: str | Variant | None = None, **keywords: Unpack[Keywords]) -> Result:
@@ -48,10 +61,15 @@ def count(n: int, variant: str | Variant | None = None, **keywords: Unpack[Keywo
 
 def solutions(n: int, variant: str | Variant | None = None, **keywords: Unpack[Keywords]) -> Solutions:
     board, keywords = _prepare(n, _find(variant or _plain(n)), keywords)
-    limits, progress, rest = split_keywords(keywords)
-    found = Solutions(Search(board, **rest), limits, progress)
+    limits, _, rest = split_keywords(keywords)
+    found = api.listing(partial(Search, board, **rest), keywords)
     found._through(lambda searched: islice(chain.from_iterable(map(board.images, searched)), limits.solutions))
     return found.mapped(lambda columns: _checked(columns, n))
+
+
+def estimate(n: int, variant: str | Variant | None = None, **keywords: Any) -> Estimate:
+    """Predict `count`, with the keywords of `clew.estimate`."""
+    return estimate_of(problem(n, variant or (SYMMETRIC if checked_size(n) <= MOST_IN_BITS else PRUNED)), **keywords)
 
 
 def _plain(n: int) -> Variant:

@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from clew.engine.cores import checked_workers
 from clew.engine.interrupts import stop_with
-from clew.engine.limits import Limits, first_unless, positive_count
+from clew.engine.limits import Limits, first_unless
 from clew.engine.variants import Variant
 from clew.errors import InputError
 from clew.problems.sudoku.answers import BAD_INPUT, EXHAUSTED, INTERRUPTED, STATUSES, Answers, Block, SudokuResult
@@ -20,7 +21,6 @@ from clew.problems.sudoku.method import Request
 from clew.problems.sudoku.solver import check_request, method_for
 from clew.problems.sudoku.variants import VARIANTS, method_class, variant_for
 
-MOST_WORKERS = 1024
 WAITING_FOR_EACH_WORKER = 3
 
 
@@ -36,13 +36,13 @@ class Batch(Iterator[SudokuResult]):
         nodes: int | None = None,
         limit: int | None = None,
         seed: int | None = None,
-        workers: int | None = None,
+        workers: int | str | None = None,
     ) -> None:
         self._request = Request(Limits.checked(time, nodes, limit), seed or 0)
         self._variant = VARIANTS.find(variant) if variant else None
         if self._variant:
             check_request(self._variant, self._request.limits)
-        self._workers = min(positive_count("workers", 1 if workers is None else workers), MOST_WORKERS)
+        self._workers = checked_workers(workers)
         self._has_begun = False
         self.limit = self._request.limits.solutions
         self.compile_seconds = 0.0

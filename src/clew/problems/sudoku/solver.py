@@ -6,8 +6,9 @@ from typing import Any, Unpack
 
 from clew.engine import api
 from clew.engine.api import Keywords, split_keywords
-from clew.engine.limits import Limits, first_unless, positive_count
-from clew.engine.problem import Problem
+from clew.engine.limits import Limits, first_unless
+from clew.engine.problem import Label, Problem
+from clew.engine.sharing.options import Sharing
 from clew.engine.variants import Variant
 from clew.errors import InputError
 from clew.problems.sudoku.answers import SudokuResult
@@ -18,7 +19,7 @@ from clew.problems.sudoku.grid import Grid
 from clew.problems.sudoku.method import Method, Request
 from clew.problems.sudoku.shape import Shape
 from clew.problems.sudoku.textbook import ReadingOrder
-from clew.problems.sudoku.variants import is_tree, method_class, variant_for
+from clew.problems.sudoku.variants import LARGEST_VECTOR_SIDE, is_tree, method_class, variant_for
 
 MOST_METHODS_KEPT = 4
 _kept = threading.local()
@@ -49,6 +50,7 @@ def problem(puzzle: Any, variant: str | Variant | None = None) -> Problem:
     if not hasattr(chosen.settings, "problem"):
         raise InputError(f"{chosen.name} is no search of a fixed tree; use propagation or a textbook variant")
     made: Problem = _Clashing(grid) if grid.clash() else chosen.settings.problem(grid)
+    made._label = Label("sudoku", chosen.name, (grid.shape.box_height, grid.candidates))
     return made
 
 
@@ -74,16 +76,18 @@ def method_for(shape: Shape, variant: Variant, compiled: bool | None = None) -> 
 
 
 def _search(puzzle: Grid, variant: str | Variant | None, keywords: Keywords) -> SudokuResult:
-    positive_count("workers", keywords.get("workers"))
-    limits, progress, rest = split_keywords({**keywords, "workers": None})
-    for_trees = [name for name in ("shuffle", "start") if rest.get(name)]
-    chosen = variant_for(puzzle.shape, variant, needs_tree=bool(for_trees))
+    limits, progress, rest = split_keywords(keywords)
+    sharing = Sharing.of(keywords)
+    for_trees = [name for name in ("shuffle", "start", "checkpoint", "cluster") if keywords.get(name)]
+    wants_cores = sharing.size > 1 and not sharing.is_auto
+    is_small_count = puzzle.side <= LARGEST_VECTOR_SIDE and limits.solutions > 2
+    chosen = variant_for(puzzle.shape, variant, needs_tree=bool(for_trees) or (wants_cores and is_small_count))
     check_request(chosen, limits)
     if clash := puzzle.clash():
         return SudokuResult.of_clash(clash)
     if for_trees and not is_tree(chosen):
         raise InputError(f"{chosen.name} takes no {for_trees[0]}; use propagation or a textbook variant")
-    if for_trees:
+    if for_trees or (sharing.size > 1 and is_tree(chosen)):
         result = api.count(problem(puzzle, chosen), **keywords)
     else:
         method = method_for(puzzle.shape, chosen, rest.get("compiled"))

@@ -7,13 +7,13 @@ from clew.errors import InputError
 from clew.problems.combinatorics.classics import CLASSICS
 from clew.study.subjects.classics import Classic
 from clew.study.subjects.protocol import Subject
-from clew.study.subjects.puzzles import Edge, Queens, Sudoku
+from clew.study.subjects.puzzles import Cover, Edge, Queens, Sudoku
 from clew.study.subjects.users import UserProblem
 from clew.user_files import split_target
 
 __all__ = ["BUILT_IN", "Subject", "find_subject", "variants_of"]
 
-BUILT_IN: dict[str, Subject] = {it.name: it for it in (Edge(), Queens(), Sudoku(), *map(Classic, CLASSICS))}
+BUILT_IN: dict[str, Subject] = {it.name: it for it in (Edge(), Queens(), Sudoku(), Cover(), *map(Classic, CLASSICS))}
 
 
 def variants_of(problem: str) -> Variants:

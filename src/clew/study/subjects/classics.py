@@ -13,6 +13,7 @@ from clew.problems.combinatorics.items import MOST_ITEMS, checked_size
 from clew.study.subjects.protocol import Subject, called, literal
 
 SPAN = re.compile(r"(-?\d{1,18})\.\.(-?\d{1,18})")
+NEEDED = {"combinations": "k", "strings": "length", "subset-sum": "target", "budget": "budget"}
 SUMS = ("subset-sum", "budget")
 
 Instance = tuple[tuple[Any, ...], dict[str, Any]]
@@ -48,10 +49,12 @@ class Classic(Subject):
         keys = {name: it.split(",") if name.startswith("forbid") else literal(it) for name, it in named.items()}
         if "forbid" in keys:
             keys["forbidden"] = keys.pop("forbid")
+        if (needed := NEEDED.get(self.key)) and needed not in keys and not (self.key == "strings" and len(words) > 1):
+            raise InputError(f"{self.key} needs {'-' if needed == 'k' else '--'}{needed} N")
         if self.key == "parentheses":
             return tuple(map(literal, words)), keys
         if self.key == "strings":
-            return (*words[:1], *map(literal, words[1:])), keys
+            return (*words[:1], *map(literal, words[1:2]), *([words[2:]] if words[2:] else [])), keys
         if len(words) == 1 and words[0].isdecimal() and self.key not in SUMS:
             return (range(1, checked_size("N", int(words[0])) + 1),), keys
         return (items_of(words),), keys
@@ -70,13 +73,13 @@ class Classic(Subject):
         settings = classic.settings(variant)
         for name in keys.keys() & settings.keys():
             raise InputError(f"{name} is a setting, so a variant chooses it")
-        return called(classic.maker, *arguments, **keys, **settings)
+        return classic.labelled(called(classic.maker, *arguments, **keys, **settings), variant)
 
 
 def items_of(words: Sequence[str]) -> list[Any]:
     """Words, or one list with commas. `1..5` is five numbers. A number stays as it was typed."""
     items: list[Any] = []
-    for word in words[0].split(",") if len(words) == 1 else words:
+    for word in words[0].strip("[]").split(",") if len(words) == 1 else words:
         if span := SPAN.fullmatch(word):
             items += range(int(span[1]), int(span[2]) + 1)[: MOST_ITEMS + 1]
         else:

@@ -49,7 +49,8 @@ class Subject(Protocol):
 
     def run(self, goal: str, variant: Any, instance: Any, **keywords: Any) -> Result:
         problem = self.problem(variant, instance, keywords.get("seed") or 0)
-        return (clew.count if goal == "count" else clew.solve)(problem, **keywords)
+        result: Result = getattr(clew, goal)(problem, **keywords)
+        return result
 
 
 def literal(word: str) -> Any:
@@ -70,5 +71,5 @@ def called(function: Any, *arguments: Any, **keys: Any) -> Any:
         inspect.signature(function).bind(*arguments, **keys)
     except TypeError as error:
         names = ", ".join(inspect.signature(function).parameters)
-        raise InputError(f"{error}; the arguments are {names}") from None
+        raise InputError(f"this instance: {error}; the arguments are {names}") from None
     return function(*arguments, **keys)

@@ -10,7 +10,8 @@ from clew.engine.limits import positive_count
 from clew.engine.problem import Problem
 from clew.engine.result import Result
 from clew.errors import InputError
-from clew.problems import edge, queens, sudoku
+from clew.problems import cover, edge, queens, sudoku
+from clew.problems.combinatorics.items import checked_size
 from clew.problems.edge.puzzle import whole
 from clew.problems.sudoku.formats.values import is_puzzle_text
 from clew.study.subjects.protocol import Subject, called, literal, paths_of
@@ -134,3 +135,36 @@ class Sudoku(Subject):
 
     def run(self, goal: str, variant: Any, instance: Any, **keywords: Any) -> Result:
         return (sudoku.count if goal == "count" else sudoku.solve)(instance, variant, **keywords)
+
+
+class Cover(Subject):
+    name = "cover"
+    variants = cover.VARIANTS
+    plain_variant = "dancing-cells"
+
+    def instances(self, entry: Any, folder: Path) -> list[tuple[str, Any]]:
+        if isinstance(entry, cover.Cover):
+            return [(f"{len(entry.items)} items, {len(entry.options)} options", entry)]
+        if not isinstance(entry, str | Path):
+            raise InputError(f"an instance of cover is a file or a pattern of files, not {entry!r}")
+        return [(path.stem, cover.read(path)) for path in paths_of(entry, folder)]
+
+    def from_words(self, words: Sequence[str], named: dict[str, str]) -> Any:
+        return called(cover.read, *words, **named)
+
+    def sized(self, size: int) -> Any:
+        """Dominoes on a board two squares high."""
+        pairs = [((0, it), (1, it)) for it in range(checked_size("a size", size))]
+        return cover.Cover(pairs + [((row, it), (row, it + 1)) for it in range(size - 1) for row in range(2)])
+
+    def space(self, instance: cover.Cover) -> int:
+        return 1 << len(instance.options)
+
+    def identity(self, instance: cover.Cover) -> Any:
+        return instance.primary, *(it.tolist() for it in (instance.starts, instance.entries, instance.colours))
+
+    def problem(self, variant: Any, instance: Any, seed: int) -> Problem:
+        return cover.problem(instance, variant)
+
+    def run(self, goal: str, variant: Any, instance: Any, **keywords: Any) -> Result:
+        return (cover.count if goal == "count" else cover.solve)(instance, variant, **keywords)

@@ -26,6 +26,7 @@ class UserProblem(Subject):
     """An instance is the class's leading arguments. Its parameters with defaults are the settings."""
 
     target: str
+    maker: Any = None  # the class itself, for a machine that lacks the file
 
     @property
     def name(self) -> str:
@@ -62,7 +63,7 @@ class UserProblem(Subject):
         return (self.portable(variant.parent) if variant.parent else {}) | variant.changed
 
     def problem(self, variant: Any, instance: Any, seed: int) -> Problem:
-        file, maker = split_target(self.target)[0], load_class(self.target)
+        file, maker = split_target(self.target)[0], self.maker or load_class(self.target)
         arguments, keys = (instance.values, instance.named) if isinstance(instance, Arguments) else (instance, {})
         try:
             inspect.signature(maker).bind(*arguments, **keys | variant)

@@ -24,7 +24,7 @@ class Event(NamedTuple):
 
     @property
     def words(self) -> str:
-        label = "by viable" if self.kind == CUT else "".join(it if it.isprintable() else " " for it in self.label)
+        label = "".join(it if it.isprintable() else " " for it in self.label)
         return f"{self.kind} {label}".rstrip()
 
 
@@ -58,8 +58,11 @@ class Full(Exception):
 
 
 class Recorder(Relay):
-    def __init__(self, problem: Problem, board: Board, most_events: int) -> None:
+    def __init__(self, problem: Problem, board: Board, most_events: int, sign: int) -> None:
         super().__init__(problem)
+        self.sign, self.best, self.found_last = sign, None, ""
+        for hook in self.hooks.defined & {"cost", "bound"} if sign else ():
+            vars(self)[hook] = getattr(self, f"_{hook}")
         self.board, self.most_events = board, most_events
         self.record = Record()
         self.here = 0
@@ -116,11 +119,28 @@ class Recorder(Relay):
         label = self.record.nodes[self.here].label
         self.note(PLACE if depth else START, self.here, label, nodes=1, attempts=bool(depth))
         if not is_viable:
-            self.note(CUT, self.here, label)
+            self.note(CUT, self.here, "by viable")
         return is_viable
 
     def found(self, solution: Any) -> None:
-        self.note(SOLUTION, self.here, self.board.solution(self.state, solution), solutions=1)
+        self.found_last = self.board.solution(self.state, solution)
+        if not self.sign:
+            weight = self.weight(len(self.path))
+            self.found_last += "" if weight == 1 else f", which counts for {weight}"
+            self.note(SOLUTION, self.here, self.found_last, solutions=1)
+
+    def _cost(self, depth: int) -> Any:
+        cost = self.ask("cost", depth)
+        if self.best is None or self.sign * cost < self.sign * self.best:
+            self.best = self.state.incumbent = cost
+            self.note(SOLUTION, self.here, f"{self.found_last}, cost {cost}", solutions=1)
+        return cost
+
+    def _bound(self, depth: int) -> Any:
+        bound = self.ask("bound", depth)
+        if self.best is not None and self.sign * bound >= self.sign * self.best:
+            self.note(CUT, self.here, f"by the bound {bound}")
+        return bound
 
     def undo(self, depth: int, option: int) -> None:
         super().undo(depth, option)

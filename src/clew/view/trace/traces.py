@@ -5,10 +5,15 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from clew.engine.limits import positive_count
+from clew.checking.walks import described
+from clew.engine.hooks import Hooks
+from clew.engine.limits import Limits, positive_count
+from clew.engine.optimising import SIGNS as SIGNS_OF_GOALS
+from clew.engine.optimising import first_incumbent
 from clew.engine.problem import Problem
 from clew.engine.result import Result
 from clew.engine.search import Search
+from clew.engine.variants import check_choice
 from clew.errors import InputError
 from clew.files import StrPath, write_atomically
 from clew.view.pages import page
@@ -23,17 +28,25 @@ STOPS = {"solved": "the solutions asked for", "time_limit": "the time limit", "n
 
 
 class Trace:
-    """`events` are the steps, and `result` the statistics. `is_cut` says that there was no room for the rest."""
+    """`events` are the steps, and `result` the statistics. `is_cut` says that there was no room for the rest.
 
-    def __init__(self, title: str, record: Record, board: Board, result: Result, is_cut: bool) -> None:
+    If a hook raised, the trace ends there, and has the exception as `error`.
+    """
+
+    def __init__(
+        self, title: str, record: Record, board: Board, result: Result, is_cut: bool, error: Exception | None
+    ) -> None:
+        self.error = error
         self.title, self.result, self.is_cut = title, result, is_cut
         self.events: list[Event] = record.events
         self._record, self._board = record, board
 
     @property
     def ending(self) -> str:
+        if self.error:
+            return f"The search raised {described(self.error)}."
         if self.is_cut:
-            return f"The trace is cut at {len(self.events):,} events; the search goes on."
+            return f"The trace is cut at {len(self.events):,} event{'s' * (len(self.events) > 1)}; the search goes on."
         if self.result.status == "exhausted":
             return "The whole tree was searched."
         return f"The search stopped at {STOPS.get(self.result.status, 'Ctrl-C')}."
@@ -83,6 +96,8 @@ class Trace:
     def rendered(self, path: StrPath) -> str:
         """In the form that a file's ending asks for: .html, .svg, or else text."""
         forms = {".html": self.html, ".htm": self.html, ".svg": self.svg}
+        if Path(path).suffix.lower() in (".png", ".gif", ".jpg", ".jpeg", ".pdf"):
+            raise InputError(f"{path}: a trace is saved as .html, .svg or text")
         return forms.get(Path(path).suffix.lower(), lambda: self.text() + "\n")()
 
     def save(self, path: StrPath) -> None:
@@ -107,6 +122,7 @@ def trace(
     events: int = EVENTS,
     view: View | None = None,
     title: str | None = None,
+    goal: str | None = None,
     time: float | None = None,
     nodes: int | None = None,
     limit: int | None = None,
@@ -114,21 +130,36 @@ def trace(
 ) -> Trace:
     """Record a search, up to so many `events`. It runs interpreted, on one core, and takes `seed` and `shuffle`.
 
-    `view(problem)` draws the present state, as text, as rows of cells, or as SVG.
+    `view(problem)` draws the present state, as text, as rows of cells, or as SVG. With a `goal`, it optimises.
     """
     if unknown := sorted(keywords.keys() - {"seed", "shuffle", "workers", "compiled"}):
         raise TypeError(f"trace has no keyword {unknown[0]!r}")
     if positive_count("events", events) > MOST_EVENTS:
         raise InputError(f"a trace holds up to {MOST_EVENTS:,} events, not {events}")
     board = board_for(problem, view)
-    recorder = Recorder(problem, board, int(events))
+    check_choice("goal", goal, (None, *SIGNS_OF_GOALS))
+    recorder = Recorder(problem, board, int(events), SIGNS_OF_GOALS.get(goal or "", 0))
+    if goal:
+        Hooks(problem, False, recorder.sign)
+        recorder.state.incumbent = first_incumbent(problem, recorder.sign)
     search = Search(
-        recorder, compiled=False, weighted=False, seed=keywords.get("seed"), shuffle=keywords.get("shuffle", False)
+        recorder,
+        compiled=False,
+        goal=goal,
+        weighted=False,
+        seed=keywords.get("seed"),
+        shuffle=keywords.get("shuffle", False),
     )
+    Limits.checked(time, nodes, limit)
+    is_cut, error = False, None
     try:
-        result, is_cut = search.run(time=time, nodes=nodes, limit=limit), False
-    except Full:
-        result, is_cut = replace(search.result, status="node_limit", **recorder.counters), True  # type: ignore[arg-type]
+        result = search.run(time=time, nodes=nodes, limit=limit)
+    except Exception as stop:
+        if not recorder.record.events:
+            raise
+        is_cut, error = (True, None) if isinstance(stop, Full) else (False, stop)
+        counters: Any = recorder.counters
+        result = replace(search.result, status="node_limit" if is_cut else "interrupted", **counters)
     if result.status == "exhausted":
         recorder.end()
-    return Trace(title or type(problem).__name__, recorder.record, board, result, is_cut)
+    return Trace(title or type(problem).__name__, recorder.record, board, result, is_cut, error)

@@ -74,7 +74,7 @@ class Passes:
         self.route = Route(puzzle, Board.with_pins_and(puzzle, {}), cells)
         self.outlook = self._outlook(self.route)
         self.sweep = Sweep(record_words(self.route, self.outlook))
-        self.most_places = max(1, settings.memory_mb * 10**6 // bytes_per_place(self.sweep.words))
+        self.most_places = max(1, settings.memory_mb * 10**6 // effort.team.size // bytes_per_place(self.sweep.words))
         self.chance = random.Random(f"beam {effort.seed}")
         self.cost_per_place = 0.0  # the share of the budget that one more place in the beam takes
         self.own_score = 0  # of the best whole pass

@@ -17,21 +17,35 @@ from clew.native.primitives import RANGE, lowest_bit
 from clew.problems.edge.codegen import emit
 from clew.problems.edge.codegen.memory import LANES, MORE, UNFILTERED, Memory, Shape, address, index_of, looked_up
 
-NODES_PER_CALL = 2**21  # every turn of the loop is a node, so this bounds the time too
+NODES_PER_CALL = 2**20  # every turn of the loop is a node, so this bounds the time too
 
 
 class GeneratedSearch(Search):
     """The general loop, interpreted, walks to the start and opens it. Generated code does the rest."""
 
+    _can_spare = False
+
     def __init__(self, problem: Any, memory: Memory | None, start: Work | Sequence[int] = ()) -> None:
         """`memory` is None for a board with no open cell."""
         super().__init__(problem, start=start, compiled=False)
-        self._compiled = True
-        if memory and self._stack.floor < problem.cells:
-            began = perf_counter()
-            code = _machine_code(memory.shape, machine.cpu())
-            self._compile_seconds = perf_counter() - began
-            self._advance = _Twin(memory, code, self._problem, self._stack, self._advance)
+        self._compiled, self._memory = True, memory
+        began = perf_counter()
+        self._code = memory and _machine_code(memory.shape, machine.cpu())
+        self._compile_seconds = perf_counter() - began
+        self._hand_over()
+
+    def _hand_over(self) -> None:
+        if self._memory and self._code and self._stack.floor < len(self._memory.candidates.steps):
+            self._advance = _Twin(self._memory, self._code, self._problem, self._stack, self._advance)
+
+    def _move_to(self, work: Work) -> None:
+        super()._move_to(work)
+        self._hand_over()
+
+    def _twin(self) -> Search:
+        twin: Any = super()._twin()
+        twin._memory = self._memory and Memory(self._memory.candidates)
+        return twin  # type: ignore[no-any-return]
 
 
 @cache
@@ -155,7 +169,7 @@ class _Twin:
         firsts, ends = chunks["first_option"][where], chunks["list_end"][where]
         path = firsts[:depth] + levels["lane"][:depth]
         stack.path[:depth], stack.cursors[:depth] = path.tolist(), (path + 1).tolist()
-        stack.ends[: len(ends)] = ends.tolist()
+        stack.firsts[: len(ends)], stack.ends[: len(ends)] = firsts.tolist(), ends.tolist()
         stack.kinds[: len(ends)], stack.steps[: len(ends)] = [RANGE] * len(ends), [1] * len(ends)
         if not at_leaf:
             stack.cursor, stack.end = int(firsts[depth]) + lowest_bit(levels["mask"][depth]), int(ends[depth])

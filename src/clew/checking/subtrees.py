@@ -1,0 +1,153 @@
+"""Checks `bound` and `key` against what really lies below each node, in a search that uses neither."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from math import inf
+from typing import Any
+
+from clew.checking.report import Finding
+from clew.checking.values import key_of, plain, same, shown
+from clew.checking.walks import Budget, Walk, described, place
+from clew.engine.optimising import SIGNS
+from clew.engine.problem import Problem
+from clew.engine.search import Search
+
+Path = tuple[Any, ...]
+
+
+@dataclass
+class Below:
+    """A node, and what has been found below it. `best` has for each goal a cost, its solution and its path."""
+
+    bound: Any = None
+    key: Hashable = None
+    is_open: bool = False
+    solutions: int = 0
+    best: dict[str, tuple[Any, Any, Path]] = field(default_factory=dict)
+
+    def offer(self, goal: str, found: tuple[Any, Any, Path]) -> None:
+        if goal not in self.best or SIGNS[goal] * found[0] < SIGNS[goal] * self.best[goal][0]:
+            self.best[goal] = found
+
+
+class Surveying(Walk):
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem, copying=True)
+        self.levels = [Below(), Below()]  # the first is above the root
+        self.counts: dict[Hashable, tuple[int, Path]] = {}
+        self.repeats = 0
+        self.merged: tuple[tuple[int, Path], tuple[int, Path], Any] | None = None
+        self.overshot: dict[str, tuple[Path, Any, tuple[Any, Any, Path]]] = {}  # for each goal, the best that is cut
+
+    def options(self, depth: int) -> Any:
+        node = self.levels[-1]
+        node.is_open = True
+        node.bound, node.key = (
+            plain(self.ask(it, depth)) if it in self.hooks.defined else None for it in ("bound", "key")
+        )
+        return super().options(depth)
+
+    def choose(self, depth: int, option: int) -> None:
+        super().choose(depth, option)
+        self.levels.append(Below())
+
+    def found(self, solution: Any) -> None:
+        parent, depth = self.levels[-2], len(self.path)
+        parent.solutions += self.weight(depth)
+        for goal in SIGNS if "cost" in self.hooks.defined else ():
+            parent.offer(goal, (plain(self.ask("cost", depth)), solution, tuple(self.path)))
+
+    def undo(self, depth: int, option: int) -> None:
+        self.close(tuple(self.path))
+        super().undo(depth, option)
+
+    def close(self, path: Path) -> None:
+        node, parent = self.levels.pop(), self.levels[-1]
+        parent.solutions += node.solutions
+        for goal, best in node.best.items():
+            parent.offer(goal, best)
+            is_false = (
+                node.bound is not None
+                and SIGNS[goal] * node.bound > SIGNS[goal] * best[0]
+                and not same(node.bound, best[0])
+            )
+            if is_false and (
+                goal not in self.overshot or SIGNS[goal] * best[0] <= SIGNS[goal] * self.overshot[goal][2][0]
+            ):
+                self.overshot[goal] = path, node.bound, best
+        if node.is_open and "key" in self.hooks.defined:
+            first = self.counts.setdefault((len(path), key_of(node.key)), (node.solutions, path))
+            self.repeats += first[1] != path
+            if first[0] != node.solutions and self.merged is None:
+                self.merged = first, (node.solutions, path), node.key
+
+
+def check_subtrees(problem: Problem, budget: Budget, goal: str | None) -> list[Finding]:
+    walk = Surveying(problem)
+    defined = walk.hooks.defined
+    has_bound = "cost" in defined and ("bound" in defined or goal is not None)
+    if not (has_bound or "key" in defined):
+        return []
+    walk.run(budget.share(0.8))
+    if walk.is_whole:
+        walk.close(())
+    findings = [_bound(problem, walk, budget, goal)] if has_bound else []
+    return findings + ([_key(walk)] if "key" in defined else [])
+
+
+def _unfaulted(check: str, walk: Walk, message: str) -> Finding:
+    if walk.error:
+        return Finding(check, "inconclusive", f"At {place(walk.last_path)}, the search raises {described(walk.error)}")
+    return Finding(check, "passed" if walk.is_whole else "inconclusive", f"On {walk.extent}, {message}", walk.covered)
+
+
+def _key(walk: Surveying) -> Finding:
+    if walk.merged is None:
+        return _unfaulted(
+            "key", walk, f"a key comes again {walk.repeats:,} times, always with as many solutions below."
+        )
+    (count, first), (other, second), key = walk.merged
+    message = (
+        f"key({len(first)}) is {shown(key)} at {place(first)} and at {place(second)}, but they have {count:,} and "
+        f"{other:,} solutions below them. The key must hold all that later choices depend on."
+    )
+    return Finding("key", "fault", message, walk.covered, second)
+
+
+def _bound(problem: Problem, walk: Surveying, budget: Budget, goal: str | None) -> Finding:
+    """With no goal named, a bound is a fault only if it is false for both."""
+    sound = [it for it in ([goal] if goal else SIGNS) if it not in walk.overshot]
+    if not sound:
+        lines = [_false_bound(walk, it) for it in ([goal] if goal else SIGNS)]
+        path, _, (_, solution, _) = walk.overshot[goal or "minimize"]
+        return Finding("bound", "fault", "\n".join(lines), walk.covered, path, solution=plain(solution))
+    if goal is None:
+        false_for = [_false_bound(walk, it) for it in walk.overshot]
+        finding = _unfaulted("bound", walk, f"bound holds for {' and '.join(sound)}.")
+        if not false_for or walk.error:
+            return finding
+        return Finding(
+            "bound", "inconclusive", f"{finding.message} {false_for[0]}\nName the goal to settle it.", walk.covered
+        )
+    if not (walk.is_whole and walk.levels[0].best):
+        return _unfaulted("bound", walk, "no bound cuts a better solution.")
+    cost, solution, path = walk.levels[0].best[goal]
+    result = Search(problem, goal=goal, compiled=False).run(
+        time=max(budget.seconds, 1) if budget.deadline < inf else None
+    )
+    if result.status == "exhausted" and not same(result.cost, cost):
+        message = f"{goal} ends with the cost {shown(result.cost)}, but {shown(solution)} has {shown(cost)}. "
+        message += "A hook that reads incumbent cuts it."
+        return Finding("bound", "fault", message, 1.0, path, solution=plain(solution))
+    return _unfaulted(
+        "bound", walk, f"no bound cuts a better solution. The optimum, {shown(cost)}, takes {result.nodes:,} nodes."
+    )
+
+
+def _false_bound(walk: Surveying, goal: str) -> str:
+    path, bound, (cost, solution, _) = walk.overshot[goal]
+    is_optimum = walk.is_whole and same(cost, walk.levels[0].best[goal][0])
+    return (
+        f"For {goal}, bound({len(path)}) is {shown(bound)} at {place(path)}, but below it lies "
+        f"{'the optimum ' * is_optimum}{shown(solution)}, with the cost {shown(cost)}."
+    )

@@ -1,0 +1,199 @@
+"""Knuth's estimate of a tree's size: follow random paths, and take every level to branch as the path's node does."""
+
+import math
+import operator
+import warnings
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from clew.engine import clock
+from clew.engine.copying import private_copy
+from clew.engine.cores import checked_workers
+from clew.engine.hooks import Hooks
+from clew.engine.limits import Limits, positive_count
+from clew.engine.problem import Problem
+from clew.engine.search import Search
+from clew.engine.watch import Watch
+from clew.errors import Beyond64Bits, CompileError, DepthLimitError
+from clew.native.primitives import read_shared, scramble
+
+SECONDS = 1.5
+TRIAL_SHARE, TRIAL_NODES = 0.2, 10**5  # of the time; and the trial's nodes where there is no time limit
+STANDARD_ERRORS = 2
+FIRST_DEPTHS = 256
+PAUSED, FINISHED, TOO_DEEP = range(3)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Estimate:
+    """What `count` would find and take. Each range is two standard errors either way, and may still miss a rare, large
+    subtree. With `is_exact`, the search ended during its trial. With `ignores_key`, the real search may be far smaller.
+    """
+
+    nodes: float
+    nodes_range: tuple[float, float]
+    solutions: float
+    solutions_range: tuple[float, float]
+    seconds: float
+    seconds_range: tuple[float, float]
+    probes: int
+    is_exact: bool = False
+    ignores_key: bool = False
+
+    def fields(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+class Tally:
+    """The sums of the probes' estimates, and of their squares."""
+
+    _trusted = True
+
+    def __init__(self, seed: int, most: int) -> None:
+        self.seed, self.most, self.probes = seed % 2**63, most, 0
+        self.nodes = self.nodes_squared = self.solutions = self.solutions_squared = 0.0
+        self.path: Any = np.zeros(FIRST_DEPTHS, np.int64)
+        self.clock, self.tick = clock.TICKS, 0
+
+
+def probe_on(problem: Any, hooks: Hooks, tally: Tally) -> int:
+    while tally.probes < tally.most:
+        if not probe(problem, hooks, tally):
+            return TOO_DEEP
+        if read_shared(tally.clock) != tally.tick:
+            return PAUSED
+    return FINISHED
+
+
+def probe(problem: Any, hooks: Hooks, tally: Tally) -> bool:
+    """Down one random path and back. False if `path` had no room for it."""
+    chance = scramble(tally.seed, tally.probes)
+    depth, like_this, nodes, solutions = 0, 1.0, 0.0, 0.0
+    while depth < len(tally.path):
+        nodes += like_this
+        if not hooks.viable(problem, depth):
+            break
+        is_leaf = bool(hooks.complete(problem, depth))
+        if hooks.accept(problem, depth) if hooks.accepts else is_leaf:
+            solutions += like_this * hooks.weight(problem, depth)
+        if is_leaf:
+            break
+        children = 0
+        for option in hooks.options(problem, depth):
+            if hooks.allowed(problem, depth, option):
+                children += 1
+                chance = scramble(chance, children)
+                if chance % children == 0:  # which leaves each as likely as the others
+                    tally.path[depth] = option
+        if not children:
+            break
+        hooks.allowed(problem, depth, tally.path[depth])  # again, in case it prepares for choose
+        hooks.choose(problem, depth, tally.path[depth])
+        depth, like_this = depth + 1, like_this * children
+    for above in range(depth - 1, -1, -1):
+        hooks.undo(problem, above, tally.path[above])
+    if depth == len(tally.path):
+        return False
+    tally.probes += 1
+    tally.nodes, tally.nodes_squared = tally.nodes + nodes, tally.nodes_squared + nodes * nodes
+    tally.solutions, tally.solutions_squared = (
+        tally.solutions + solutions,
+        tally.solutions_squared + solutions * solutions,
+    )
+    return True
+
+
+def estimate(
+    problem: Problem,
+    *,
+    time: float | None = None,
+    probes: int | None = None,
+    seed: int | None = None,
+    workers: int | str | None = None,
+    compiled: bool | None = None,
+) -> Estimate:
+    """Predict the nodes, solutions and time of `count`, from random probes for `time` seconds or `probes` of them.
+
+    A short trial of the real search gives its speed. The time is for so many `workers`.
+    """
+    return estimate_by(Search(problem, compiled=compiled), time=time, probes=probes, seed=seed, workers=workers)
+
+
+def estimate_by(
+    search: Search,
+    *,
+    time: float | None = None,
+    probes: int | None = None,
+    seed: int | None = None,
+    workers: int | str | None = None,
+) -> Estimate:
+    """As `estimate`, with this search for the trial."""
+    cores, most = checked_workers(workers), positive_count("probes", probes)
+    seconds = Limits.checked(SECONDS if time is None and probes is None else time, None, None).time
+    set_up = search.result.seconds
+    trial = search.run(nodes=TRIAL_NODES) if seconds == math.inf else search.run(time=set_up + TRIAL_SHARE * seconds)
+    if trial.status == "interrupted":
+        raise KeyboardInterrupt
+    if trial.status == "exhausted":
+        figures: Any = {name: getattr(trial, name) for name in ("nodes", "solutions", "seconds")}
+        figures |= {f"{name}_range": (it, it) for name, it in figures.items()}
+        return Estimate(**figures, probes=0, is_exact=True)
+
+    tally = Tally(operator.index(seed or 0), most)
+    try:
+        _probe_for((1 - TRIAL_SHARE) * seconds, search._original, tally, trial.compiled)
+    except (CompileError, Beyond64Bits):
+        warnings.warn("the probes can't be compiled, so there are fewer of them", stacklevel=3)
+        _probe_for((1 - TRIAL_SHARE) * seconds, search._original, tally, False)
+    nodes, nodes_range = _mean(tally.nodes, tally.nodes_squared, tally.probes, trial.nodes)
+    solutions, solutions_range = _mean(tally.solutions, tally.solutions_squared, tally.probes, trial.solutions)
+    pace = (trial.seconds - set_up) / trial.nodes / cores
+    return Estimate(
+        nodes=nodes,
+        nodes_range=nodes_range,
+        solutions=solutions,
+        solutions_range=solutions_range,
+        seconds=nodes * pace,
+        seconds_range=(nodes_range[0] * pace, nodes_range[1] * pace),
+        probes=tally.probes,
+        ignores_key=search._hooks.remembers,
+    )
+
+
+def _probe_for(seconds: float, original: Problem, tally: Tally, compiled: bool) -> None:
+    problem, hooks = private_copy(original), Hooks(original, weighted=True)
+    step: Callable[[], int] = partial(probe_on, problem, hooks, tally)
+    if compiled:
+        from clew.native.kernel import Kernel  # loads LLVM
+
+        step = Kernel(probe_on, problem, hooks, tally, bounds_check=original._bounds_check)
+    else:
+        tally.path = tally.path.tolist()
+    with Watch(seconds) as watch:
+        while not tally.probes or watch.status == "running":
+            tally.tick = clock.now()
+            if (event := step()) == FINISHED:
+                break
+            if event == TOO_DEEP:
+                if len(tally.path) > original._depth_limit:
+                    raise DepthLimitError(
+                        f"a probe passed the depth limit of {original._depth_limit:,}. Is `complete` ever true?"
+                    )
+                tally.path = np.tile(tally.path, 2) if compiled else tally.path * 2
+    if watch.interrupted:
+        raise KeyboardInterrupt
+
+
+def _mean(total: float, squares: float, count: int, seen: int) -> tuple[float, tuple[float, float]]:
+    """With its range, and none below what the trial has `seen`. Probes that found nothing set no upper limit."""
+    mean = total / count
+    is_known = count > 1 and total > 0 and squares < math.inf
+    margin = STANDARD_ERRORS * math.sqrt(max(0, squares / count - mean * mean) / (count - 1)) if is_known else math.inf
+    return max(mean, seen), (
+        max(seen, mean - margin if is_known else 0),
+        mean + margin if mean + margin >= seen else math.inf,
+    )

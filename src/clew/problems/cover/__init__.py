@@ -1,0 +1,8 @@
+"""Exact cover with colours (Knuth's XCC): choose options so that each primary item is covered exactly once."""
+
+from clew.problems.cover.dlx import read
+from clew.problems.cover.model import Coloured, Cover
+from clew.problems.cover.solver import CoverResult, count, problem, solutions, solve
+from clew.problems.cover.variants import VARIANTS
+
+__all__ = ["VARIANTS", "Coloured", "Cover", "CoverResult", "count", "problem", "read", "solutions", "solve"]

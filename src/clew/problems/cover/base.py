@@ -1,0 +1,38 @@
+"""What the searches share. All three have the same tree."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from clew.engine.problem import Problem
+from clew.problems.cover.model import Cover
+
+
+class CoverSearch(Problem):
+    """Branch on the open primary item with the fewest options, the first of equals, and try its options in order.
+
+    An option of the tree is an option's position in the cover, and a solution is its path.
+    """
+
+    _trusted = True
+
+    def __init__(self, cover: Cover) -> None:
+        self.cover = cover
+        self.primary = self.open_count = cover.primary
+        self.entries, self.colours, self.starts, self.option_of = (
+            cover.entries,
+            cover.colours,
+            cover.starts,
+            cover.option_of,
+        )
+        self.lengths = np.bincount(cover.entries, minlength=len(cover.items)).astype(np.int32)
+        self.listed = np.zeros(self.lengths.max(initial=0) + 1, np.int32)
+
+    def complete(self, depth: int) -> bool:
+        return self.open_count == 0
+
+    def valid(self, chosen: Sequence[int]) -> bool:
+        return self.cover.is_solution(chosen)
+
+    def describe(self, depth: int, option: int) -> str:
+        return self.cover.text(option)

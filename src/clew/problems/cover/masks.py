@@ -1,0 +1,143 @@
+"""Bit sets: the options that still fit are one set, and choosing an option strikes its rivals from it."""
+
+from typing import Any
+
+import numpy as np
+
+from clew.native.primitives import bits, lowest_bit
+from clew.problems.cover.base import CoverSearch
+from clew.problems.cover.model import Cover
+
+# A count and an item are packed as count << 31 | item, so that the least is the item to branch on.
+NO_ITEM = 2**31 - 1
+UNKNOWN = 2**61 | NO_ITEM
+
+
+def words_for(bit_count: int) -> int:
+    return max(1, -(-bit_count // 64))
+
+
+class Masks(CoverSearch, bounds_check=False):
+    """Each depth has its own set, as its words that are not 0, so there is nothing to undo.
+
+    A node's cost grows with the options that fit and with the primary items, so this suits small problems.
+    """
+
+    def __init__(self, cover: Cover) -> None:
+        super().__init__(cover)
+        options, is_primary = len(cover.options), self.entries < self.primary
+        self.option_words, self.item_words = words_for(options), words_for(self.primary)
+        with_item = _sets(self.entries, self.option_of, len(cover.items), self.option_words)
+        self.with_item, self.rivals = _frozen(with_item[: self.primary]), _frozen(self._rivals(with_item))
+        items_of = _sets(self.option_of[is_primary], self.entries[is_primary], options, self.item_words)
+        self.items_of = _frozen(items_of.T)  # a row for each word
+        self.option_count = options
+        self.covered_by = np.bincount(self.option_of[is_primary], minlength=options)
+
+        depths = min(self.primary, options) + 1
+        self.open = np.zeros(depths * self.item_words, np.int64)
+        self.open[: self.item_words] = _sets(0, np.arange(self.primary), 1, self.item_words)[0]
+        self.words, self.word_number = np.zeros((2, depths * self.option_words + 1), np.int64)
+        self.words[: self.option_words] = np.bitwise_or.reduce(with_item)
+        self.word_number[: self.option_words] = np.arange(self.option_words)
+        self.first_word = np.zeros(depths + 1, np.int64)
+        self.first_word[1] = self.option_words
+        self.fitting = np.zeros(options + 4, np.int32)
+        self.tally = np.zeros(64, np.int64)
+
+    def _rivals(self, with_item: Any) -> Any:
+        """For each option, those that share an item with it, other than in the same colour."""
+        kinds, kind_of = np.unique(self.colours.astype(np.int64) << 31 | self.entries, return_inverse=True)
+        alike = _sets(kind_of, self.option_of, len(kinds), self.option_words)
+        clashing = with_item[kinds & NO_ITEM] & ~(alike * (kinds >> 31 > 0)[:, None])
+        rivals = np.zeros((len(self.starts) - 1, self.option_words), np.int64)
+        sizes = np.diff(self.starts)
+        for place in range(sizes.max(initial=0)):
+            longer = np.flatnonzero(sizes > place)
+            rivals[longer] |= clashing[kind_of[self.starts[longer] + place]]
+        return rivals
+
+    def options(self, depth: int) -> Any:
+        fitting, least = self.list_fitting(depth), UNKNOWN
+        for word in range(self.item_words):
+            least = min(least, self.scarcest(word, self.open[depth * self.item_words + word], fitting))
+            if least <= NO_ITEM:
+                return self.listed[:0]
+        for word in range(self.item_words if least == UNKNOWN else 0):
+            least = min(least, self.counted(word, self.open[depth * self.item_words + word], fitting))
+        row, count = (least & NO_ITEM) * self.option_words, 0
+        for place in range(self.first_word[depth], self.first_word[depth + 1]):
+            for bit in bits(self.words[place] & self.with_item[row + self.word_number[place]]):
+                self.listed[count] = 64 * self.word_number[place] + bit
+                count += 1
+        return self.listed[:count]
+
+    def list_fitting(self, depth: int) -> int:
+        """Four bits at a time, whether or not a word has so many, since that is cheaper than a mispredicted branch."""
+        count = 0
+        for place in range(self.first_word[depth], self.first_word[depth + 1]):
+            word, first = int(self.words[place]), 64 * self.word_number[place]
+            end = count + len(bits(word))
+            while True:
+                for step in range(4):
+                    self.fitting[count + step] = first + lowest_bit(word | -(2**63))
+                    word &= word - 1
+                count += 4
+                if count >= end:
+                    break
+            count = end
+        return count
+
+    def scarcest(self, word: int, open_items: Any, fitting: int) -> int:
+        """Counts 64 items at once, in binary across three masks, as far as 7."""
+        ones = twos = fours = more = 0
+        for place in range(fitting if open_items else 0):
+            carry = self.items_of[word * self.option_count + self.fitting[place]]
+            ones, carry = ones ^ carry, ones & carry
+            twos, carry = twos ^ carry, twos & carry
+            fours, more = fours ^ carry, more | fours & carry
+        few, count = open_items & ~more, 0
+        if not few:
+            return UNKNOWN
+        for digit in (fours, twos, ones):
+            count = 2 * count + (few & ~digit == 0)
+            few = few & ~digit if few & ~digit else few
+        return int(count) << 31 | 64 * word + lowest_bit(few)
+
+    def counted(self, word: int, open_items: Any, fitting: int) -> int:
+        self.tally[:] = 0
+        for place in range(fitting):
+            for bit in bits(self.items_of[word * self.option_count + self.fitting[place]]):
+                self.tally[bit] += 1
+        least = UNKNOWN
+        for bit in bits(open_items):
+            least = min(least, int(self.tally[bit]) << 31 | 64 * word + bit)
+        return least
+
+    def choose(self, depth: int, option: int) -> None:
+        end = self.first_word[depth + 1]
+        for place in range(self.first_word[depth], self.first_word[depth + 1]):
+            number = self.word_number[place]
+            word = self.words[place] & ~self.rivals[option * self.option_words + number]
+            self.words[end], self.word_number[end] = word, number
+            end += word != 0
+        self.first_word[depth + 2] = end
+        for word in range(self.item_words):
+            at = depth * self.item_words + word
+            self.open[at + self.item_words] = self.open[at] & ~self.items_of[word * self.option_count + option]
+        self.open_count -= self.covered_by[option]
+
+    def undo(self, depth: int, option: int) -> None:
+        self.open_count += self.covered_by[option]
+
+
+def _sets(rows: Any, members: Any, count: int, words: int) -> Any:
+    sets = np.zeros((count, words), np.int64)
+    np.bitwise_or.at(sets, (rows, members >> 6), np.int64(1) << (members & 63))
+    return sets
+
+
+def _frozen(table: Any) -> Any:
+    flat = table.flatten()
+    flat.flags.writeable = False
+    return flat

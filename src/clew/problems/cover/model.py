@@ -1,0 +1,165 @@
+"""An exact cover problem, from Python's values, and the check of its solutions."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from clew.engine.copying import Shared
+from clew.errors import InputError
+
+MOST_ENTRIES = 20_000_000
+
+
+@dataclass(frozen=True)
+class Coloured:
+    """A secondary item in an option. Any number of options may share it, if they give it the same colour."""
+
+    item: Hashable
+    colour: Hashable
+
+
+class OptionError(InputError):
+    def __init__(self, option: int, name: Any, cause: str) -> None:
+        super().__init__(f"option {name!r}: {cause}")
+        self.option, self.cause = option, cause
+
+
+class Cover(Shared):
+    """`options` is a list of lists of items, a dict of them by name, or a 0/1 matrix whose columns are the items.
+
+    Without `primary`, every item that is not `secondary` is primary. The text "x:red" is `Coloured("x", "red")`,
+    if x is secondary. An option with no primary item is never chosen.
+
+    Items are numbered with the primary ones first. Option i has the `entries` from `starts[i]` to `starts[i + 1]`.
+    """
+
+    def __init__(
+        self, options: Any, primary: Iterable[Hashable] | None = None, secondary: Iterable[Hashable] | None = None
+    ) -> None:
+        if not isinstance(options, Iterable) or isinstance(options, str):
+            raise InputError(f"the options are a list of lists of items, a dict or a matrix, not {options!r}")
+        secondary = [] if secondary is None else _in_order(secondary)
+        rows = list(options.values()) if isinstance(options, Mapping) else _in_order(options)
+        self.names: Sequence[Any] = list(options) if isinstance(options, Mapping) else range(len(rows))
+        if (matrix := _as_matrix(options, rows, has_items=primary is not None)) is not None:
+            rows = [np.flatnonzero(it).tolist() for it in matrix]
+            primary = [it for it in range(matrix.shape[1]) if it not in secondary] if primary is None else primary
+        known = set(secondary)
+        self.options = [self._option(number, it, known) for number, it in enumerate(rows)]
+        if primary is None:
+            every = (it for option in self.options for it in option if not isinstance(it, Coloured))
+            primary = [it for it in dict.fromkeys(every) if it not in known]
+        self.primary = len(primary := _in_order(primary))
+        self.items = [*primary, *secondary]
+        for item, times in Counter(self.items).most_common(1):
+            if times > 1:
+                raise InputError(f"the item {item!r} is listed twice")
+        self._number()
+
+    def _option(self, number: int, items: Any, secondary: set[Hashable]) -> list[Any]:
+        if not isinstance(items, Iterable):
+            raise OptionError(number, self.names[number], f"an option is a list of items, not {items!r}")
+        option = _in_order(items)
+        for place, item in enumerate(option):
+            if isinstance(item, str):
+                name, _, colour = item.partition(":")
+                if colour and name in secondary and item not in secondary:
+                    option[place] = Coloured(name, colour)
+            elif not isinstance(item, Hashable):
+                raise OptionError(number, self.names[number], f"the item {item!r} is not hashable; use a tuple")
+        return option
+
+    def _number(self) -> None:
+        if sum(map(len, self.options)) > MOST_ENTRIES:
+            raise InputError(f"the options hold more than the limit of {MOST_ENTRIES:,} items in all")
+        numbers = {it: number for number, it in enumerate(self.items)}
+        palette: dict[Hashable, int] = {}
+        entries, colours, starts = [], [], [0]
+        for index, option in enumerate(self.options):
+            items = [numbers.get(it.item if type(it) is Coloured else it, -1) for it in option]
+            tints = [palette.setdefault(it.colour, len(palette) + 1) if type(it) is Coloured else 0 for it in option]
+            if (
+                -1 in items
+                or len(set(items)) < len(items)
+                or any(c and it < self.primary for it, c in zip(items, tints, strict=True))
+            ):
+                raise OptionError(index, self.names[index], self._fault(option, items))
+            if min(items, default=self.primary) < self.primary:
+                entries += items
+                colours += tints
+            starts.append(len(entries))
+        self.entries, self.colours, self.starts = (np.array(it, np.int32) for it in (entries, colours, starts))
+        self.option_of = np.repeat(np.arange(len(self.options), dtype=np.int32), np.diff(self.starts))
+        for table in (self.entries, self.colours, self.starts, self.option_of):
+            table.flags.writeable = False
+
+    def _fault(self, option: list[Any], numbers: list[int]) -> str:
+        for given, number in zip(option, numbers, strict=True):
+            item = given.item if isinstance(given, Coloured) else given
+            if number < 0 and isinstance(item, str) and item.partition(":")[0] in self.items[: self.primary]:
+                return f"{item.partition(':')[0]!r} is a primary item, so it takes no colour"
+            if number < 0:
+                return f"{item!r} is neither a primary nor a secondary item"
+            if number < self.primary and item is not given:
+                return f"{item!r} is a primary item, so it takes no colour"
+        return f"the item {self.items[Counter(numbers).most_common(1)[0][0]]!r} is in it twice"
+
+    @cached_property
+    def obstacle(self) -> str | None:
+        """In words, a primary item that no option has."""
+        missing = np.flatnonzero(np.bincount(self.entries, minlength=self.primary)[: self.primary] == 0)
+        more = f", and so are {len(missing) - 1:,} more" if len(missing) > 1 else ""
+        return f"the primary item {self.items[missing[0]]!r} is in no option{more}" if len(missing) else None
+
+    def text(self, option: int) -> str:
+        return " ".join(
+            f"{it.item}:{it.colour}" if isinstance(it, Coloured) else str(it) for it in self.options[option]
+        )
+
+    def is_solution(self, chosen: Iterable[int]) -> bool:
+        """Judged on the options as given, with none of the solvers' tables. `chosen` are positions, from 0."""
+        covers = [it for option in chosen for it in self.options[option]]
+        plain = Counter(it for it in covers if not isinstance(it, Coloured))
+        tinted = Counter(it.item for it in {it for it in covers if isinstance(it, Coloured)})
+        return all(plain[it] == 1 for it in self.items[: self.primary]) and all(
+            it == 1 for it in (plain + tinted).values()
+        )
+
+
+def _in_order(values: Iterable[Any]) -> list[Any]:
+    """A set is sorted, so that no result depends on the hash seed."""
+    if isinstance(values, np.ndarray):
+        return list(values.tolist())
+    return sorted(values, key=_spelling) if isinstance(values, set | frozenset) else list(values)
+
+
+def _spelling(value: Any) -> tuple[int, Any]:
+    if isinstance(value, int | float):
+        return 0, value
+    if isinstance(value, tuple | frozenset):
+        return 1, [_spelling(it) for it in _in_order(value)]
+    return (2, repr(value)) if not isinstance(value, Coloured) else (3, _spelling((value.item, value.colour)))
+
+
+def _as_matrix(options: Any, rows: list[Any], has_items: bool) -> Any:
+    """Rows of 0 and 1 are a matrix if, as items, they would hold one twice."""
+    if not isinstance(options, np.ndarray):
+        are_lists = rows and all(isinstance(it, list | tuple | np.ndarray) and len(it) == len(rows[0]) for it in rows)
+        if not (
+            are_lists and all(isinstance(it, int | np.number | np.bool_) and it in (0, 1) for row in rows for it in row)
+        ):
+            return None
+        if all(len(set(it)) == len(it) for it in rows) and np.array(rows).dtype != bool:
+            if has_items or not len(rows[0]):
+                return None
+            raise InputError(
+                "these options could be a 0/1 matrix, or hold the items 0 and 1: give an array, or `primary`"
+            )
+    matrix = np.array(options if isinstance(options, np.ndarray) else rows)
+    if matrix.ndim != 2 or not np.isin(matrix, (0, 1)).all():
+        raise InputError("an array of options must be a 0/1 matrix; for lists of items, use .tolist()")
+    return matrix

@@ -69,3 +69,12 @@ def fresh_process(arguments, cache):
     """As `run_measured`, with the output read as JSON."""
     printed, *measures = run_measured([*arguments, "--json"], cache)
     return json.loads(printed), *measures
+
+
+def peer(python, library, task, arguments, seconds=None):
+    """A rival's answer and its seconds, or None and the limit."""
+    command = [python, ROOT / "benchmarks" / "peers.py", library, task]
+    try:
+        return json.loads(subprocess.check_output(command, input=json.dumps(arguments).encode(), timeout=seconds))
+    except subprocess.TimeoutExpired:
+        return None, seconds

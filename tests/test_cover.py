@@ -76,7 +76,7 @@ def test_python_values():
     assert cover.count([]).solutions == 1
     with pytest.raises(clew.InputError, match="could be a 0/1 matrix"):
         cover.count([[1, 0], [0, 1]])
-    with pytest.raises(clew.InputError, match=r"option 0: the item .* is not hashable"):
+    with pytest.raises(clew.InputError, match=r"option 0: an item is not hashable"):
         cover.count([[[1, 2]]])
 
 

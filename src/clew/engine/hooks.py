@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from functools import lru_cache
 from types import FunctionType
 from typing import Any
 
@@ -76,6 +77,7 @@ def _parameters(name: str) -> list[str]:
     return ["self", *THROUGH_THE_OBJECT[name].__code__.co_varnames[1:]]
 
 
+@lru_cache(256)
 def _takes_its_parameters(name: str, hook: Callable[..., Any]) -> bool:
     try:
         inspect.signature(hook).bind(*_parameters(name))

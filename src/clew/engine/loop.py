@@ -5,7 +5,7 @@ from typing import Any
 from clew.engine.hooks import Hooks
 from clew.engine.stack import DONE, ENTER, HIT, LEAVE, NO_LIMIT, NOT_YET, OPEN, SCAN, Stack
 from clew.errors import Beyond64Bits
-from clew.native.primitives import copy_first, rarely, returned_kind
+from clew.native.primitives import copy_first, rarely, returned_kind, returns_a_key
 
 # Why the loop returned.
 PAUSED, SOLUTION, NODE_LIMIT, NEEDS_ROOM, FINISHED, NEEDS_MEMORY, REMEMBERED = range(7)
@@ -19,6 +19,7 @@ def advance(problem: Any, hooks: Hooks, stack: Stack) -> int:
     loop can return anywhere, and a later call goes on as if it had not.
     """
     known = returned_kind(hooks.options, problem)
+    returns_a_key(hooks.key, problem)
     while True:
         if stack.phase <= OPEN:
             if rarely(stack.depth > stack.max_depth):

@@ -166,7 +166,6 @@ class Search:
         change(self._original)
         change(self._problem)
         self._stack.rewind()
-        self._stack.reset_counters()
         self._first, self._broken = _NONE, False
         self._seconds = self._unspent_set_up = 0.0
 

@@ -169,6 +169,7 @@ class Stack:
     def rewind(self) -> None:
         self.phase, self.depth, self.floor, self.spared, self.fence = ENTER, 0, 0, 0, NO_LIMIT
         self.is_unlimited = False
+        self.reset_counters()
 
     @staticmethod
     def _table(size: int) -> Any:

@@ -104,6 +104,11 @@ def copy_into(target: Any, start: int, values: Any) -> int:
     return end
 
 
+def returns_a_key(function: Any, state: Any) -> bool:
+    """True. The compiler refuses the code unless `function(state, integer)` gives an integer or a tuple of them."""
+    return True
+
+
 def put_key(table: Any, at: int, key: Any) -> int:
     """Store an integer or a tuple of them, if the table has room, and return how many words it takes.
 

@@ -28,7 +28,7 @@ def on_cluster(jobs: list[Job], cluster: Any, workers: int | None) -> Generator[
             parcels = [pack(replace(job, subject=subject)) for job in jobs]
         futures = dict(zip(client.map(_perform, parcels, pure=False), jobs, strict=True))
         try:
-            for future in as_completed(futures):
+            for future in as_completed(futures, loop=client.loop):
                 if future.cancelled():
                     raise InputError("the cluster's scheduler is lost; the same command goes on from here")
                 try:

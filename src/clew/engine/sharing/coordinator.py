@@ -26,7 +26,7 @@ from clew.errors import InputError
 
 ALONE_SECONDS = 0.1  # with "auto", before the other workers join
 SAVE_SECONDS, SAVE_SHARE = (0.25, 30), 0.1  # the least and most between checkpoints; and as a share of the run so far
-SHORTEST_SLICE, SHORTEST_WAIT, LAST_WAIT = 0.02, 0.001, 3
+SHORTEST_WAIT, LAST_WAIT = 0.001, 3
 LISTED_AT_ONCE = 256
 
 
@@ -48,7 +48,7 @@ class Coordinator:
         self._depth = 0
         self._running: dict[Future[Any], Unit] = {}
         self._found: list[Any] = []
-        self._patience = 2 * SHORTEST_WAIT
+        self._patience = SHORTEST_WAIT
 
     @property
     def result(self) -> Result:
@@ -136,8 +136,8 @@ class Coordinator:
         spent = self._ledger.seconds - self._began
         is_alone = self._sharing.is_auto and isinstance(crew, Threads) and spent < ALONE_SECONDS
         size = 1 if is_alone else crew.size
-        waiting = self._waiting(wanted=2 * size - len(self._running) if size > 1 else 0)
-        seconds = max(0, min(crew.longest_slice, SHORTEST_SLICE + spent / 10, self._limits.time - spent))
+        waiting = self._waiting(wanted=size + size // 2 - len(self._running) if size > 1 else 0)
+        seconds = max(0, min(crew.longest_slice, crew.shortest_slice + spent / 10, self._limits.time - spent))
         for idle, piece in zip(range(size - len(self._running), 0, -1), waiting, strict=False):
             nodes = (
                 self._last_node - self._ledger.counters["nodes"] - sum(it.limits.nodes for it in self._running.values())
@@ -189,7 +189,7 @@ class Coordinator:
             self._solution = outcome.result.solution if is_new else self._solution
             self._depth = outcome.result.depth_at_stop
             self._found += outcome.found if self._every and (is_new or not self._sign) else []
-            self._patience = max(2 * SHORTEST_WAIT, 4 * outcome.set_up, self._patience / 2)
+            self._patience = max(SHORTEST_WAIT, 2 * outcome.set_up, self._patience / 2)
             if is_new and self._sign:
                 crew.recall()
 

@@ -23,7 +23,7 @@ ROLL_CALL_SECONDS = 1
 
 class Crew(ExitStack):
     size = 1
-    longest_slice = 1.0
+    shortest_slice, longest_slice = 0.02, 1.0
 
     def submit(self, unit: Unit) -> Future[Any]:
         raise NotImplementedError
@@ -42,7 +42,7 @@ class Crew(ExitStack):
 class Threads(Crew):
     """Compiled code runs without the GIL. A piece goes back to the search that stands at it, if there is one."""
 
-    longest_slice = 0.1
+    shortest_slice = longest_slice = 0.1
 
     def __init__(self, first: Search, size: int) -> None:
         super().__init__()

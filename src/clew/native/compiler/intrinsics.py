@@ -10,7 +10,6 @@ from numba.core.imputils import RefType, iternext_impl, lower_builtin
 from numba.extending import intrinsic, models, overload, overload_method, register_model
 from numba.np.arrayobj import make_array
 
-from clew.errors import CompileError
 from clew.native import primitives
 from clew.native.compiler import refusals
 from clew.native.primitives import BITS, RANGE, SEQUENCE
@@ -163,7 +162,8 @@ def _kind(values: Any) -> int | None:
 def returned_kind(context: Any, function: Any, state: Any) -> Any:
     values = function.get_call_type(context, (state, types.int64), {}).return_type
     if (kind := _kind(values)) is None:
-        raise refusals.not_integers(function.dispatcher.py_func.__code__, values)
+        fix = "return a range, an integer array or clew.bits(mask), and the same kind every time"
+        raise refusals.not_integers(function.dispatcher.py_func.__code__, values, fix)
     return types.int64(function, state), lambda *_: WORD(kind)
 
 
@@ -217,11 +217,21 @@ def copy_words(_: Any, array: Any, to: Any, start: Any, length: Any) -> Any:
     return types.none(array, *[types.int64] * 3), emit
 
 
+def _words_of(key: Any) -> list[Any]:
+    return list(key) if isinstance(key, types.BaseTuple) else [key]
+
+
+@twin_of(primitives.returns_a_key)
+def returns_a_key(context: Any, function: Any, state: Any) -> Any:
+    key = function.get_call_type(context, (state, types.int64), {}).return_type
+    if not all(isinstance(it, types.Integer | types.Boolean) for it in _words_of(key)):
+        raise refusals.not_integers(function.dispatcher.py_func.__code__, key, "return an int, or a tuple of ints")
+    return types.boolean(function, state), lambda *_: YES
+
+
 @twin_of(primitives.put_key)
 def put_key(_: Any, table: Any, at: Any, key: Any) -> Any:
-    kinds = list(key) if isinstance(key, types.BaseTuple) else [key]
-    if not all(isinstance(it, types.Integer | types.Boolean) for it in kinds):
-        raise CompileError(f"key returns {key}.\nTo make it fast, return an int, or a tuple of ints.")
+    kinds = _words_of(key)
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         array = make_array(table)(context, builder, arguments[0])

@@ -58,8 +58,7 @@ def unchecked(place: Any, what: str, fix: str) -> Refusal:
     return Refusal(place.filename, place.line, f"compiled code can't check the bounds of {what}", fix)
 
 
-def not_integers(code: CodeType, returned: Any) -> Refusal:
-    fix = "return a range, an integer array or clew.bits(mask), and the same kind every time"
+def not_integers(code: CodeType, returned: Any, fix: str) -> Refusal:
     return Refusal(code.co_filename, code.co_firstlineno, f"{code.co_name} returns {returned}", fix)
 
 

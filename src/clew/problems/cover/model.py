@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from clew.engine.copying import Shared
 from clew.errors import InputError
 
 MOST_ENTRIES = 20_000_000
+UNKNOWN = 2**31 - 1
 
 
 @dataclass(frozen=True)
@@ -48,11 +50,11 @@ class Cover(Shared):
         if (matrix := _as_matrix(options, rows, has_items=primary is not None)) is not None:
             rows = [np.flatnonzero(it).tolist() for it in matrix]
             primary = [it for it in range(matrix.shape[1]) if it not in secondary] if primary is None else primary
+        self.options = [self._option(number, it) for number, it in enumerate(rows)]
         known = set(secondary)
-        self.options = [self._option(number, it, known) for number, it in enumerate(rows)]
+        self._meaning = {it: _meaning(it, known) for it in self._distinct()}
         if primary is None:
-            every = (it for option in self.options for it in option if not isinstance(it, Coloured))
-            primary = [it for it in dict.fromkeys(every) if it not in known]
+            primary = [it for it in self._meaning.values() if not isinstance(it, Coloured) and it not in known]
         self.primary = len(primary := _in_order(primary))
         self.items = [*primary, *secondary]
         for item, times in Counter(self.items).most_common(1):
@@ -60,49 +62,63 @@ class Cover(Shared):
                 raise InputError(f"the item {item!r} is listed twice")
         self._number()
 
-    def _option(self, number: int, items: Any, secondary: set[Hashable]) -> list[Any]:
-        if not isinstance(items, Iterable):
+    def _option(self, number: int, items: Any) -> list[Any]:
+        if type(items) is not list and not isinstance(items, Iterable):
             raise OptionError(number, self.names[number], f"an option is a list of items, not {items!r}")
-        option = _in_order(items)
-        for place, item in enumerate(option):
-            if isinstance(item, str):
-                name, _, colour = item.partition(":")
-                if colour and name in secondary and item not in secondary:
-                    option[place] = Coloured(name, colour)
-            elif not isinstance(item, Hashable):
-                raise OptionError(number, self.names[number], f"the item {item!r} is not hashable; use a tuple")
-        return option
+        return _in_order(items)
 
-    def _number(self) -> None:
+    def _distinct(self) -> dict[Hashable, None]:
         if sum(map(len, self.options)) > MOST_ENTRIES:
             raise InputError(f"the options hold more than the limit of {MOST_ENTRIES:,} items in all")
+        distinct: dict[Hashable, None] = {}
+        for number, option in enumerate(self.options):
+            try:
+                distinct.update(dict.fromkeys(option))
+            except TypeError as error:
+                raise OptionError(
+                    number, self.names[number], f"an item is not hashable ({error}); use a tuple"
+                ) from None
+        return distinct
+
+    def _number(self) -> None:
         numbers = {it: number for number, it in enumerate(self.items)}
         palette: dict[Hashable, int] = {}
-        entries, colours, starts = [], [], [0]
-        for index, option in enumerate(self.options):
-            items = [numbers.get(it.item if type(it) is Coloured else it, -1) for it in option]
-            tints = [palette.setdefault(it.colour, len(palette) + 1) if type(it) is Coloured else 0 for it in option]
-            if (
-                -1 in items
-                or len(set(items)) < len(items)
-                or any(c and it < self.primary for it, c in zip(items, tints, strict=True))
-            ):
-                raise OptionError(index, self.names[index], self._fault(option, items))
-            if min(items, default=self.primary) < self.primary:
-                entries += items
-                colours += tints
-            starts.append(len(entries))
-        self.entries, self.colours, self.starts = (np.array(it, np.int32) for it in (entries, colours, starts))
-        self.option_of = np.repeat(np.arange(len(self.options), dtype=np.int32), np.diff(self.starts))
+        codes = {  # the colour, from 1, above the item
+            given: palette.setdefault(it.colour, len(palette) + 1) << 32 | numbers.get(it.item, UNKNOWN)
+            if isinstance(it, Coloured)
+            else numbers.get(it, UNKNOWN)
+            for given, it in self._meaning.items()
+        }
+        colours, entries = np.divmod(np.fromiter(map(codes.get, chain.from_iterable(self.options)), np.int64), 2**32)
+        option_of = np.repeat(np.arange(len(self.options)), [len(it) for it in self.options])
+        pairs, is_primary = np.sort(option_of << 32 | entries), entries < self.primary
+        faulty = [
+            *option_of[(entries == UNKNOWN) | (is_primary & (colours > 0))][:1],
+            *pairs[1:][np.diff(pairs) == 0][:1] >> 32,
+        ]
+        if faulty:
+            index = int(min(faulty))
+            raise OptionError(
+                index, self.names[index], self._fault(self.covers(index), entries[option_of == index].tolist())
+            )
+        kept = (np.bincount(option_of[is_primary], minlength=len(self.options)) > 0)[option_of]
+        starts = np.searchsorted(option_of[kept], np.arange(len(self.options) + 1))
+        self.entries, self.colours, self.option_of, self.starts = (
+            it.astype(np.int32) for it in (entries[kept], colours[kept], option_of[kept], starts)
+        )
         for table in (self.entries, self.colours, self.starts, self.option_of):
             table.flags.writeable = False
+
+    def covers(self, option: int) -> list[Any]:
+        """The option's items, with the coloured ones as `Coloured`."""
+        return [self._meaning[it] for it in self.options[option]]
 
     def _fault(self, option: list[Any], numbers: list[int]) -> str:
         for given, number in zip(option, numbers, strict=True):
             item = given.item if isinstance(given, Coloured) else given
-            if number < 0 and isinstance(item, str) and item.partition(":")[0] in self.items[: self.primary]:
+            if number == UNKNOWN and isinstance(item, str) and item.partition(":")[0] in self.items[: self.primary]:
                 return f"{item.partition(':')[0]!r} is a primary item, so it takes no colour"
-            if number < 0:
+            if number == UNKNOWN:
                 return f"{item!r} is neither a primary nor a secondary item"
             if number < self.primary and item is not given:
                 return f"{item!r} is a primary item, so it takes no colour"
@@ -122,12 +138,17 @@ class Cover(Shared):
 
     def is_solution(self, chosen: Iterable[int]) -> bool:
         """Judged on the options as given, with none of the solvers' tables. `chosen` are positions, from 0."""
-        covers = [it for option in chosen for it in self.options[option]]
+        covers = [it for option in chosen for it in self.covers(option)]
         plain = Counter(it for it in covers if not isinstance(it, Coloured))
         tinted = Counter(it.item for it in {it for it in covers if isinstance(it, Coloured)})
         return all(plain[it] == 1 for it in self.items[: self.primary]) and all(
             it == 1 for it in (plain + tinted).values()
         )
+
+
+def _meaning(item: Hashable, secondary: set[Hashable]) -> Any:
+    name, _, colour = item.partition(":") if isinstance(item, str) else ("", "", "")
+    return Coloured(name, colour) if colour and name in secondary and item not in secondary else item
 
 
 def _in_order(values: Iterable[Any]) -> list[Any]:

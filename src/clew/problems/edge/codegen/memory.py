@@ -1,5 +1,6 @@
 """The records that the generated code reads and writes."""
 
+import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -150,6 +151,13 @@ class Memory:
         self._build_chunks()
         self._build_levels()
         self.registers = aligned_zeros(1, REGISTERS)
+
+    def for_another_search(self) -> "Memory":
+        """With the same tables, which no search writes."""
+        twin = copy.copy(self)
+        twin._build_levels()
+        twin.registers = aligned_zeros(1, REGISTERS)
+        return twin
 
     def _build_chunks(self) -> None:
         """Each list gets a chunk at a fixed place in its table; longer lists go on after all the tables."""

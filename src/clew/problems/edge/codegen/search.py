@@ -17,18 +17,19 @@ from clew.native.primitives import RANGE, lowest_bit
 from clew.problems.edge.codegen import emit
 from clew.problems.edge.codegen.memory import LANES, MORE, UNFILTERED, Memory, Shape, address, index_of, looked_up
 
-NODES_PER_CALL = 2**20  # every turn of the loop is a node, so this bounds the time too
+# Every turn of the loop is a node, so these bound the time of a call. The first are short, since small work is
+# soon asked back.
+FIRST_NODES, MOST_NODES = 2**18, 2**21
 
 
 class GeneratedSearch(Search):
     """The general loop, interpreted, walks to the start and opens it. Generated code does the rest."""
 
-    _can_spare = False
-
     def __init__(self, problem: Any, memory: Memory | None, start: Work | Sequence[int] = ()) -> None:
         """`memory` is None for a board with no open cell."""
         super().__init__(problem, start=start, compiled=False)
         self._compiled, self._memory = True, memory
+        self._can_spare = not (memory and memory.shape.chained)  # only a list in one chunk can be cut short
         began = perf_counter()
         self._code = memory and _machine_code(memory.shape, machine.cpu())
         self._compile_seconds = perf_counter() - began
@@ -44,7 +45,7 @@ class GeneratedSearch(Search):
 
     def _twin(self) -> Search:
         twin: Any = super()._twin()
-        twin._memory = self._memory and Memory(self._memory.candidates)
+        twin._memory = self._memory and self._memory.for_another_search()
         return twin  # type: ignore[no-any-return]
 
 
@@ -66,7 +67,7 @@ class _Twin:
         self._search = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)(code.address)
         self._registers = memory.registers[0]
         self._cells = len(memory.candidates.steps)
-        self._started = False
+        self._started, self._nodes_a_call = False, FIRST_NODES
 
     def __call__(self) -> int:
         stack, registers = self._stack, self._registers
@@ -76,7 +77,8 @@ class _Twin:
         if not self._started:
             self._read_stack()
             self._started = True
-        budget = min(stack.node_limit - stack.nodes, 1 if stack.tick == clock.NEVER else NODES_PER_CALL)
+        budget = min(stack.node_limit - stack.nodes, 1 if stack.tick == clock.NEVER else self._nodes_a_call)
+        self._nodes_a_call = min(MOST_NODES, self._nodes_a_call + self._nodes_a_call // 4)
         registers["budget"], registers["solution_limit"] = budget, stack.solution_limit - stack.solutions
         registers["listed"] = registers["leaves"] = registers["solutions"] = 0
         frames, unexamined = self._open_frames()
@@ -126,7 +128,9 @@ class _Twin:
                 self._find(depth, option)
             if depth >= stack.floor and cursor < end:
                 tried = int(level["lane"]) + (not is_current)
-                level["mask"] = (2 * MORE - (1 << tried)) << UNFILTERED
+                is_cut_short = stack.spared and depth == stack.floor
+                beyond = 1 << int(level["lane"]) + end - option if is_cut_short else 2 * MORE
+                level["mask"] = (beyond - (1 << tried)) << UNFILTERED
                 level["back"], back = back, address(levels, depth)
             if not is_current:
                 code = int(candidates.codes[option])
@@ -167,6 +171,7 @@ class _Twin:
         depth = stack.depth = self._cells if at_leaf else int(index_of(levels, self._registers["level"]))
         where = index_of(chunks, levels["chunk"][: depth + (not at_leaf)])
         firsts, ends = chunks["first_option"][where], chunks["list_end"][where]
+        ends[stack.floor : stack.floor + 1] -= stack.spared
         path = firsts[:depth] + levels["lane"][:depth]
         stack.path[:depth], stack.cursors[:depth] = path.tolist(), (path + 1).tolist()
         stack.firsts[: len(ends)], stack.ends[: len(ends)] = firsts.tolist(), ends.tolist()

@@ -1,0 +1,182 @@
+import copy
+import errno
+import json
+import random
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+from conftest import ROOT
+from golomb import Golomb
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from queens import Queens
+from trees import counters, trees, walk
+
+import clew
+from clew.problems import edge, queens
+
+FIFTEEN = {"solutions": 2_279_184, "nodes": 171_129_072, "backtracks": 168_849_888}
+
+
+@given(trees, st.integers(5, 60))
+@settings(max_examples=25)
+def test_a_count_in_many_runs(tmp_path, tree, nodes):
+    file = tmp_path / "saved.json"
+    file.unlink(missing_ok=True)
+    for workers in (1, 3, 2) * 500:
+        if (result := clew.count(tree, checkpoint=file, nodes=nodes, workers=workers)).status == "exhausted":
+            break
+    expected = walk(copy.deepcopy(tree))
+    assert (counters(result), result.score) == (counters(expected), expected.score)
+    assert result.solution in (expected.found or [None])
+    assert counters(clew.count(tree, checkpoint=file)) == counters(result)
+
+
+def test_an_optimiser_in_many_runs(tmp_path):
+    results = [
+        clew.minimize(Golomb(8), checkpoint=tmp_path / "saved", nodes=400, workers=1 + it % 2) for it in range(40)
+    ]
+    assert (results[0].optimal, results[-1].optimal, results[-1].cost, results[-1].solution[-1]) == (
+        False,
+        True,
+        34,
+        34,
+    )
+
+
+def test_generated_code_in_many_runs(tmp_path):
+    puzzle = edge.generate(5, seed=1)[0]
+    whole = edge.count(puzzle)
+    results = [
+        edge.count(puzzle, checkpoint=tmp_path / "saved", nodes=whole.nodes // 5, workers=1 + it % 3) for it in range(7)
+    ]
+    assert (counters(results[-1]), results[-1].solution.is_perfect) == (counters(whole), True)
+
+
+def saved_nodes(file):
+    return json.loads(file.read_text())["counters"]["nodes"] if file.exists() else 0
+
+
+def started(file, workers):
+    """The command, once it has saved some progress."""
+    arguments = [
+        "queens",
+        "count",
+        "15",
+        "--variant",
+        "bitboard",
+        "--json",
+        "--checkpoint",
+        file,
+        "--workers",
+        str(workers),
+    ]
+    before = saved_nodes(file)
+    process = subprocess.Popen(
+        [sys.executable, "-m", "clew", *arguments], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    )
+    while process.poll() is None and saved_nodes(file) == before:
+        time.sleep(0.005)
+    return process
+
+
+def test_killed_again_and_again(tmp_path):
+    draw, kills = random.Random(0), 0
+    while True:
+        with started(tmp_path / "saved.json", draw.choice([1, 1, 2])) as process:
+            time.sleep(draw.uniform(0, 0.2))
+            process.kill()
+            if printed := process.stdout.read():
+                break
+        kills += 1
+    assert kills >= 2
+    assert json.loads(printed).items() >= FIFTEEN.items()
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_saves_all_that_was_done(tmp_path, stop):
+    with started(tmp_path / "saved.json", 1) as process:
+        process.send_signal(stop)
+        result = json.loads(process.stdout.read())
+    assert (process.returncode, result["status"], result["nodes"]) == (
+        130,
+        "interrupted",
+        saved_nodes(tmp_path / "saved.json"),
+    )
+
+
+def test_a_full_disk_leaves_the_checkpoint_whole(tmp_path, monkeypatch):
+    def no_space(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    file = tmp_path / "saved.json"
+    clew.count(Queens(9), checkpoint=file, nodes=1000)
+    before = file.read_bytes()
+    with monkeypatch.context() as patch, pytest.warns(UserWarning, match="No space left"):  # noqa: PT031
+        patch.setattr("os.fsync", no_space)
+        assert clew.count(Queens(9), checkpoint=file).solutions == 352
+    assert (file.read_bytes(), list(tmp_path.iterdir())) == (before, [file])
+    assert clew.count(Queens(9), checkpoint=file).nodes == 8394
+
+
+@pytest.mark.parametrize(
+    ("other", "reason"),
+    [
+        ("queens count 9 --variant pruned", "it is of 8 queens, and this is 9 queens"),
+        ("queens count 8 --variant mirror", "the variant pruned, and this is mirror"),
+        ("queens solve 8 --variant pruned", "of a count, and this is a solve"),
+        ("queens count 8 --variant pruned --shuffle", "another order"),
+        ("subsets count 8", "and this is subsets"),
+    ],
+)
+def test_another_search_is_refused(cli, tmp_path, other, reason):
+    cli("queens", "count", 8, "--variant", "pruned", "--nodes", 50, "--checkpoint", "saved")
+    before = (tmp_path / "saved").read_bytes()
+    assert reason in cli(*other.split(), "--checkpoint", "saved", status=2).err
+    assert (tmp_path / "saved").read_bytes() == before
+
+
+def test_a_users_class_is_known_by_its_data_and_code(cli, tmp_path):
+    file, source = tmp_path / "mine.py", (ROOT / "examples" / "queens.py").read_text()
+    command = "--count", "--interpreted", "--nodes", 50, "--checkpoint", "saved"
+    file.write_text(source)
+    cli("run", file, 8, *command)
+    assert "another instance" in cli("run", file, 9, *command, status=2).err
+    file.write_text(source.replace("return row == self.n", "return row == self.n  # a comment"))
+    cli("run", file, 8, *command)
+    file.write_text(source.replace("return row == self.n", "return row >= self.n"))
+    assert "code has changed" in cli("run", file, 8, *command, status=2).err
+
+
+@pytest.mark.parametrize(
+    ("damage", "reason"),
+    [
+        (lambda it: it[:200], "not whole JSON"),
+        (lambda it: it.replace('"nodes": 50', '"nodes": 51'), "checksum does not match"),
+        (lambda it: it.replace('"version": 1', '"version": 2'), "needs a newer clew"),
+        (lambda it: "my notes", "not a checkpoint"),
+        (lambda it: "", "empty"),
+    ],
+)
+def test_a_damaged_checkpoint_is_refused(tmp_path, damage, reason):
+    file = tmp_path / "saved"
+    clew.count(Queens(8), checkpoint=file, nodes=50)
+    file.write_text(text := damage(file.read_text()))
+    with pytest.raises(clew.InputError, match=reason):
+        clew.count(Queens(8), checkpoint=file)
+    assert file.read_text() == text
+
+
+def test_a_checkpoint_of_version_1_opens(tmp_path):
+    file = shutil.copy(ROOT / "tests" / "stored" / "checkpoint_1.json", tmp_path)
+    assert counters(queens.count(10, checkpoint=file)) == counters(queens.count(10))
+
+
+def test_what_takes_no_checkpoint_says_so(cli, tmp_path):
+    (tmp_path / "two").write_text(".....1..1.43.31.\n" * 2)
+    assert "is for one puzzle" in cli("sudoku", "solve", "two", "--checkpoint", "saved", status=2).err
+    assert "can't save" in cli("queens", "count", 8, "--checkpoint", "nowhere/saved", status=2).err

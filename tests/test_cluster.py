@@ -1,0 +1,102 @@
+"""A real scheduler and two worker processes, on loopback. The workers can't import the tests or the examples."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from conftest import ROOT
+from golomb import Golomb
+from trees import counters
+
+import clew
+from clew import study
+from clew.problems import edge, queens
+
+SCRIPT = """
+import sys
+import clew
+from helper import Base
+
+class Mine(Base):
+    def weight(self, row):
+        return 2
+
+print(clew.count(Mine(10), cluster=sys.argv[1]).solutions)
+"""
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    from distributed import Client
+
+    folder = tmp_path_factory.mktemp("dask")
+    file = folder / "scheduler.json"
+
+    def start(*arguments):
+        command = [
+            sys.executable,
+            "-m",
+            "dask",
+            *arguments,
+            "--host",
+            "127.0.0.1",
+            "--scheduler-file",
+            file,
+            "--no-dashboard",
+        ]
+        processes.append(
+            subprocess.Popen([*command, "--dashboard-address", "127.0.0.1:0"], cwd=folder, stderr=subprocess.DEVNULL)
+        )
+
+    processes = []
+    try:
+        start("scheduler", "--port", "0")
+        for _ in range(2):
+            start("worker", "--nthreads", "1", "--no-nanny")
+        with Client(scheduler_file=str(file), timeout=120, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=120)
+            yield client, processes[1:]
+    finally:
+        for it in processes:
+            it.kill()
+            it.wait()
+
+
+def test_a_class_in_a_script(cluster, python, tmp_path):
+    (tmp_path / "helper.py").write_text((ROOT / "examples" / "queens.py").read_text().replace("Queens", "Base"))
+    (tmp_path / "script.py").write_text(SCRIPT)
+    assert python("script.py", cluster[0].scheduler.address).stdout == "1448\n"
+
+
+def test_optimising_and_generated_code(cluster):
+    result = clew.minimize(Golomb(9), cluster=cluster[0])
+    assert (result.cost, result.optimal) == (44, True)
+    puzzle = edge.generate(5)[0]
+    assert counters(edge.count(puzzle, cluster=cluster[0])) == counters(edge.count(puzzle))
+
+
+def test_a_study(cluster, tmp_path):
+    plan = study.Study(f"{ROOT}/examples/queens.py:Queens", [6, 7, 8], goal="count", nodes=10**6)
+    assert [it["solutions"] for it in study.run(plan, tmp_path / "runs.jsonl", cluster=cluster[0])] == [4, 40, 92]
+
+
+def test_a_worker_is_killed_during_a_count(cluster):
+    client, workers = cluster
+
+    def kill_one(result):
+        if result.nodes > 2e7:
+            workers[0].kill()
+
+    result = queens.count(15, "bitboard", cluster=client, progress=kill_one)
+    assert (result.solutions, result.nodes, workers[0].wait(5)) == (2_279_184, 171_129_072, -9)
+
+
+def test_a_local_cluster(python):
+    done = python("-m", "clew", "queens", "count", 12, "--cluster", "local", "--workers", 2, "--json")
+    assert (json.loads(done.stdout)["solutions"], "Traceback" in done.stderr) == (14_200, False)
+
+
+def test_a_missing_extra_names_its_install_command(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    assert "pip install '.[cluster]'" in cli("queens", "count", 8, "--cluster", "local", status=2).err

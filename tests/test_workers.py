@@ -1,0 +1,195 @@
+import os
+import signal
+import threading
+from itertools import pairwise
+
+import pytest
+from golomb import Golomb
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from queens import Queens
+from sudokus import SEVENTY_EIGHT
+from trees import RangeTree, counters, trees, walk
+
+import clew
+from clew.engine.limits import Limits
+from clew.engine.sharing import units
+from clew.problems import combinatorics, cover, edge, queens, sudoku
+from clew.problems.edge.tree import Tree
+
+
+@given(trees, st.integers(1, 9), st.booleans())
+def test_halves_add_up_exactly(tree, nodes, within_a_node):
+    pieces, results = [clew.Work()], []
+    while pieces:
+        search = clew.Search(tree, start=pieces.pop(), compiled=False)
+        results.append(search.run(nodes=nodes))
+        if work := search.open_work():
+            pieces += [quarter for half in work.halves(within_a_node) for quarter in half.halves(within_a_node)]
+    assert counters(*results) == counters(walk(tree))
+
+
+@given(trees, st.integers(2, 5))
+@settings(max_examples=40)
+def test_workers_equal_a_recursive_search(tree, workers):
+    expected, result = walk(tree), clew.count(tree, workers=workers)
+    assert (result.status, counters(result), result.score) == ("exhausted", counters(expected), expected.score)
+    assert sorted(clew.solutions(tree, workers=workers)) == sorted(expected.found)
+
+
+def puzzle():
+    return edge.generate(6, 5, seed=1, inner_colours=5, rim_colours=3)[0]
+
+
+@pytest.mark.parametrize(
+    "count",
+    [
+        lambda **it: clew.count(Queens(12), **it),
+        lambda **it: queens.count(14, **it),
+        lambda **it: queens.count(11, "random-order", seed=3, **it),
+        lambda **it: edge.count(puzzle(), **it),
+        lambda **it: edge.count(puzzle(), "naive-clean", **it),
+        lambda **it: cover.count([[(r, 0), (c, 1), (r + c) % 11] for r in range(11) for c in range(11)], **it),
+        lambda **it: sudoku.count(SEVENTY_EIGHT, "reading-order", **it),
+    ],
+)
+def test_built_in_counts_do_not_depend_on_the_workers(count):
+    one, several = count(workers=1), count(workers=3)
+    assert (several.status, counters(several), several.max_depth) == ("exhausted", counters(one), one.max_depth)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_halves_of_generated_code_add_up_exactly(seed):
+    small = edge.generate(4, seed=seed)[0]
+    search = Tree(edge.VARIANTS["naive-codegen"].settings, small, Limits.checked(None, None, None), {}).search()
+    pieces, results = [clew.Work()], []
+    while pieces:
+        search._move_to(pieces.pop())
+        results.append(search.run(nodes=23))
+        pieces += work.halves() if (work := search.open_work()) else []
+    assert counters(*results) == counters(edge.count(small, "naive-clean"))
+
+
+def test_published_count_on_two_workers(edge_data):
+    result = edge.count(edge.read_puzzle(next(edge_data.glob("small/set1_pieces_06x06*"))), workers=2)
+    assert (result.solutions, result.nodes) == (260, 69_284_104)
+
+
+class Lopsided(Queens):
+    def viable(self, row):
+        return row != 1 or self.column[5]
+
+
+def test_a_lopsided_tree_is_split_again(monkeypatch):
+    nodes_by_search = {}
+
+    def perform(search, unit):
+        outcome = units.perform(search, unit)
+        nodes_by_search[search] = nodes_by_search.get(search, 0) + outcome.result.nodes
+        return outcome
+
+    monkeypatch.setattr("clew.engine.sharing.crews.perform", perform)
+    result = clew.count(Lopsided(14), workers=2)
+    assert counters(result) == counters(clew.count(Lopsided(14)))
+    assert min(nodes_by_search.values()) > result.nodes / 100 and len(nodes_by_search) == 2  # noqa: PT018
+
+
+def test_limits_hold_for_all_the_workers_together():
+    assert clew.count(Queens(20), workers=3, nodes=123_456).nodes == 123_456
+    assert clew.count(Queens(13), workers=3, limit=5000).solutions == 5000
+    assert len(set(clew.solutions(Queens(12), workers=3, limit=700))) == 700
+    assert clew.count(Queens(20), workers=2, time=0.05).status == "time_limit"
+    first = clew.solve(Queens(24), workers=3)
+    assert (first.status, first.solutions, queens.is_valid(first.solution, 24)) == ("solved", 1, True)
+    assert clew.solve(Queens(3), workers=2).status == "exhausted"
+
+
+@pytest.mark.parametrize("workers", [2, 4])
+def test_optimisers_share_their_bound(workers):
+    costs = []
+    result = clew.minimize(Golomb(10), workers=workers, improved=lambda it: costs.append(it.cost))
+    assert (result.cost, result.optimal, result.solution[-1]) == (55, True, 55)
+    assert costs == sorted(set(costs), reverse=True)
+
+
+def test_a_memoised_count():
+    from test_memo import Remembered
+
+    problem = Remembered(range(1, 45), 500)
+    assert clew.count(problem, workers=3).solutions == clew.count(problem).solutions
+
+
+class WhereItRan(Queens):
+    def solution(self):
+        return os.getpid()
+
+
+def test_an_interpreted_class_runs_in_other_processes():
+    result = clew.count(WhereItRan(9), workers=2, compiled=False)
+    assert (counters(result), result.solution != os.getpid()) == (counters(clew.count(Queens(9))), True)
+
+
+def test_an_exception_in_a_worker_reaches_the_caller():
+    class Raising(Queens):
+        def complete(self, row):
+            return self.column[row + 1] and False
+
+    with pytest.raises(IndexError):
+        clew.count(Raising(9), workers=2)
+
+
+def test_ctrl_c_stops_every_worker():
+    result = clew.count(Queens(25), workers=2, progress=lambda _: signal.raise_signal(signal.SIGINT))
+    assert result.status == "interrupted"
+    assert not [it for it in threading.enumerate() if it.name.startswith("clew worker")]
+
+
+def test_methods_with_no_one_tree():
+    assert queens.solve(200, workers=2).status == clew.solve(Queens(30), restarts=500, workers=2).status == "solved"
+    hard = edge.generate(10, inner_colours=14, rim_colours=4)[0]
+    result = edge.solve(hard, "beam", workers=2, nodes=200_000)
+    assert (result.board.placed, result.nodes <= 200_000) == (100, True)
+    for refused in ({"checkpoint": "file"}, {"cluster": "local"}):
+        with pytest.raises(clew.InputError, match="has no single tree"):
+            edge.solve(hard, "beam", **refused)
+    with pytest.raises(clew.InputError, match="workers must be from 1"):
+        clew.count(Queens(4), workers=0)
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_the_share_done_never_goes_down(monkeypatch, workers):
+    for module in ("search", "sharing.coordinator"):
+        monkeypatch.setattr(f"clew.engine.{module}.PROGRESS_PERIOD", 0.005)
+    for count in (
+        lambda **it: queens.count(14, "pruned", **it),
+        lambda **it: edge.count(edge.generate(8)[0], time=0.3, **it),
+    ):
+        reports = []
+        count(workers=workers, progress=reports.append)
+        assert all(0 <= a.share_done <= b.share_done <= 1 for a, b in pairwise(reports))
+        assert reports[-1].seconds_left > 0
+
+
+def test_progress_on_a_pipe_is_plain_lines(cli):
+    printed = cli("queens", "count", 20, "--time", 1.3).err
+    assert "% done, about" in printed
+    assert not {"\r", "\x1b"} & set(printed)
+
+
+def test_estimates(cli):
+    for problem in (queens.problem(11), RangeTree(3, 17, 6), combinatorics.Budget(range(1, 23), 90)):
+        true, guess = clew.count(problem), clew.estimate(problem, probes=10**6)
+        assert (guess.nodes, guess.solutions) == pytest.approx((true.nodes, true.solutions), rel=0.3)
+        assert guess.nodes_range[0] * 0.95 <= true.nodes <= guess.nodes_range[1] * 1.05
+    assert clew.estimate(Queens(8)).is_exact
+    assert "about" in cli("queens", "estimate", 30, "--time", 0.1).out
+
+
+def test_probes_compiled_and_interpreted_agree():
+    compiled, interpreted = (clew.estimate(Queens(14), probes=300, compiled=it) for it in (True, False))
+    assert compiled.nodes == interpreted.nodes == pytest.approx(27_358_553, rel=0.5)
+
+
+def test_the_estimate_of_a_published_puzzle(edge_data):
+    guess = edge.estimate(edge.read_puzzle(next(edge_data.glob("small/set1_pieces_06x06*"))), probes=10**6)
+    assert guess.nodes == pytest.approx(69_284_104, rel=0.3)

@@ -19,6 +19,7 @@ from clew.errors import InputError
 
 IDLE_SECONDS = 20  # after which a process ends, as it must if its parent was killed
 ROLL_CALL_SECONDS = 1
+MOST_LOSSES = 1000  # in a row
 
 
 class Crew(ExitStack):
@@ -103,7 +104,7 @@ class Cluster(Crew):
         self.callback(self._pool.shutdown, wait=False)
         # As a task, and not scattered, so that the scheduler can make it again for a new worker.
         self._job = secrets.token_hex(), self._client.submit(bytes, job, pure=False)
-        self._size, self._next_roll_call = -1, 0.0
+        self._size, self._next_roll_call, self._losses = -1, 0.0, 0
 
     @property
     def size(self) -> int:  # type: ignore[override]
@@ -126,6 +127,9 @@ class Cluster(Crew):
         from distributed import KilledWorker
 
         if future.cancelled() or isinstance(future.exception(), KilledWorker):
-            self._next_roll_call = 0
+            self._next_roll_call, self._losses = 0, self._losses + 1
+            if self._losses > MOST_LOSSES:
+                raise InputError(f"{MOST_LOSSES} units running were lost; see the workers' logs")
             return None
+        self._losses = 0
         return super().outcome(future)

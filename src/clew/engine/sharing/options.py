@@ -39,4 +39,6 @@ class Sharing:
     def refuse_for(self, method: str) -> None:
         """For a method that can use the cores, but has no one tree to save or to hand out."""
         for name in (it for it in KEYWORDS[1:] if getattr(self, it) is not None):
-            raise InputError(f"{method} has no single tree to save or share out, so it takes no {name}")
+            raise InputError(
+                f"{method} has no single tree to save or share out, so it takes no {name}; a plain search does"
+            )

@@ -33,7 +33,8 @@ def problem(n: int, variant: str | Variant | None = None, seed: int = 0) -> Boar
 
 def solve(n: int, variant: str | Variant | None = None, **keywords: Unpack[Keywords]) -> Result:
     wants_a_tree = first_unless(keywords) != 1 or keywords.get("start")
-    chosen = _find(variant or (_plain(n) if wants_a_tree else RESTARTS))
+    is_kept = keywords.get("checkpoint") or keywords.get("cluster")
+    chosen = _find(variant or (_plain(n) if wants_a_tree else "fewest-options" if is_kept else RESTARTS))
     if wants_a_tree:
         return count(n, chosen, **{**keywords, "limit": first_unless(keywords)})
     if chosen.settings != RESTARTS.settings:

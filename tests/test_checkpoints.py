@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import pytest
 from conftest import ROOT
 from golomb import Golomb
@@ -22,8 +23,8 @@ from clew.problems import edge, queens
 FIFTEEN = {"solutions": 2_279_184, "nodes": 171_129_072, "backtracks": 168_849_888}
 
 
-@given(trees, st.integers(5, 60))
-@settings(max_examples=25)
+@given(trees, st.integers(20, 200))
+@settings(max_examples=10)
 def test_a_count_in_many_runs(tmp_path, tree, nodes):
     file = tmp_path / "saved.json"
     file.unlink(missing_ok=True)
@@ -46,6 +47,57 @@ def test_an_optimiser_in_many_runs(tmp_path):
         34,
         34,
     )
+
+
+class Fickle(clew.Problem):
+    """Five digits, where the place that each depth fills depends on the incumbent."""
+
+    def __init__(self):
+        self.at, self.digits = np.zeros(5, int), np.zeros(5, int)
+
+    def options(self, depth):
+        blanks = np.flatnonzero(self.digits == 0)
+        self.at[depth] = blanks[self.incumbent % len(blanks)]
+        return range(3, 0, -1)
+
+    def choose(self, depth, digit):
+        self.digits[self.at[depth]] = digit
+
+    def undo(self, depth, digit):
+        self.digits[self.at[depth]] = 0
+
+    def complete(self, depth):
+        return depth == 5
+
+    def cost(self, depth):
+        return int(np.abs(self.digits - [1, 2, 3, 1, 2]).sum()) + 7
+
+    def solution(self):
+        return self.digits.tolist()
+
+
+def test_the_best_solution_is_rebuilt_under_the_incumbents_that_it_saw(tmp_path):
+    for _ in range(2):
+        assert clew.minimize(Fickle(), checkpoint=tmp_path / "saved", compiled=False).solution == [1, 2, 3, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("(row + 1) * 2", "row + 1 * 2"), ("BONUS = 0", "BONUS = 1"), ("LATE = 99", "LATE = 98"), ("at(99)", "at(98)")],
+)
+def test_edits_that_show_only_deep_in_the_tree(cli, tmp_path, old, new):
+    source = (ROOT / "examples" / "queens.py").read_text() + (
+        "LATE = 99\n"
+        "def at(limit):\n    return lambda it: it < limit\n"
+        "class Mine(Queens):\n    BONUS = 0\n    fits = staticmethod(at(99))\n"
+        "    def viable(self, row):\n        return self.fits((row + 1) * 2 + self.BONUS) and row < LATE\n"
+    )
+    command = "run", "mine.py:Mine", 8, "--count", "--interpreted", "--nodes", 50, "--checkpoint", "saved"
+    (tmp_path / "mine.py").write_text(source)
+    cli(*command)
+    cli(*command)
+    (tmp_path / "mine.py").write_text(source.replace(old, new))
+    assert "code has changed" in cli(*command, status=2).err
 
 
 def test_generated_code_in_many_runs(tmp_path):

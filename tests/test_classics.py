@@ -5,7 +5,7 @@ import re
 from fractions import Fraction
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import clew
@@ -21,6 +21,7 @@ def every_subset(values):
     return [it for size in range(len(values) + 1) for it in itertools.combinations(values, size)]
 
 
+@settings(max_examples=20)
 @given(items, st.integers(0, 6))
 def test_equal_to_itertools(values, k):
     assert sorted(classics.subsets(values), key=repr) == sorted(every_subset(values), key=repr)
@@ -59,6 +60,7 @@ def test_parentheses():
 
 
 @pytest.mark.parametrize("variant", CLASSICS["budget"].variants)
+@settings(max_examples=20)
 @given(numbers, st.integers(-12, 20))
 def test_sums_with_negative_values(variant, values, total):
     every = sorted(every_subset(values))

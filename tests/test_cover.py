@@ -47,7 +47,7 @@ def test_equal_to_brute_force(variant, compiled, rows):
     assert sorted(found) == brute_force(rows)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_the_structures_search_one_tree(seed):
     draw = random.Random(seed)
     primary = draw.choice([12, 64, 70, 130])

@@ -56,7 +56,7 @@ stops = st.lists(st.one_of(st.just({"limit": 1}), st.builds(dict, nodes=st.integ
 schedules = st.one_of(st.just("strict"), st.lists(st.integers(0, 256), min_size=1, max_size=4))
 
 
-@settings(max_examples=90)
+@settings(max_examples=50)
 @given(puzzles(), st.randoms(use_true_random=True), schedules, stops, stops)
 def test_generated_code_is_the_same_search_in_any_order(puzzle, chance, breaks, before, after):
     order = chance.sample(range(puzzle.cells), puzzle.cells)

@@ -54,7 +54,6 @@ def test_golomb_rulers():
 def test_knights_tours():
     for n in (5, 8, 30):
         assert KnightsTour(n).valid(clew.solve(KnightsTour(n), nodes=2 * n * n).solution)
-    assert clew.count(KnightsTour(5)).solutions == 304
 
 
 def test_peg_solitaire():

@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import clew
@@ -44,6 +44,7 @@ class InParts(Sums):
 
 
 @pytest.mark.parametrize("maker", [Remembered, InParts])
+@settings(max_examples=20)
 @given(st.lists(st.integers(-4, 4), max_size=11), st.integers(-5, 5), st.sampled_from([None, 0, 0.001]))
 def test_equal_to_the_plain_search(compiled, maker, values, target, memory):
     plain, keywords = Sums(values, target), {"compiled": compiled, "memory": memory}

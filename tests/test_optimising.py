@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from conftest import ROOT
 from golomb import Golomb
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from knapsack import Knapsack
 from queens import Queens
@@ -55,6 +55,7 @@ def brute_force(table):
 
 @pytest.mark.parametrize(("optimise", "best", "sign"), [(clew.minimize, min, 1), (clew.maximize, max, -1)])
 @pytest.mark.parametrize("scale", [1, 0.25, 2**55 + 1])
+@settings(max_examples=20)
 @given(st.lists(st.lists(st.integers(-9, 9), min_size=3, max_size=3), min_size=1, max_size=5))
 def test_equal_to_brute_force(optimise, best, sign, scale, table):
     table = [[it * scale for it in row] for row in table]

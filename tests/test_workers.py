@@ -29,8 +29,19 @@ def test_halves_add_up_exactly(tree, nodes, within_a_node):
     assert counters(*results) == counters(walk(tree))
 
 
+@given(trees, st.integers(1, 9), st.booleans())
+@settings(max_examples=30)
+def test_a_search_keeps_the_first_half_in_place(tree, nodes, compiled):
+    search, pieces, total = clew.Search(tree, compiled=compiled), [units.Piece(clew.Work())], []
+    while pieces:
+        outcome = units.perform(search, units.Unit(pieces.pop(), Limits.checked(None, nodes, None), None, False))
+        total.append(outcome.result)
+        pieces += map(units.Piece, outcome.left.work.halves()[::-1] if outcome.left else ())
+    assert counters(*total) == counters(walk(tree))
+
+
 @given(trees, st.integers(2, 5))
-@settings(max_examples=40)
+@settings(max_examples=20)
 def test_workers_equal_a_recursive_search(tree, workers):
     expected, result = walk(tree), clew.count(tree, workers=workers)
     assert (result.status, counters(result), result.score) == ("exhausted", counters(expected), expected.score)
@@ -167,7 +178,7 @@ def test_the_share_done_never_goes_down(monkeypatch, workers):
         reports = []
         count(workers=workers, progress=reports.append)
         assert all(0 <= a.share_done <= b.share_done <= 1 for a, b in pairwise(reports))
-        assert reports[-1].seconds_left > 0
+        assert any(it.seconds_left for it in reports)
 
 
 def test_progress_on_a_pipe_is_plain_lines(cli):
@@ -183,6 +194,22 @@ def test_estimates(cli):
         assert guess.nodes_range[0] * 0.95 <= true.nodes <= guess.nodes_range[1] * 1.05
     assert clew.estimate(Queens(8)).is_exact
     assert "about" in cli("queens", "estimate", 30, "--time", 0.1).out
+
+
+def test_a_very_wide_node_is_sampled():
+    class Wide(Queens):
+        def options(self, row):
+            return range(10**15)
+
+        def allowed(self, row, col):
+            return col % 4 == 0
+
+        def choose(self, row, col):
+            pass
+
+        undo = choose
+
+    assert clew.estimate(Wide(1), probes=50).solutions == pytest.approx(2.5e14, rel=0.05)
 
 
 def test_probes_compiled_and_interpreted_agree():

@@ -1,5 +1,6 @@
 """Loading a class from `FILE.py:CLASS`."""
 
+import linecache
 import sys
 from pathlib import Path
 from types import ModuleType
@@ -35,6 +36,7 @@ def _load_module(file: str) -> ModuleType:
     module.__file__ = str(path.resolve())
     sys.modules[module.__name__] = module
     sys.path.insert(0, str(path.resolve().parent))
+    linecache.checkcache(file)  # so that a file that was edited since is read again
     exec(code, vars(module))
     return module
 

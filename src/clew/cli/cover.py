@@ -20,7 +20,7 @@ File = Annotated[str, typer.Argument(metavar="FILE", help="A line of items, then
 
 def _command(verb: str, description: str) -> None:
     @app.command(verb, help=description)
-    @options.searching(lists=verb == "list")
+    @options.searching(verb)
     def command(
         file: File, keywords: Keywords, variant: VariantName = None, out: Out = None, as_json: Json = False
     ) -> None:

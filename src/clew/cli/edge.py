@@ -135,7 +135,7 @@ def count(
 
 
 @app.command(help=options.ESTIMATE_HELP)
-@options.searching()
+@options.searching("estimate")
 def estimate(
     keywords: Keywords,
     source: Annotated[str, typer.Argument(metavar="PUZZLE", help=PUZZLE_HELP)],

@@ -63,6 +63,7 @@ SEARCH_OPTIONS = {
     "checkpoint": (Checkpoint, None),
     "cluster": (Cluster, None),
 }
+LEFT_OUT = {"list": ("checkpoint",), "estimate": ("nodes", "limit", "shuffle", "checkpoint", "cluster")}
 
 
 def variant(problem: str, name: VariantName, declared: Declared) -> Variant | None:
@@ -70,15 +71,15 @@ def variant(problem: str, name: VariantName, declared: Declared) -> Variant | No
     return known.find(name) if name else None
 
 
-def searching(lists: bool = False) -> Callable[[Command], Command]:
+def searching(verb: str = "solve") -> Callable[[Command], Command]:
     """Gives a command the options of a search, gathered in its parameter `keywords`."""
-    shared = {name: it for name, it in SEARCH_OPTIONS.items() if not (lists and name == "checkpoint")}
+    shared = {name: it for name, it in SEARCH_OPTIONS.items() if name not in LEFT_OUT.get(verb, ())}
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def run(**given: Any) -> None:
             keywords = {name: given.pop(name) for name in shared}
-            if keywords["workers"] is None and (keywords["nodes"] is None or keywords["cluster"]):
+            if keywords["workers"] is None and (keywords.get("nodes") is None or keywords["cluster"]):
                 keywords["workers"] = AUTO  # but a node limit should give the same result every time
             saved, out = keywords.get("checkpoint"), given.get("out")
             if saved and out and os.path.realpath(saved) == os.path.realpath(out):

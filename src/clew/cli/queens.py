@@ -28,7 +28,7 @@ def _drawing(columns: Sequence[int]) -> str:
 
 def _command(verb: str, description: str) -> None:
     @app.command(verb, help=description)
-    @options.searching(lists=verb == "list")
+    @options.searching(verb)
     def command(
         keywords: Keywords,
         n: Size,

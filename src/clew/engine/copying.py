@@ -127,13 +127,13 @@ def _contents(problem: object, attributes: dict[str, Any]) -> list[Any]:
 
 
 def _with_new_cells(function: FunctionType) -> FunctionType:
-    cells = tuple(CellType(*_held(it)) for it in function.__closure__ or ())
+    cells = tuple(CellType(*held(it)) for it in function.__closure__ or ())
     twin = FunctionType(function.__code__, function.__globals__, None, function.__defaults__, cells)
     twin.__kwdefaults__ = function.__kwdefaults__
     return twin
 
 
-def _held(cell: CellType) -> list[Any]:
+def held(cell: CellType) -> list[Any]:
     try:
         return [cell.cell_contents]
     except ValueError:
@@ -143,7 +143,7 @@ def _held(cell: CellType) -> list[Any]:
 def _rebind(function: FunctionType, copies: dict[int, Any]) -> None:
     """A lambda that closed over the problem, or over a part of it, must see the copy."""
     for cell in function.__closure__ or ():
-        for value in _held(cell):
+        for value in held(cell):
             cell.cell_contents = copies.get(id(value), value)
     function.__defaults__ = tuple(copies.get(id(it), it) for it in function.__defaults__ or ()) or None
 

@@ -19,12 +19,12 @@ from clew.engine.problem import Problem
 from clew.engine.search import Search
 from clew.engine.watch import Watch
 from clew.errors import Beyond64Bits, CompileError, DepthLimitError
-from clew.native.primitives import read_shared, scramble
+from clew.native.primitives import RANGE, kind_of, read_shared, scramble, span_of
 
 SECONDS = 1.5
 TRIAL_SHARE, TRIAL_NODES = 0.2, 10**5  # of the time; and the trial's nodes where there is no time limit
 STANDARD_ERRORS = 2
-FIRST_DEPTHS = 256
+FIRST_DEPTHS, MOST_TESTED = 256, 4096
 PAUSED, FINISHED, TOO_DEEP = range(3)
 
 
@@ -82,13 +82,8 @@ def probe(problem: Any, hooks: Hooks, tally: Tally) -> bool:
             solutions += like_this * hooks.weight(problem, depth)
         if is_leaf:
             break
-        children = 0
-        for option in hooks.options(problem, depth):
-            if hooks.allowed(problem, depth, option):
-                children += 1
-                chance = scramble(chance, children)
-                if chance % children == 0:  # which leaves each as likely as the others
-                    tally.path[depth] = option
+        chance = scramble(chance, depth)
+        children = pick(problem, hooks, tally, depth, chance)
         if not children:
             break
         hooks.allowed(problem, depth, tally.path[depth])  # again, in case it prepares for choose
@@ -105,6 +100,30 @@ def probe(problem: Any, hooks: Hooks, tally: Tally) -> bool:
         tally.solutions_squared + solutions * solutions,
     )
     return True
+
+
+def pick(problem: Any, hooks: Hooks, tally: Tally, depth: int, chance: int) -> float:
+    """Put one allowed option on the path, each as likely as the others, and return how many there are."""
+    options, children = hooks.options(problem, depth), 0
+    start, end, step = span_of(options) if kind_of(options) == RANGE else (0, 0, 1)
+    width = (end - start) // step
+    if width > MOST_TESTED:  # a sample stands for them all
+        for draw in range(MOST_TESTED):
+            children = consider(
+                problem, hooks, tally, depth, start + step * (scramble(~chance, draw) % width), children, chance
+            )
+        return children * (width / MOST_TESTED)
+    for option in options:
+        children = consider(problem, hooks, tally, depth, option, children, chance)
+    return float(children)
+
+
+def consider(problem: Any, hooks: Hooks, tally: Tally, depth: int, option: int, children: int, chance: int) -> int:
+    if not hooks.allowed(problem, depth, option):
+        return children
+    if scramble(chance, children) % (children + 1) == 0:
+        tally.path[depth] = option
+    return children + 1
 
 
 def estimate(

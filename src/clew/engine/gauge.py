@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from clew.engine.result import Result
 
-LEAST_TO_JUDGE = 1e-12
+LEAST_TO_JUDGE = 1e-9
 
 
 class Gauge:
@@ -21,5 +21,8 @@ class Gauge:
 
     def read(self, result: Result, left: float) -> Result:
         gained = self.share(left) - self.first_done
-        pace = (result.seconds - self.first_seconds) / gained if gained > LEAST_TO_JUDGE else None
-        return replace(result, share_done=self.done, seconds_left=pace and pace * (1 - self.done))
+        pace = (result.seconds - self.first_seconds) / gained if gained > 0 else None
+        is_telling = 1 - self.done > LEAST_TO_JUDGE
+        return replace(
+            result, share_done=self.done, seconds_left=pace and pace * (1 - self.done) if is_telling else None
+        )

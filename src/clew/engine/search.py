@@ -68,7 +68,7 @@ class Search:
         frames, megabytes = (problem._depth_limit, bool(shuffle), operator.index(seed or 0)), checked_memory(memory)
         self._stack = RememberingStack(*frames, megabytes) if hooks.remembers else Stack(*frames)
         self._first: Any = _NONE
-        self._first_path: tuple[int, ...] | None = None
+        self._first_at: Work | None = None
         self._cost: Any = None
         self._status: Status = "running"
         self._broken = False
@@ -113,23 +113,47 @@ class Search:
         self._advance = self._rebound()
         self._go_to(work)
 
+    def _take_up(self, work: Work) -> None:
+        """Stand at the work. If it is the first half of what is open, the path need not be walked again."""
+        here = None if self._broken else self.open_work()
+        if here == work:
+            return
+        is_inner = here and here.floor <= work.floor and (here.floor < work.floor or here.spared <= work.spared)
+        same_place = here and (here.path, here.entered, here.left, here.incumbents) == (
+            work.path,
+            work.entered,
+            work.left,
+            work.incumbents,
+        )
+        if here and is_inner and same_place and here.above[work.floor - here.floor :] == work.above:
+            self._narrow(work)
+        else:
+            self._move_to(work)
+
+    def _narrow(self, work: Work) -> None:
+        self._stack.spare(work.floor, work.spared)
+        self._stack.mark_partial()
+
     def _twin(self) -> "Search":
         """Another search of the same tree, for another thread, with no new compile."""
         twin = copy.copy(self)
         twin._incumbents, twin._cost = self._incumbents[:1], None
-        twin._first, twin._first_path, twin._interrupted_early = _NONE, None, False
+        twin._first, twin._first_at, twin._interrupted_early = _NONE, None, False
         twin._stack = self._stack.fresh()
         if isinstance(self._stack.path, list):
             twin._stack.use_lists()
         twin._broken = True  # until it is moved somewhere
         return twin
 
-    def _solution_at(self, path: tuple[int, ...]) -> Any:
+    def _solution_at(self, place: Work) -> Any:
         """The value of a solution that an earlier run found."""
+        path = place.path
         if self._hooks.solution is None:
             return path
         problem = self._copy()
         for depth in range(len(path) + 1):
+            if depth < len(place.incumbents):
+                problem.incumbent = place.incumbents[depth]
             self._hooks.viable(problem, depth)
             self._hooks.complete(problem, depth)
             if depth < len(path):
@@ -148,7 +172,11 @@ class Search:
         return tuple(map(stack.width, range(min(stack.depth + (stack.phase == SCAN), DEPTHS_THAT_COUNT))))
 
     def _share_left(self) -> float:
-        work = open_work(self._stack)
+        stack = self._stack
+        if stack.depth > stack.floor + DEPTHS_THAT_COUNT:
+            above = [stack.options_left(stack.floor + it) for it in range(DEPTHS_THAT_COUNT)]
+            return share_left(Work([0] * (stack.floor + len(above)), above=above), self._widths())  # type: ignore[arg-type]
+        work = open_work(stack)
         return share_left(work, self._widths()) if work else 0.0
 
     def _rebound(self) -> Callable[[], int]:
@@ -324,7 +352,9 @@ class Search:
         hook = self._hooks.solution
         value = self._stack.current_path() if hook is None else detached(hook(self._problem))
         if self._first is _NONE or self._hooks.sign:
-            self._first, self._first_path = value, self._stack.current_path()
+            eras = self._stack.eras[: self._stack.depth if self._incumbents else 0]
+            self._first = value
+            self._first_at = Work(self._stack.current_path(), incumbents=tuple(self._incumbents[it] for it in eras))
         return value
 
     def _step(self) -> int:

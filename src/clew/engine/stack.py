@@ -238,16 +238,23 @@ class Stack:
         else:
             self.cursor = self.end - left * (self.step if kind == RANGE else 1)
 
-    def spare_last(self, count: int) -> None:
-        """Drop options from the back of the deepest frame."""
-        kind, self.spared = self.kinds[self.depth], count
-        if kind == BITS:
-            mask = self.cursor % 2**64 if self.cursor < 0 else self.cursor
-            for _ in range(count):
+    def spare(self, floor: int, count: int) -> None:
+        """Make this open node the floor, and leave its last options to another search."""
+        more = count - (self.spared if floor == self.floor else 0)
+        self.floor, self.spared = floor, count
+        if not more:
+            return
+        if self.kinds[floor] == BITS:
+            mask = int(self.cursor if floor == self.depth else self.cursors[floor])
+            mask = mask % 2**64 if mask < 0 else mask
+            for _ in range(more):
                 mask ^= 1 << mask.bit_length() - 1
-            self.cursor = mask
+            self.cursors[floor] = mask
         else:
-            self.ends[self.depth] = self.end = self.end - count * (self.step if kind == RANGE else 1)
+            self.ends[floor] -= more * (int(self.steps[floor]) if self.kinds[floor] == RANGE else 1)
+        if floor == self.depth:
+            self.end = int(self.ends[floor])
+            self.cursor = int(self.cursors[floor]) if self.kinds[floor] == BITS else self.cursor
 
     def remaining(self) -> Any:
         """The options left in the deepest frame."""

@@ -102,7 +102,7 @@ def go_to(work: Work, stack: Stack, advance: Callable[[], int], recall: Callable
         _check(work, 0 <= left <= total, depth, "has fewer options")
         stack.keep_last(left)
         if depth == work.floor and work.spared:
-            stack.spare_last(work.spared)
+            stack.spare(depth, work.spared)
         if depth < len(work.path):
             _choose(work, stack, advance)
     stack.floor, stack.is_replaying = work.floor, False
@@ -113,7 +113,7 @@ def go_to(work: Work, stack: Stack, advance: Callable[[], int], recall: Callable
 def share_left(work: Work, widths: Sequence[int]) -> float:
     """The work's share of the whole tree, if the subtrees of each node were equal."""
     sizes = list(accumulate(widths, lambda size, width: size / max(width, 1), initial=1.0))
-    lefts = [it - work.spared * (level == 0) for level, it in enumerate(work._lefts)]
+    lefts = [it - work.spared * (level == 0) for level, it in enumerate(work._lefts[: len(widths)])]
     below = 0.0 if work.left is not None else sizes[min(len(work.path), len(widths))]
     return below + sum(left * size for left, size in zip(lefts, sizes[work.floor + 1 :], strict=False))
 

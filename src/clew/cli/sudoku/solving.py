@@ -62,9 +62,7 @@ def command(counting: bool) -> Callable[..., None]:
     return run
 
 
-@options.searching()
 def _report(
-    keywords: Keywords,
     result: sudoku.SudokuResult,
     source: str,
     counting: bool,
@@ -90,7 +88,7 @@ def _report(
     output.finish(result, as_json, refuted=is_final and not counting and not result.solutions)
 
 
-@options.searching(lists=True)
+@options.searching("list")
 def list_solutions(
     keywords: Keywords,
     source: Source = None,
@@ -111,7 +109,7 @@ def list_solutions(
     output.report_list(found.mapped(framed if as_grid and not as_json else str), as_json, out)
 
 
-@options.searching()
+@options.searching("estimate")
 def estimate(
     keywords: Keywords,
     source: Source = None,

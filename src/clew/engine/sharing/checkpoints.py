@@ -82,7 +82,8 @@ def _ledger(content: dict[str, Any]) -> Ledger:
     ]
     ledger = Ledger(pieces, content["whole"], {it: content["counters"][it] for it in COUNTERS})
     return replace(
-        ledger, **{it: _tuples(content[it]) for it in ("max_depth", "seconds", "path", "cost", "best", "score")}
+        ledger,
+        **{it: _tuples(content[it]) for it in ("max_depth", "seconds", "path", "incumbents", "cost", "best", "score")},
     )
 
 

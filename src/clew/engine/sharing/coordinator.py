@@ -27,6 +27,8 @@ from clew.errors import InputError
 ALONE_SECONDS = 0.1  # with "auto", before the other workers join
 SAVE_SECONDS, SAVE_SHARE = (0.25, 30), 0.1  # the least and most between checkpoints; and as a share of the run so far
 SHORTEST_WAIT, LAST_WAIT = 0.001, 3
+# On a deep path, reaching a piece may cost more than searching it. Such costs are held to one part in THRIFT.
+COSTLY, THRIFT = 0.005, 20
 LISTED_AT_ONCE = 256
 
 
@@ -42,13 +44,17 @@ class Coordinator:
         saved = None if sharing.checkpoint is None else checkpoints.load(sharing.checkpoint, self._identity)
         start = Piece(search.open_work() or Work(), search._widths())
         self._ledger = saved or Ledger([start], start.share, max_depth=self._first.max_depth)
-        self._solution = None if self._ledger.path is None else search._solution_at(self._ledger.path)
+        self._solution = (
+            None
+            if self._ledger.path is None
+            else search._solution_at(Work(self._ledger.path, incumbents=self._ledger.incumbents))
+        )
         self._set_up = self._first.seconds + perf_counter() - began
         self._status: Status = "running"
         self._depth = 0
         self._running: dict[Future[Any], Unit] = {}
         self._found: list[Any] = []
-        self._patience = SHORTEST_WAIT
+        self._overhead = self._split_again_at = 0.0
 
     @property
     def result(self) -> Result:
@@ -136,8 +142,10 @@ class Coordinator:
         spent = self._ledger.seconds - self._began
         is_alone = self._sharing.is_auto and isinstance(crew, Threads) and spent < ALONE_SECONDS
         size = 1 if is_alone else crew.size
-        waiting = self._waiting(wanted=size + size // 2 - len(self._running) if size > 1 else 0)
-        seconds = max(0, min(crew.longest_slice, crew.shortest_slice + spent / 10, self._limits.time - spent))
+        may_split = size > 1 and perf_counter() >= self._split_again_at
+        waiting = self._waiting(wanted=size + size // 2 - len(self._running) if may_split else 0)
+        usual = min(crew.longest_slice, crew.shortest_slice + spent / 10)
+        seconds = max(0, min(max(usual, THRIFT * self._overhead), self._limits.time - spent))
         for idle, piece in zip(range(size - len(self._running), 0, -1), waiting, strict=False):
             nodes = (
                 self._last_node - self._ledger.counters["nodes"] - sum(it.limits.nodes for it in self._running.values())
@@ -152,8 +160,10 @@ class Coordinator:
                 )
                 unit = Unit(piece, limits, self._ledger.cost, self._every)
                 self._running[crew.submit(unit)] = unit
-        is_short = len(self._running) < size
-        done = wait(self._running, self._patience if is_short else PROGRESS_PERIOD / 2, FIRST_COMPLETED).done
+        is_short = may_split and len(self._running) < size
+        done = wait(
+            self._running, max(SHORTEST_WAIT, self._overhead) if is_short else PROGRESS_PERIOD / 2, FIRST_COMPLETED
+        ).done
         if is_short and not done:
             crew.recall()
         self._collect(crew, done)
@@ -189,7 +199,10 @@ class Coordinator:
             self._solution = outcome.result.solution if is_new else self._solution
             self._depth = outcome.result.depth_at_stop
             self._found += outcome.found if self._every and (is_new or not self._sign) else []
-            self._patience = max(SHORTEST_WAIT, 2 * outcome.set_up, self._patience / 2)
+            self._overhead = max(outcome.set_up, self._overhead / 2)
+            if outcome.set_up > max(COSTLY, outcome.result.seconds):
+                self._split_again_at = perf_counter() + THRIFT * outcome.set_up
+            self._first = replace(self._first, compiled=self._first.compiled and outcome.result.compiled)
             if is_new and self._sign:
                 crew.recall()
 

@@ -1,12 +1,14 @@
 """Those who do the units: threads, processes or a cluster."""
 
+import os
 import secrets
+import signal
 import threading
 import warnings
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
 from contextlib import ExitStack
-from time import perf_counter
+from time import perf_counter, sleep
 from typing import Any
 
 from clew.engine import clock
@@ -17,7 +19,6 @@ from clew.engine.sharing.shipping import packed
 from clew.engine.sharing.units import Outcome, Unit, perform, perform_elsewhere
 from clew.errors import InputError
 
-IDLE_SECONDS = 20  # after which a process ends, as it must if its parent was killed
 ROLL_CALL_SECONDS = 1
 MOST_LOSSES = 1000  # in a row
 
@@ -85,12 +86,30 @@ class Processes(Crew):
 
         super().__init__()
         self.size, self._job = size, (secrets.token_hex(), packed(make))
-        self._pool = ProcessPoolExecutor(size, timeout=IDLE_SECONDS, initializer=ignore_ctrl_c)
+        self._pool = ProcessPoolExecutor(size, initializer=_serve, initargs=(os.getpid(),))
         self.callback(self._pool.shutdown, kill_workers=True)
 
     def submit(self, unit: Unit) -> Future[Any]:
         future: Future[Any] = self._pool.submit(perform_elsewhere, *self._job, unit)
         return future
+
+    def outcome(self, future: Future[Any]) -> Outcome | None:
+        if isinstance(future.exception(), BrokenExecutor):
+            raise InputError("a worker process died, perhaps for want of memory; a checkpoint keeps the work done")
+        return super().outcome(future)
+
+
+def _serve(parent: int) -> None:
+    """Signals are for the parent to handle, and a worker never outlives it."""
+
+    def end_with_parent() -> None:
+        while os.getppid() == parent:
+            sleep(ROLL_CALL_SECONDS)
+        os._exit(0)
+
+    ignore_ctrl_c()
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 class Cluster(Crew):

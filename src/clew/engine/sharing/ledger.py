@@ -19,6 +19,7 @@ class Ledger:
     max_depth: int = 0
     seconds: float = 0
     path: Path | None = None
+    incumbents: tuple[Any, ...] = ()  # that the nodes on `path` saw
     cost: Any = None
     best: Path | None = None
     score: Any = None
@@ -28,8 +29,8 @@ class Ledger:
         result, place = outcome.result, next(i for i, it in enumerate(self.pieces) if it is piece)
         self.pieces[place : place + 1] = [outcome.left] if outcome.left else []
         is_new = bool(result.solutions) and (self.path is None or (sign != 0 and sign * result.cost < sign * self.cost))  # type: ignore[operator]
-        if is_new:
-            self.path, self.cost = outcome.path, result.cost
+        if is_new and (at := outcome.solution_at):
+            self.path, self.incumbents, self.cost = at.path, at.incumbents, result.cost
         for name in COUNTERS:
             self.counters[name] += is_new if sign and name == "solutions" else getattr(result, name)
         self.max_depth = max(self.max_depth, result.max_depth)

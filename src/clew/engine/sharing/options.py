@@ -36,9 +36,7 @@ class Sharing:
     def is_wanted(self) -> bool:
         return self.size > 1 or self.checkpoint is not None or self.cluster is not None
 
-    def refuse_for(self, method: str) -> None:
+    def refuse_for(self, method: str, instead: str = "a plain search") -> None:
         """For a method that can use the cores, but has no one tree to save or to hand out."""
         for name in (it for it in KEYWORDS[1:] if getattr(self, it) is not None):
-            raise InputError(
-                f"{method} has no single tree to save or share out, so it takes no {name}; a plain search does"
-            )
+            raise InputError(f"{method} has no single tree to save or share out, so it takes no {name}; {instead} does")

@@ -10,7 +10,10 @@ from typing import Any
 
 from clew.errors import InputError
 
-PACKAGE = Path(__file__).parents[2]
+INSTALLED = [
+    Path(__file__).parents[2],
+    *(Path(sysconfig.get_path(it)) for it in ("stdlib", "platstdlib", "purelib", "platlib")),
+]
 
 
 def packed(value: Any) -> bytes:
@@ -29,20 +32,19 @@ def packer() -> Iterator[Callable[[Any], bytes]]:
         except Exception as error:
             raise InputError(f"the problem can't be sent to another process: {error}") from None
 
-    installed = [PACKAGE, *(Path(sysconfig.get_path(it)) for it in ("stdlib", "platstdlib", "purelib", "platlib"))]
     already = cloudpickle.list_registry_pickle_by_value()
     with ExitStack() as registered:
         for name, module in list(sys.modules.items()):
-            if name not in already and _is_the_users(name, module, installed):
+            if name not in already and is_the_users(module) and module.__name__ == name:
                 cloudpickle.register_pickle_by_value(module)
                 registered.callback(cloudpickle.unregister_pickle_by_value, module)
         yield pack
 
 
-def _is_the_users(name: str, module: Any, installed: list[Path]) -> bool:
+def is_the_users(module: Any) -> bool:
     file = vars(module).get("__file__") if type(module) is ModuleType else None
-    if not (isinstance(file, str) and file.endswith(".py") and module.__name__ == name):
+    if not (isinstance(file, str) and file.endswith(".py")):
         return False
     return not (
-        {"site-packages", "dist-packages"} & set(Path(file).parts) or any(map(Path(file).is_relative_to, installed))
+        {"site-packages", "dist-packages"} & set(Path(file).parts) or any(map(Path(file).is_relative_to, INSTALLED))
     )

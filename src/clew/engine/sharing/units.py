@@ -38,10 +38,10 @@ class Unit:
 
 @dataclass(frozen=True)
 class Outcome:
-    """The counters of `result` are the unit's own. `path` leads to its solution, and `left` is what remains."""
+    """The counters of `result` are the unit's own. `left` is what remains, and `set_up` the time not spent searching."""
 
     result: Result
-    path: tuple[int, ...] | None
+    solution_at: Work | None
     found: list[Any]
     left: Piece | None
     set_up: float
@@ -50,14 +50,14 @@ class Outcome:
 def perform(search: Search, unit: Unit) -> Outcome:
     began = perf_counter()
     search._beat(unit.cost)
-    if search._broken or search.open_work() != unit.piece.work:
-        search._move_to(unit.piece.work)
-    before, set_up = search.result, perf_counter() - began
+    search._take_up(unit.piece.work)
+    before = search.result
     search._unspent_set_up = 0
     found = list(search._run(unit.limits, None, unit.every_solution))
-    after, left = search.result, search.open_work()
-    result = replace(after, **{name: getattr(after, name) - getattr(before, name) for name in COUNTERS})
-    return Outcome(result, search._first_path, found, Piece(left, search._widths()) if left else None, set_up)
+    after, work = search.result, search.open_work()
+    result = replace(after, **{name: getattr(after, name) - getattr(before, name) for name in (*COUNTERS, "seconds")})
+    left = Piece(work, search._widths()) if work else None
+    return Outcome(result, search._first_at, found, left, perf_counter() - began - result.seconds)
 
 
 class _Kept(threading.local):

@@ -54,7 +54,7 @@ def solve(
     elif limits.time == math.inf and limits.nodes == NO_LIMIT:
         raise InputError(f"{chosen.name} plans by its budget, so the time must be finite")
     sharing, start = Sharing.of(keywords), from_board and _starting_board(from_board, puzzle)
-    sharing.refuse_for(f"the variant {chosen.name}")
+    sharing.refuse_for(f"the variant {chosen.name}", "naive-codegen")
     team = Team(min(sharing.size, limits.nodes))
 
     def run(seed: int, limits: Limits, progress: Progress | None) -> EdgeResult:

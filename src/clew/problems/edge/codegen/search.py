@@ -43,6 +43,10 @@ class GeneratedSearch(Search):
         super()._move_to(work)
         self._hand_over()
 
+    def _narrow(self, work: Work) -> None:
+        """The generated code has its own copy of the stack, so it starts afresh."""
+        self._move_to(work)
+
     def _twin(self) -> Search:
         twin: Any = super()._twin()
         twin._memory = self._memory and self._memory.for_another_search()

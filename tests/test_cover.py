@@ -96,6 +96,7 @@ def test_the_order_does_not_depend_on_the_hash_seed(python):
         ("a b\n\n| c\na\nb c", "line 5: 'c' is neither a primary nor a secondary item"),
         ("a | x\na x:1 x:2", "line 2: the item 'x' is in it twice"),
         ("a b\nb\na:1", "line 3: 'a' is a primary item, so it takes no colour"),
+        ("\x1b[1m| a note\na\na", "a control character"),
         ("| nothing", "there is no line of items"),
         ("My puzzle\na b\na b", "a title must start with |"),
     ],

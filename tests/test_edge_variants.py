@@ -122,6 +122,23 @@ def test_incremental_mrv_equals_a_fresh_count(look_ahead, puzzle, chance):
             assert offered == sorted(domains[cell])
 
 
+@pytest.mark.parametrize("order", ["mrv", "row-major"])
+def test_a_break_between_pins_does_not_bar_matching_tiles(order):
+    tiles = [
+        (0, 0, 1, 2),
+        (2, 0, 3, 2),
+        (0, 0, 2, 3),
+        (0, 3, 2, 3),
+        (2, 2, 0, 1),
+        (3, 0, 0, 3),
+        (0, 0, 3, 1),
+        (0, 1, 2, 1),
+    ]
+    puzzle = edge.Puzzle(2, 4, tuple(tiles), (edge.Pin(1, 0, 0), edge.Pin(0, 5, 2)))
+    problem, board_at = readable(puzzle, order=order, breaks=[200], breaks_per_cell=1)
+    assert {board_at([int(it)]).breaks for it in problem.options(0) if problem.allowed(0, it)} == {1}
+
+
 def breaks_by_cell(board):
     ends = [(cell, board.neighbour(cell, side)) for cell, side, matches in board.joins() if not matches]
     return Counter(cell for pair in ends for cell in pair)
@@ -135,7 +152,8 @@ def test_breaks_offer_exactly_what_budget_and_cap_allow(puzzle, schedule, cap, c
         board = board_at(path)
         assert (problem.breaks, problem.score(len(path))) == (board.breaks, board.score)
         if board.placed < puzzle.cells:
-            budget = sum(depth * puzzle.cells / 256 <= board.placed + 1 for depth in schedule)
+            # Pins may break a join between them before the schedule allows one. A matching tile is still legal.
+            budget = max(board.breaks, sum(depth * puzzle.cells / 256 <= board.placed + 1 for depth in schedule))
             depth = len(path)
             cell = int(problem.next_cell(depth) if order == "mrv" else open_cells(puzzle, order)[depth])
             children = [

@@ -14,6 +14,7 @@ from clew.checking.walks import Budget, described, place
 from clew.engine.copying import private_copy
 from clew.engine.problem import Problem
 from clew.engine.search import Search
+from clew.engine.work import share_ahead
 from clew.errors import CompileError, InterpretedWarning
 
 CHECK = "compiling"
@@ -119,7 +120,7 @@ def _compared(problem: Problem, interpreted: Problem, budget: Budget) -> Finding
         message = f"On {extent}, the compiled and the interpreted search agree."
         if not first.fast.search.result.compiled:
             message += " But a value outgrew 64 bits, so the compiled one went on interpreted."
-        share = 1.0 if first.is_whole else min(0.999, 1 - first.plain.search._share_left())
+        share = 1.0 if first.is_whole else min(0.999, 1 - share_ahead(first.plain.search._stack))
         return Finding(CHECK, "passed" if first.is_whole else "inconclusive", message, share)
     again = race()
     again.run(replace(budget, deadline=np.inf, nodes=first.agreed + 2 * STRIDE), first.agreed)

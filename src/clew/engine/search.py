@@ -3,18 +3,15 @@
 import copy
 import math
 import operator
-import os
-import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from pathlib import Path
 from time import perf_counter
 from typing import Any
 
 from clew.engine import clock, loop
 from clew.engine.copying import detached, private_copy
-from clew.engine.failures import note_path, repeat_in_python, resume_in_python
+from clew.engine.failures import caller_level, note_path, repeat_in_python, resume_in_python
 from clew.engine.gauge import Gauge
 from clew.engine.hooks import Hooks
 from clew.engine.interrupts import Interrupt
@@ -23,15 +20,14 @@ from clew.engine.memo import RememberingStack, checked_memory
 from clew.engine.optimising import SIGNS, first_incumbent
 from clew.engine.problem import Problem
 from clew.engine.result import Result, Status
-from clew.engine.stack import DONE, ENTER, LEAVE, NO_LIMIT, SCAN, Stack
+from clew.engine.stack import DONE, ENTER, LEAVE, NO_LIMIT, Stack
 from clew.engine.variants import check_choice
-from clew.engine.work import Work, go_to, open_work, share_left
+from clew.engine.work import Work, go_to, open_work, share_ahead
 from clew.errors import Beyond64Bits, CompileError, InterpretedWarning
 
 Progress = Callable[[Result], object]
 
 PROGRESS_PERIOD = 0.1
-DEPTHS_THAT_COUNT = 200  # toward the share done
 _NONE = object()
 
 
@@ -79,7 +75,7 @@ class Search:
             self._advance = self._prepare()
         self._interrupted_early = interrupt.requested
         self._go_to(start if isinstance(start, Work) else Work(tuple(start)))
-        self._whole = self._share_left()
+        self._whole = share_ahead(self._stack)
         self.charge_set_up(perf_counter() - began - self._compile_seconds)
 
     def _copy(self) -> Problem:
@@ -145,39 +141,10 @@ class Search:
         twin._broken = True  # until it is moved somewhere
         return twin
 
-    def _solution_at(self, place: Work) -> Any:
-        """The value of a solution that an earlier run found."""
-        path = place.path
-        if self._hooks.solution is None:
-            return path
-        problem = self._copy()
-        for depth in range(len(path) + 1):
-            if depth < len(place.incumbents):
-                problem.incumbent = place.incumbents[depth]
-            self._hooks.viable(problem, depth)
-            self._hooks.complete(problem, depth)
-            if depth < len(path):
-                next(iter(self._hooks.options(problem, depth)), None)
-                self._hooks.allowed(problem, depth, path[depth])
-                self._hooks.choose(problem, depth, path[depth])
-        return detached(self._hooks.solution(problem))
-
     def _unwind(self) -> None:
         """Undo the path, for the sake of a class that keeps state in a global."""
         for depth, option in reversed(list(enumerate(() if self._compiled else self._stack.current_path()))):
             self._hooks.undo(self._problem, depth, option)
-
-    def _widths(self) -> tuple[int, ...]:
-        stack = self._stack
-        return tuple(map(stack.width, range(min(stack.depth + (stack.phase == SCAN), DEPTHS_THAT_COUNT))))
-
-    def _share_left(self) -> float:
-        stack = self._stack
-        if stack.depth > stack.floor + DEPTHS_THAT_COUNT:
-            above = [stack.options_left(stack.floor + it) for it in range(DEPTHS_THAT_COUNT)]
-            return share_left(Work([0] * (stack.floor + len(above)), above=above), self._widths())  # type: ignore[arg-type]
-        work = open_work(stack)
-        return share_left(work, self._widths()) if work else 0.0
 
     def _rebound(self) -> Callable[[], int]:
         """The loop, on the present problem and stack."""
@@ -272,7 +239,7 @@ class Search:
         if self._wants_compiled:
             raise CompileError(f"{name} can't be compiled. {why}") from None
         message = f"{name} can't be compiled, so it runs interpreted, about 100 times slower. {why}"
-        warnings.warn(message, InterpretedWarning, stacklevel=_caller_level())
+        warnings.warn(message, InterpretedWarning, stacklevel=caller_level())
         self._compiled = False
 
     def _compile(self) -> Callable[[], int]:
@@ -291,7 +258,7 @@ class Search:
         report_at = self._seconds + PROGRESS_PERIOD
         self._status = "running"
         stack.lists_solutions = every_solution
-        gauge = Gauge(self._whole, self._share_left(), self._seconds) if progress and goal == math.inf else None
+        gauge = Gauge(self._whole, share_ahead(self._stack), self._seconds) if progress and goal == math.inf else None
         while self._status == "running":
             wants_value = every_solution or self._first is _NONE or bool(self._hooks.sign)
             stack.solution_limit = int(min(stack.solutions + 1 if wants_value else goal, NO_LIMIT))
@@ -307,7 +274,7 @@ class Search:
                             value = self._solution()
                         self._seconds = before + perf_counter() - began
                         if progress and self._seconds >= report_at:
-                            progress(gauge.read(self.result, self._share_left()) if gauge else self.result)
+                            progress(gauge.read(self.result, share_ahead(self._stack)) if gauge else self.result)
                             report_at = self._seconds + PROGRESS_PERIOD
                         self._status = self._judge(event, goal, deadline, interrupt.requested)
                 if interrupt.requested and self._status == "running":
@@ -392,12 +359,3 @@ class Search:
 
 def _plain(number: Any) -> Any:
     return number.item() if hasattr(number, "item") else number
-
-
-def _caller_level() -> int:
-    """The `stacklevel` of the nearest frame outside clew, counted from the caller of this function."""
-    package = str(Path(__file__).parents[1]) + os.sep
-    frame, level = sys._getframe(1), 1
-    while frame.f_back and frame.f_code.co_filename.startswith(package):
-        frame, level = frame.f_back, level + 1
-    return level

@@ -9,6 +9,8 @@ from clew.engine import clock
 from clew.engine.loop import NEEDS_ROOM
 from clew.engine.stack import DONE, ENTER, LEAVE, NO_LIMIT, SCAN, Stack
 
+DEPTHS_THAT_COUNT = 200  # toward a share of the tree
+
 
 @dataclass(frozen=True)
 class Work:
@@ -108,6 +110,20 @@ def go_to(work: Work, stack: Stack, advance: Callable[[], int], recall: Callable
     stack.floor, stack.is_replaying = work.floor, False
     stack.reset_counters()
     stack.mark_partial()
+
+
+def widths_of(stack: Stack) -> tuple[int, ...]:
+    """How many options each open node had."""
+    return tuple(map(stack.width, range(min(stack.depth + (stack.phase == SCAN), DEPTHS_THAT_COUNT))))
+
+
+def share_ahead(stack: Stack) -> float:
+    """The share of the tree that a paused search has left."""
+    if stack.depth > stack.floor + DEPTHS_THAT_COUNT:
+        above = tuple(stack.options_left(stack.floor + it) for it in range(DEPTHS_THAT_COUNT))
+        return share_left(Work((0,) * (stack.floor + len(above)), above=above), widths_of(stack))
+    work = open_work(stack)
+    return share_left(work, widths_of(stack)) if work else 0.0
 
 
 def share_left(work: Work, widths: Sequence[int]) -> float:

@@ -5,7 +5,7 @@ import hashlib
 import os
 import sys
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from importlib import metadata
 from pathlib import Path
 from types import CodeType
@@ -48,6 +48,9 @@ def _toolchain() -> bytes:
 
 def _tokens(value: Any, seen: dict[Function, int]) -> Iterator[bytes]:
     """The value, spelled so that different values never read alike. Line numbers are left out."""
+    if isinstance(value, CodeType):
+        yield _code_digest(value, value.co_exceptiontable, value.co_varnames)
+        return
     if isinstance(value, Function):
         if value in seen:
             yield b"function %d" % seen[value]
@@ -66,6 +69,12 @@ def _tokens(value: Any, seen: dict[Function, int]) -> Iterator[bytes]:
         yield f"{type(value).__name__} {value!r}".encode()
 
 
+@lru_cache(maxsize=1024)
+def _code_digest(code: CodeType, *parts_that_equality_may_ignore: Any) -> bytes:
+    tokens = _tokens([getattr(code, name) for name in CODE_PARTS], {})
+    return b"code " + hashlib.sha256(b"".join(len(it).to_bytes(8, "little") + it for it in tokens)).digest()
+
+
 def _parts(value: Any) -> list[Any] | None:
     if isinstance(value, tuple | list):
         return list(value)
@@ -73,8 +82,6 @@ def _parts(value: Any) -> list[Any] | None:
         return [part for item in sorted(value.items()) for part in item]
     if isinstance(value, frozenset):
         return sorted(value, key=repr)
-    if isinstance(value, CodeType):
-        return [getattr(value, name) for name in CODE_PARTS]
     if dataclasses.is_dataclass(value):
         return [getattr(value, it.name) for it in dataclasses.fields(value)]
     return None

@@ -21,7 +21,7 @@ from clew.engine.sharing.ledger import Ledger
 from clew.engine.sharing.options import Sharing
 from clew.engine.sharing.units import Piece, Unit
 from clew.engine.stack import NO_LIMIT
-from clew.engine.work import Work
+from clew.engine.work import Work, widths_of
 from clew.errors import InputError
 
 ALONE_SECONDS = 0.1  # with "auto", before the other workers join
@@ -42,13 +42,9 @@ class Coordinator:
         began = perf_counter()
         self._identity = identity_of(search, goal) if sharing.checkpoint is not None else {}
         saved = None if sharing.checkpoint is None else checkpoints.load(sharing.checkpoint, self._identity)
-        start = Piece(search.open_work() or Work(), search._widths())
+        start = Piece(search.open_work() or Work(), widths_of(search._stack))
         self._ledger = saved or Ledger([start], start.share, max_depth=self._first.max_depth)
-        self._solution = (
-            None
-            if self._ledger.path is None
-            else search._solution_at(Work(self._ledger.path, incumbents=self._ledger.incumbents))
-        )
+        self._solution = self._ledger.solution(search)
         self._set_up = self._first.seconds + perf_counter() - began
         self._status: Status = "running"
         self._depth = 0

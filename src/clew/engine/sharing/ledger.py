@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from clew.engine.copying import detached
 from clew.engine.result import COUNTERS
+from clew.engine.search import Search
 from clew.engine.sharing.units import Outcome, Piece
 
 Path = tuple[int, ...]
@@ -37,3 +39,20 @@ class Ledger:
         if result.score is not None and (self.score is None or result.score > self.score):
             self.best, self.score = result.best, result.score
         return is_new
+
+    def solution(self, search: Search) -> Any:
+        """The value of the solution at `path`, which an earlier run found, by walking to it."""
+        hooks, path = search._hooks, self.path
+        if path is None or hooks.solution is None:
+            return path
+        problem = search._copy()
+        for depth in range(len(path) + 1):
+            if depth < len(self.incumbents):
+                problem.incumbent = self.incumbents[depth]
+            hooks.viable(problem, depth)
+            hooks.complete(problem, depth)
+            if depth < len(path):
+                next(iter(hooks.options(problem, depth)), None)  # a generator does nothing until it is read
+                hooks.allowed(problem, depth, path[depth])
+                hooks.choose(problem, depth, path[depth])
+        return detached(hooks.solution(problem))

@@ -10,7 +10,7 @@ from typing import Any
 from clew.engine.limits import Limits
 from clew.engine.result import COUNTERS, Result
 from clew.engine.search import Search
-from clew.engine.work import Work, share_left
+from clew.engine.work import Work, share_left, widths_of
 from clew.errors import InterpretedWarning
 
 MOST_JOBS_KEPT = 2
@@ -38,7 +38,7 @@ class Unit:
 
 @dataclass(frozen=True)
 class Outcome:
-    """The counters of `result` are the unit's own. `left` is what remains, and `set_up` the time not spent searching."""
+    """The counters of `result` are the unit's own. `left` remains, and `set_up` was spent other than searching."""
 
     result: Result
     solution_at: Work | None
@@ -56,7 +56,7 @@ def perform(search: Search, unit: Unit) -> Outcome:
     found = list(search._run(unit.limits, None, unit.every_solution))
     after, work = search.result, search.open_work()
     result = replace(after, **{name: getattr(after, name) - getattr(before, name) for name in (*COUNTERS, "seconds")})
-    left = Piece(work, search._widths()) if work else None
+    left = Piece(work, widths_of(search._stack)) if work else None
     return Outcome(result, search._first_at, found, left, perf_counter() - began - result.seconds)
 
 

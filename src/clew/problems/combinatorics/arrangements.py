@@ -39,15 +39,34 @@ class Subsets(Problem):
         return 1 << self.n
 
 
-class Permutations(Problem):
+class Picking(Problem):
     """Depth d picks the item for place d, of `k` places."""
 
-    def __init__(self, items: Iterable[Any], k: int | None = None) -> None:
+    def __init__(self, items: Iterable[Any], k: int | None) -> None:
         self.items = Items(items)
         self.n = len(self.items.all)
         self.k = self.n if k is None else checked_size("k", k)
-        self.used = np.zeros(self.n, bool)
         self.picked = np.zeros(self.k, np.int64)
+
+    def complete(self, depth: int) -> bool:
+        return depth == self.k
+
+    def solution(self) -> Chosen:
+        return self.items.at(self.picked.tolist())
+
+    def valid(self, chosen: Chosen) -> bool:
+        return len(set(chosen.positions)) == self.k
+
+    def describe(self, depth: int, item: int) -> str:
+        return str(self.items.all[item])
+
+
+class Permutations(Picking):
+    """Any item that is not yet used."""
+
+    def __init__(self, items: Iterable[Any], k: int | None = None) -> None:
+        super().__init__(items, k)
+        self.used = np.zeros(self.n, bool)
 
     def options(self, depth: int) -> range:
         return range(self.n if self.k <= self.n else 0)
@@ -62,29 +81,16 @@ class Permutations(Problem):
     def undo(self, depth: int, item: int) -> None:
         self.used[item] = False
 
-    def complete(self, depth: int) -> bool:
-        return depth == self.k
-
-    def solution(self) -> Chosen:
-        return self.items.at(self.picked.tolist())
-
-    def valid(self, chosen: Chosen) -> bool:
-        return len(set(chosen.positions)) == self.k
-
-    def describe(self, depth: int, item: int) -> str:
-        return str(self.items.all[item])
-
     def space(self) -> int:
         return int(self.n**self.k)
 
 
-class Combinations(Problem):
-    """Depth d picks an item that comes after the last. With `cut`, not one so late that too few are left."""
+class Combinations(Picking):
+    """An item that comes after the last. With `cut`, not one so late that too few are left."""
 
     def __init__(self, items: Iterable[Any], k: int, cut: bool = True) -> None:
-        self.items = Items(items)
-        self.n, self.k, self.cut = len(self.items.all), checked_size("k", k), cut
-        self.picked = np.zeros(self.k, np.int64)
+        super().__init__(items, checked_size("k", k))
+        self.cut = cut
 
     def options(self, depth: int) -> range:
         return range(self.picked[depth - 1] + 1 if depth else 0, self.n)
@@ -94,18 +100,6 @@ class Combinations(Problem):
 
     def choose(self, depth: int, item: int) -> None:
         self.picked[depth] = item
-
-    def complete(self, depth: int) -> bool:
-        return depth == self.k
-
-    def solution(self) -> Chosen:
-        return self.items.at(self.picked.tolist())
-
-    def valid(self, chosen: Chosen) -> bool:
-        return len(set(chosen.positions)) == self.k
-
-    def describe(self, depth: int, item: int) -> str:
-        return str(self.items.all[item])
 
     def space(self) -> int:
         return 1 << self.n

@@ -23,8 +23,8 @@ def parse(text: str) -> Cover:
     primary, *secondary = (it.split() for it in re.split(r"(?<!\S)\|(?!\S)", header))
     if len(secondary) > 1:
         raise LineError(first, "the line of items has a second |")
-    for name in (it for part in (primary, *secondary) for it in part if "|" in it or ":" in it):
-        raise LineError(first, f"an item's name can't hold | or :, as {name!r} does")
+    for name in (it for part in (primary, *secondary) for it in part if "|" in it or ":" in it or not it.isprintable()):
+        raise LineError(first, f"an item's name can't hold |, : or a control character, as {name!r} does")
     try:
         return Cover([it.split() for _, it in rest], primary, secondary[0] if secondary else ())
     except OptionError as error:

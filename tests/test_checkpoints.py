@@ -20,7 +20,7 @@ from trees import counters, trees, walk
 import clew
 from clew.problems import edge, queens
 
-FIFTEEN = {"solutions": 2_279_184, "nodes": 171_129_072, "backtracks": 168_849_888}
+FOURTEEN = {"solutions": 365_596, "nodes": 27_358_553, "backtracks": 26_992_957}
 
 
 @given(trees, st.integers(20, 200))
@@ -118,9 +118,9 @@ def started(file, workers):
     arguments = [
         "queens",
         "count",
-        "15",
+        "14",
         "--variant",
-        "bitboard",
+        "random-order",
         "--json",
         "--checkpoint",
         file,
@@ -146,7 +146,7 @@ def test_killed_again_and_again(tmp_path):
                 break
         kills += 1
     assert kills >= 2
-    assert json.loads(printed).items() >= FIFTEEN.items()
+    assert json.loads(printed).items() >= FOURTEEN.items()
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])

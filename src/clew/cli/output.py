@@ -224,7 +224,7 @@ def report_estimate(estimate: Estimate, as_json: bool, out: str | None) -> NoRet
             return f"{label:10} {value:,}" if name != "seconds" else f"{label:10} {show(value)}"
         if high == math.inf:
             return f"{label:10} " + (
-                "too many to say" if value == math.inf else f"at least {show(low)}; the probes can't say more"
+                "too many to say" if value == math.inf else f"{show(value)} by the probes, but perhaps far more"
             )
         return f"{label:10} about {show(value)} ({show(low)} to {show(high)})"
 

@@ -24,6 +24,8 @@ from clew.native.primitives import RANGE, kind_of, read_shared, scramble, span_o
 SECONDS = 1.5
 TRIAL_SHARE, TRIAL_NODES = 0.2, 10**5  # of the time; and the trial's nodes where there is no time limit
 STANDARD_ERRORS = 2
+FEWEST_THAT_COUNT = 10  # probes, by Kish's effective sample size
+PACE_ERROR = 1.25  # a short trial judges the speed no better than this factor
 FIRST_DEPTHS, MOST_TESTED = 256, 4096
 PAUSED, FINISHED, TOO_DEEP = range(3)
 
@@ -177,7 +179,7 @@ def estimate_by(
         solutions=solutions,
         solutions_range=solutions_range,
         seconds=nodes * pace,
-        seconds_range=(nodes_range[0] * pace, nodes_range[1] * pace),
+        seconds_range=(nodes_range[0] * pace / PACE_ERROR, nodes_range[1] * pace * PACE_ERROR),
         probes=tally.probes,
         ignores_key=search._hooks.remembers,
     )
@@ -208,9 +210,9 @@ def _probe_for(seconds: float, original: Problem, tally: Tally, compiled: bool) 
 
 
 def _mean(total: float, squares: float, count: int, seen: int) -> tuple[float, tuple[float, float]]:
-    """With its range, and none below what the trial has `seen`. Probes that found nothing set no upper limit."""
+    """With its range, and none below what the trial has `seen`. A sum that rests on a few probes has no upper end."""
     mean = total / count
-    is_known = count > 1 and total > 0 and squares < math.inf
+    is_known = 0 < squares < math.inf and total * total / squares >= FEWEST_THAT_COUNT
     margin = STANDARD_ERRORS * math.sqrt(max(0, squares / count - mean * mean) / (count - 1)) if is_known else math.inf
     return max(mean, seen), (
         max(seen, mean - margin if is_known else 0),

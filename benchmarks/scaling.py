@@ -13,7 +13,7 @@ from clew.problems import cover, edge, queens
 sys.path.insert(0, str(ROOT / "examples"))
 from queens import Queens
 
-PAIRS = 5
+PAIRS = 9
 
 
 class Lopsided(Queens):

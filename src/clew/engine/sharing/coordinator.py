@@ -28,7 +28,7 @@ ALONE_SECONDS = 0.1  # with "auto", before the other workers join
 SAVE_SECONDS, SAVE_SHARE = (0.25, 30), 0.1  # the least and most between checkpoints; and as a share of the run so far
 SHORTEST_WAIT, LAST_WAIT = 0.001, 3
 # On a deep path, reaching a piece may cost more than searching it. Such costs are held to one part in THRIFT.
-COSTLY, THRIFT = 0.005, 20
+COSTLY, THRIFT = 0.015, 20
 LISTED_AT_ONCE = 256
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from clew.checking.report import Finding
 from clew.checking.values import contrast, key_of, same, shown
 from clew.checking.walks import Budget, Enough, Walk, described, place
-from clew.engine.copying import private_copy
+from clew.engine.copying import own_attributes, private_copy
 from clew.engine.problem import Problem
 from clew.engine.relay import Relay
 
@@ -95,7 +95,7 @@ def _agree(hook: str, first: Any, second: Any, state: Any) -> bool:
         return True
     if hook == "options":
         return Counter(map(key_of, first)) == Counter(map(key_of, second)) if isinstance(second, list) else False
-    is_unordered = hook == "solution" and any(isinstance(it, set | dict) for it in _attributes(state).values())
+    is_unordered = hook == "solution" and any(isinstance(it, set | dict) for it in own_attributes(state).values())
     return is_unordered and key_of(first, in_any_order=True) == key_of(second, in_any_order=True)
 
 
@@ -140,7 +140,7 @@ def _explained(problem: Problem, written: Recording, reference: Walk, question: 
             "Hooks must depend on the path alone, and not on chance, the clock or a global."
         )
         return replace(fault, message="\n".join(lines))
-    left, right = _attributes(ours.kept), _attributes(theirs.kept)
+    left, right = own_attributes(ours.kept), own_attributes(theirs.kept)
     differing = [it for it in left | right if not same(left.get(it, ABSENT), right.get(it, ABSENT))]
     if not differing and not isinstance(answer, Raised):
         lines.append("The two states are equal but for rounding, or the order of a set. Whole numbers would be safer.")
@@ -172,12 +172,6 @@ def _explained(problem: Problem, written: Recording, reference: Walk, question: 
     if not (written.error or reference.error):
         lines.append(f"As written, the search finds {written.outcome}. With copies it finds {reference.outcome}.")
     return replace(fault, message="\n".join(lines), attributes=tuple(dict.fromkeys([*needed, *overwritten])))
-
-
-def _attributes(state: Any) -> dict[str, Any]:
-    parts: Any = object.__getstate__(state)
-    own, slots = parts if isinstance(parts, tuple) else (parts, None)
-    return dict(own or {}) | (slots or {})
 
 
 def _repeats(walk: Walk, state: Any, question: Question, answer: Any) -> bool:

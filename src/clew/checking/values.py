@@ -11,6 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from clew.text import stable_repr
+
 ROUNDINGS, LEAST_TOLERANCE = 1000, 1e-9
 LARGEST_AMOUNT = 1e15  # anything larger stands for infinity
 MOST_PLACES = 3
@@ -39,17 +41,14 @@ def _parts(value: Any) -> dict[Any, Any] | None:
     """What a container or an object holds, by the suffix that reaches it."""
     if isinstance(value, dict):
         return {
-            f"[{_spelt(key)}{_spelt(getattr(key, '__dict__', '')).strip(chr(39))}]": it for key, it in value.items()
+            f"[{stable_repr(key)}{stable_repr(getattr(key, '__dict__', '')).strip(chr(39))}]": it
+            for key, it in value.items()
         }
     if isinstance(value, list | tuple | deque):
         return {f"[{place}]": it for place, it in enumerate(value)}
     if hasattr(value, "__dict__") and not callable(value):
         return {f".{name}": it for name, it in vars(value).items()}
     return None
-
-
-def _spelt(value: Any) -> str:
-    return re.sub(" at 0x[0-9a-f]+", "", repr(value))
 
 
 def _reachable(root: Any) -> Iterator[tuple[str, Any, dict[Any, Any] | None]]:
@@ -133,9 +132,9 @@ def _leaf(value: Any) -> Hashable:
     if isinstance(value, np.ndarray):
         return key_of(value)
     if isinstance(value, set | frozenset):
-        return frozenset(_spelt(it) if hasattr(it, "__dict__") else key_of(it) for it in value)
+        return frozenset(stable_repr(it) if hasattr(it, "__dict__") else key_of(it) for it in value)
     value = plain(value)
-    return f"{value:.9g}" if isinstance(value, float) else _spelt(value)
+    return f"{value:.9g}" if isinstance(value, float) else stable_repr(value)
 
 
 def contrast(name: str, ours: Any, theirs: Any, wording: str) -> str:

@@ -105,9 +105,14 @@ def detached(value: Any) -> Any:
 def _attributes(problem: object) -> dict[str, Any]:
     """The object's own attributes, and the arrays of its class, which a hook might write."""
     members = {name: it for owner in reversed(type(problem).__mro__) for name, it in vars(owner).items()}
-    state: Any = object.__getstate__(problem)
+    return {name: it for name, it in members.items() if isinstance(it, np.ndarray)} | own_attributes(problem)
+
+
+def own_attributes(value: object) -> dict[str, Any]:
+    """Those in its dict, and those in its slots."""
+    state: Any = object.__getstate__(value)
     own, slots = state if isinstance(state, tuple) else (state, None)
-    return {name: it for name, it in members.items() if isinstance(it, np.ndarray)} | (own or {}) | (slots or {})
+    return dict(own or {}) | (slots or {})
 
 
 def _contents(problem: object, attributes: dict[str, Any]) -> list[Any]:

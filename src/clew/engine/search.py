@@ -114,14 +114,7 @@ class Search:
         here = None if self._broken else self.open_work()
         if here == work:
             return
-        is_inner = here and here.floor <= work.floor and (here.floor < work.floor or here.spared <= work.spared)
-        same_place = here and (here.path, here.entered, here.left, here.incumbents) == (
-            work.path,
-            work.entered,
-            work.left,
-            work.incumbents,
-        )
-        if here and is_inner and same_place and here.above[work.floor - here.floor :] == work.above:
+        if here and here.begins_with(work):
             self._narrow(work)
         else:
             self._move_to(work)

@@ -49,6 +49,15 @@ class Work:
     def _at(self, depth: int, left: int, above: tuple[int, ...] = (), spared: int = 0) -> "Work":
         return Work(self.path[:depth], True, left, above, spared, self.incumbents[: depth + 1])
 
+    def begins_with(self, part: "Work") -> bool:
+        """Whether `part` starts at the same place, and ends no later."""
+        start = self.path, self.entered, self.left, self.incumbents
+        return (
+            start == (part.path, part.entered, part.left, part.incumbents)
+            and (self.floor, self.spared) <= (part.floor, part.spared)
+            and self.above[part.floor - self.floor :] == part.above
+        )
+
     def split(self) -> list["Work"]:
         """One piece for each level, deepest first. Their counts add up exactly to those of the whole."""
         ancestors = [self._at(depth, left) for depth, left in enumerate(self.above, self.floor)]

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import math
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from clew.engine.variants import Variant, check_choice
 from clew.errors import InputError
 from clew.study.records import VERSION
 from clew.study.subjects import BUILT_IN, Subject, find_subject
+from clew.text import stable_repr
 
 MOST_RUNS = 100_000
 
@@ -122,8 +122,7 @@ def _listed(what: str, values: Any) -> Sequence[Any]:
 
 
 def _described(value: Any) -> str:
-    """A function's repr has its address, which differs from run to run."""
-    return getattr(value, "__qualname__", None) or re.sub(" at 0x[0-9a-f]+", "", repr(value))
+    return getattr(value, "__qualname__", None) or stable_repr(value)
 
 
 def _digest(data: Any) -> str:

@@ -13,6 +13,7 @@ from clew.study import tables
 from clew.study.analysis import Summary, summarise
 from clew.study.page import best_board, page
 from clew.study.records import Record, read_records
+from clew.text import printable
 
 
 def report(results: StrPath, folder: StrPath, metric: str | None = None) -> list[Path]:
@@ -56,11 +57,7 @@ def markdown(records: list[Record], families: dict[str, list[Summary]]) -> str:
 
 def _text(text: str) -> str:
     """Users' text stays text."""
-    return re.sub(r"[\\`*\[\]<>|&#~!]|(?<!\w)_|_(?!\w)", r"\\\g<0>", _printable(text))
-
-
-def _printable(text: str) -> str:
-    return "".join(it if it.isprintable() else " " for it in text)
+    return re.sub(r"[\\`*\[\]<>|&#~!]|(?<!\w)_|_(?!\w)", r"\\\g<0>", printable(text))
 
 
 def _table(rows: list[list[str]], text_columns: int) -> str:
@@ -79,4 +76,4 @@ def _cell(value: Any) -> Any:
     """A spreadsheet would run text that starts like a formula."""
     if not isinstance(value, str):
         return value
-    return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + _printable(value)
+    return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + printable(value)

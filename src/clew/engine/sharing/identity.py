@@ -3,7 +3,6 @@
 import ast
 import hashlib
 import inspect
-import re
 import sys
 import textwrap
 from collections.abc import Iterator
@@ -17,6 +16,8 @@ from clew.engine.copying import held
 from clew.engine.search import Search
 from clew.engine.sharing.shipping import is_the_users
 from clew.engine.work import Work
+from clew.native.bytecode import nested_codes
+from clew.text import stable_repr
 
 FIRST_NODES = 200
 
@@ -77,7 +78,7 @@ def _tokens(root: Any) -> Iterator[bytes]:
             yield b"%d" % len(parts)
             pending += parts
         else:
-            yield b"again" if id(value) in seen else re.sub(" at 0x[0-9a-f]+", "", repr(value)).encode(errors="replace")
+            yield b"again" if id(value) in seen else stable_repr(value).encode(errors="replace")
 
 
 def _code_of(maker: type) -> list[Any]:
@@ -95,9 +96,7 @@ def _parts_of_code(value: Any) -> list[Any]:
     """Source is taken without comments or layout. A function typed at a prompt has none, so its constants stand in."""
     if not isinstance(value, FunctionType):
         return _code_of(value) if isinstance(value, type) else []
-    codes = [value.__code__]
-    for code in codes:
-        codes += [it for it in code.co_consts if isinstance(it, CodeType)]
+    codes = list(nested_codes(value.__code__))
     try:
         source: Any = ast.unparse(ast.parse(textwrap.dedent(inspect.getsource(value))))
     except (OSError, SyntaxError):

@@ -7,7 +7,7 @@ from typing import Any, Unpack
 
 from clew.engine.api import Keywords, Solutions, listing, split_keywords
 from clew.engine.estimating import Estimate, estimate_by
-from clew.engine.limits import Limits
+from clew.engine.limits import Limits, first_unless
 from clew.engine.problem import Label, Problem
 from clew.engine.result import Result
 from clew.engine.search import Progress
@@ -38,8 +38,7 @@ def solve(
 
     The result is no worse than `from_board`, which the beam and `auto` try to repair.
     """
-    if keywords.get("limit") is None:
-        keywords["limit"] = 1
+    keywords["limit"] = first_unless(keywords)
     walks_a_tree = keywords["limit"] != 1 or any(map(keywords.get, ("start", "shuffle")))
     chosen = VARIANTS.find(variant or (BEST_FOR_COUNTING if walks_a_tree and not from_board else BEST_FOR_SOLVING))
     if isinstance(chosen.settings, Backtracker) and not chosen.settings.fills_the_board:

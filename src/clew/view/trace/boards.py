@@ -9,6 +9,7 @@ import numpy as np
 
 from clew.checking.values import plain, shown
 from clew.engine.problem import Problem
+from clew.text import printable
 
 CELL = 40
 LINE, LETTER = 20, 8.5  # of text in a 14-point fixed-width font
@@ -27,7 +28,7 @@ class Spot(NamedTuple):
 
 
 def as_text(text: object) -> str:
-    return escape("".join(it if it.isprintable() else " " for it in str(text)))
+    return escape(printable(str(text)))
 
 
 def cell_text(column: int, row: int, text: object, attributes: str = "") -> str:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from clew.engine.problem import Problem
 from clew.engine.relay import Relay
+from clew.text import printable
 from clew.view.trace.boards import Board, Spot
 
 START, PLACE, REFUSE, CUT, SOLUTION, UNDO, END = "start", "place", "refuse", "cut", "solution", "undo", "end"
@@ -24,8 +25,7 @@ class Event(NamedTuple):
 
     @property
     def words(self) -> str:
-        label = "".join(it if it.isprintable() else " " for it in self.label)
-        return f"{self.kind} {label}".rstrip()
+        return f"{self.kind} {printable(self.label)}".rstrip()
 
 
 @dataclass

@@ -85,13 +85,12 @@ def test_boards_are_full_repeatable_and_only_improve(method):
 
 
 @pytest.mark.parametrize("method", METHODS)
-@settings(max_examples=15)
+@settings(max_examples=25)
 @given(puzzles())
 def test_small_puzzles_are_solved_or_filled(method, puzzle):
     result = edge.solve(puzzle, method, nodes=300_000)
     assert result.board.placed == puzzle.cells
-    if method != "dfs-best":
-        assert (result.status == "solved") == bool(brute_force(puzzle))
+    assert (result.status == "solved") == bool(brute_force(puzzle))
 
 
 @pytest.mark.parametrize("method", ["auto", "dfs-best"])
@@ -111,15 +110,32 @@ def test_a_set_that_lacks_a_corner_leaves_one_cell_empty(method):
     assert edge.solve(spoiled, method, nodes=100_000).board.placed == 24
 
 
+def with_two_swapped(puzzle, solution):
+    codes = list(solution.placements)
+    inner = [it for it in range(puzzle.cells) if not puzzle.is_border(it) and it not in solution.pinned]
+    a, b = inner[len(inner) * 5 // 12 :][:2]
+    codes[a], codes[b] = codes[b], codes[a]
+    return edge.Board.of(puzzle, codes)
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_a_starting_board_is_never_made_worse(method):
-    codes = list(HARD_SOLUTION.placements)
-    a, b = [it for it in range(144) if not HARD.is_border(it) and it not in HARD_SOLUTION.pinned][40:42]
-    codes[a], codes[b] = codes[b], codes[a]
-    start = edge.Board.of(HARD, codes)
-    result = edge.solve(HARD, method, from_board=start, nodes=10**7)
-    assert result.score >= start.score > 255
-    assert result.status == "solved" or method == "dfs-best"
+    start = with_two_swapped(HARD, HARD_SOLUTION)
+    assert edge.solve(HARD, method, from_board=start, nodes=1000).score >= start.score > 255
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_damaged_board_ends_solved(method):
+    """The beams repair it. dfs-best takes it only as a score to beat, so it gets a puzzle within its reach."""
+    puzzle, solution = edge.generate(5, seed=3) if method == "dfs-best" else (HARD, HARD_SOLUTION)
+    start = with_two_swapped(puzzle, solution)
+    assert not start.is_perfect
+    assert edge.solve(puzzle, method, from_board=start, nodes=10**7).status == "solved"
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_dfs_best_drops_a_quota_that_cuts_every_solution(seed):
+    assert edge.solve(edge.generate(4, 3, seed=seed)[0], "dfs-best", nodes=300_000).status == "solved"
 
 
 def test_a_starting_board_may_be_partial_but_not_illegal():

@@ -2,7 +2,6 @@ import copy
 import errno
 import json
 import random
-import shutil
 import signal
 import subprocess
 import sys
@@ -18,7 +17,7 @@ from queens import Queens
 from trees import counters, trees, walk
 
 import clew
-from clew.problems import edge, queens
+from clew.problems import edge
 
 FOURTEEN = {"solutions": 365_596, "nodes": 27_358_553, "backtracks": 26_992_957}
 
@@ -221,11 +220,6 @@ def test_a_damaged_checkpoint_is_refused(tmp_path, damage, reason):
     with pytest.raises(clew.InputError, match=reason):
         clew.count(Queens(8), checkpoint=file)
     assert file.read_text() == text
-
-
-def test_a_checkpoint_of_version_1_opens(tmp_path):
-    file = shutil.copy(ROOT / "tests" / "stored" / "checkpoint_1.json", tmp_path)
-    assert counters(queens.count(10, checkpoint=file)) == counters(queens.count(10))
 
 
 def test_what_takes_no_checkpoint_says_so(cli, tmp_path):

@@ -83,17 +83,22 @@ def test_polyominoes():
 
 
 @pytest.mark.parametrize(
-    ("problem", "goal"),
+    ("problem", "goal", "status"),
     [
-        (Colouring(ROOT / "examples" / "petersen.col"), "minimize"),
-        (Golomb(4), "minimize"),
-        (Timetable(LESSONS[:5], hours=3), "minimize"),
-        (KnightsTour(4), None),
-        (Pegs("oooo/o.oo/oooo"), None),
+        (Golomb(4), "minimize", "passed"),
+        (Timetable(LESSONS[:5], hours=3), "minimize", "passed"),
+        (KnightsTour(4), None, "passed"),
+        (Knapsack([60, 100, 120], [10, 20, 30], 50), "maximize", "trusted"),  # these two have no valid
+        (Pegs("oooo/o.oo/oooo"), None, "trusted"),
     ],
 )
-def test_examples_have_no_fault(problem, goal):
-    assert clew.check(problem, goal=goal, nodes=2000, compiled=False).ok
+def test_examples_pass_the_check(problem, goal, status):
+    assert clew.check(problem, goal=goal, nodes=20_000, compiled=False).status == status
+
+
+def test_colouring_passes_the_check(tmp_path):
+    (tmp_path / "wheel").write_text("p edge 6 10\n" + "".join(f"e {it} {it % 5 + 1}\ne {it} 6\n" for it in range(1, 6)))
+    assert clew.check(Colouring(tmp_path / "wheel"), goal="minimize", compiled=False).status == "passed"
 
 
 def test_examples_use_only_the_public_api():

@@ -123,5 +123,5 @@ def test_check_finds_a_bound_that_cuts_the_optimum():
     (fault,) = clew.check(Hasty(*arguments), goal="maximize", compiled=False).faults
     assert (fault.check, fault.solution, "the optimum" in fault.message) == ("bound", [1, 2], True)
     assert clew.check(Hasty(*arguments), compiled=False)["bound"].verdict == "fault"
-    assert clew.check(Knapsack(*arguments), compiled=False).ok
+    assert "Name the goal" in clew.check(Knapsack(*arguments), compiled=False)["bound"].message
     assert "reads incumbent" in clew.check(TooEager(4), goal="minimize", compiled=False)["bound"].message

@@ -2,7 +2,7 @@ import csv
 import json
 import sys
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 import pytest
@@ -96,7 +96,8 @@ def test_each_rule_saves_nodes():
         sudoku.count_many(puzzles, it).arrays()["nodes"].sum()
         for it in ("fewest-options", "naked-singles", "hidden-singles", "locked-candidates")
     ]
-    assert nodes == sorted(nodes, reverse=True)
+    for before, after in pairwise(nodes):
+        assert after < 0.9 * before
 
 
 def test_learning_stays_exact_while_it_restarts_and_forgets(monkeypatch):

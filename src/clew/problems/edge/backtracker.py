@@ -108,10 +108,12 @@ class Backtracker:
         return Rules(puzzle, cells, ranking, allowed, self.breaks_per_cell, quota, self.twins_as_one)
 
     def improve(self, effort: Effort) -> None:
-        """Some sets can't meet the quota. If a trial with it never nears a full board, the rest is searched without."""
+        """The quota is dropped if a trial with it never nears a full board, or once it leaves nothing to search."""
         is_hopeless = self.quota and self.search(effort, QUOTA_TRIAL).max_depth < len(effort.puzzle.loose_pieces) * DEEP
+        if self.quota and not is_hopeless and effort.goes_on:
+            self.search(effort, 1, effort.seed + 1)
         if effort.goes_on:
-            replace(self, quota=self.quota and not is_hopeless).search(effort, 1, effort.seed + 1)
+            replace(self, quota=False).search(effort, 1, effort.seed + 1)
 
     def search(self, effort: Effort, share: float, seed: int | None = None) -> Result:
         """Search for this share of what the effort has left, and offer it each best board."""

@@ -1,0 +1,118 @@
+"""What release 0.1.0 offered still works, and what it stored still opens. Never change the files in stored/."""
+
+import dataclasses
+import importlib
+import inspect
+import json
+import shutil
+
+import pytest
+import typer
+from conftest import ROOT
+from sudokus import SEVENTY_EIGHT
+
+from clew import study
+from clew.cli.main import app
+from clew.problems import edge
+
+STORED = ROOT / "tests" / "stored" / "0.1.0"
+PROBLEMS = ("queens", "combinatorics", "cover", "edge", "sudoku")
+GRID = "043080250600000000000001094900004070000608000010200003820500000000000005034090710"
+# Each one's command, and the solutions and nodes of its whole search.
+CHECKPOINTS = {
+    "queens-default": ("queens count 12", 14_200, 101_298),
+    "queens-workers": ("queens count 10", 724, 5163),
+    "queens-pruned": ("queens count 10 --variant pruned", 724, 35_539),
+    "queens-bitboard": ("queens count 10 --variant bitboard", 724, 35_539),
+    "cover": ("cover count langford.dlx", 300, 2789),
+    "cover-links": ("cover count langford.dlx --variant dancing-links", 300, 2789),
+    "edge-generated": ("edge count puzzle.json", 16, 93_343),
+    "edge-general": ("edge count puzzle.json --variant naive-clean", 16, 93_343),
+    "edge-mrv": ("edge count puzzle.json --variant border-mrv", 16, 22_383),
+    "sudoku": (f"sudoku count {SEVENTY_EIGHT} --variant reading-order", 78, 33_662),
+    "own-count": ("run own.py:Queens 10 --count", 724, 35_539),
+    "own-shuffled": ("run own.py:Queens 10 --count --shuffle --seed 3", 724, 35_539),
+    "own-sets": ("run own.py:SetQueens 8 --count --interpreted", 92, 2057),
+    "own-minimize": ("run own.py:Ruler 8 --minimize", 7, 56_767),
+}
+COUNTS = {
+    "queens count 8 --variant mirror": (92, 1029),
+    "queens count 8 --variant symmetric": (92, 597),
+    "edge count puzzle.json --variant spiral-in": (16, 126_562),
+    "edge count puzzle.json --variant verhaard-comb": (16, 99_168),
+    "edge count puzzle.json --variant mrv-ac3": (16, 4874),
+    "edge solve puzzle.json --variant break-1 --nodes 300": (0, 300),
+    f"sudoku solve {GRID} --variant reading-order": (1, 3558),
+    f"sudoku solve {GRID} --variant fewest-options": (1, 71),
+    f"sudoku solve {GRID} --variant vector": (1, 3),
+    "cover count langford.dlx": (300, 2789),
+}
+SURFACE = set((STORED / "surface.txt").read_text().splitlines())
+
+
+@pytest.fixture
+def result(cli, tmp_path):
+    """Runs a command beside a copy of the stored files."""
+    shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
+    return lambda command: json.loads(cli(*command.split(), "--workers", 1, "--json").out)
+
+
+@pytest.mark.parametrize("name", CHECKPOINTS)
+def test_a_stored_checkpoint_resumes(result, name):
+    command, solutions, nodes = CHECKPOINTS[name]
+    saved = json.loads((STORED / f"{name}.checkpoint").read_text())["counters"]["nodes"]
+    assert result(f"{command} --checkpoint {name}.checkpoint --nodes 1")["nodes"] == saved + 1
+    end = result(f"{command} --checkpoint {name}.checkpoint")
+    assert (end["status"], end["solutions"], end["nodes"]) == ("exhausted", solutions, nodes)
+
+
+def test_every_stored_checkpoint_is_tried():
+    assert {it.stem for it in STORED.glob("*.checkpoint")} == CHECKPOINTS.keys()
+
+
+@pytest.mark.parametrize("command", COUNTS)
+def test_counts_and_json_keys(result, command):
+    fields, prefix = result(command), " ".join([*command.split()[:2], "--json "])
+    assert (fields["solutions"], fields["nodes"]) == COUNTS[command]
+    assert fields.keys() >= {it.removeprefix(prefix) for it in SURFACE if it.startswith(prefix)}
+
+
+def test_the_stored_board_opens():
+    puzzle = edge.read_puzzle(STORED / "puzzle.json")
+    board = edge.read_board(STORED / "board.json", puzzle)
+    assert board.score == 40
+    assert board.faults(puzzle) == []
+    assert json.loads(edge.convert(board)) == json.loads((STORED / "board.json").read_text())
+
+
+def test_the_stored_study_is_finished(result, cli, tmp_path):
+    stored = [json.loads(it) for it in (STORED / "study.jsonl").read_text().splitlines()]
+    assert result("study run study.toml")["runs"] == len(stored) == 9
+    assert study.read_records(tmp_path / "study.jsonl") == stored
+    cli("study", "report", "study.toml")
+    assert len((tmp_path / "study-report" / "runs.csv").read_text().splitlines()) == 1 + len(stored)
+
+
+def names():
+    for module in map(importlib.import_module, ["clew", "clew.study", *(f"clew.problems.{it}" for it in PROBLEMS)]):
+        for name in module.__all__:
+            path, value = f"{module.__name__}.{name}", getattr(module, name)
+            yield path
+            if callable(value) and not (inspect.isclass(value) and issubclass(value, BaseException)):
+                yield from (f"{path}({it})" for it in inspect.signature(value).parameters)
+            fields = dataclasses.fields(value) if dataclasses.is_dataclass(value) else ()
+            yield from (f"{path}.{it}" for it in [*dir(value), *(field.name for field in fields)])
+    for problem in ("edge", "sudoku", "queens", "cover"):
+        yield from (f"variant {problem} {it}" for it in study.variants_of(problem))
+
+
+def flags(command, path):
+    yield path
+    yield from (f"{path} {flag}" for it in command.params for flag in (*it.opts, *it.secondary_opts))
+    for name, child in getattr(command, "commands", {}).items():
+        yield from flags(child, f"{path} {name}")
+
+
+def test_no_name_or_flag_is_gone():
+    offered = {*names(), *flags(typer.main.get_command(app), "clew")}
+    assert {it for it in SURFACE - offered if " --json " not in it} == set()

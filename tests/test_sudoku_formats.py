@@ -1,9 +1,11 @@
 import csv
 import re
+import textwrap
 
 import numpy as np
 import pytest
-from hypothesis import given
+from conftest import ROOT
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from sudokus import TWO, UNIQUE, random_grid
 
@@ -77,6 +79,18 @@ def test_published_solutions(sudoku_data):
         "\n".join([",0,1,2,3,4,5,6,7,8", *(",".join(f"{number}{it}") for number, it in enumerate(ROWS))]),
         repr(np.array(sudoku.as_grid(UNIQUE), np.int8)),
         "board = [\n" + ",\n".join(map(str, sudoku.as_grid(UNIQUE).tolist())) + "\n]",
+        f"{'1' * 81},{UNIQUE}",
+        f"See https://example.org/{'0' * 16}/play?s={UNIQUE.replace('.', '0')}&level=2",
+        f":0000:x:{UNIQUE.replace('2', '+2', 1)}:::",
+        f'<?xml version="1.0"?><opensudoku><name>1 2 3 4</name><game data="{UNIQUE}"/></opensudoku>',
+        '<opensudoku version="2">\n<folder>\n<game note="" data="version: 1&#10;'
+        + "".join("5|1,2,|1|" if it == "." else f"{it}|-|0|" for it in UNIQUE)
+        + '"\n/></folder></opensudoku>',
+        "Difficult\n" + "\n".join(ROWS),
+        "----1----\n" + "\n".join(ROWS),
+        "Ex-001\n" + "\n".join(ROWS).replace(".", "x"),
+        FRAMED.replace("-", "\N{EM DASH}"),
+        textwrap.indent(FRAMED.replace(".", " "), " " * 7),
         FRAMED,
         FRAMED.replace(".", " "),
         FRAMED.replace(" ", "").replace(".", " "),
@@ -156,10 +170,10 @@ def test_encodings(tmp_path, encoding, newline):
     [
         (UNIQUE[:80], "it has 80 cells, and a 9x9 puzzle has 81"),
         (UNIQUE + "1", "it has 82 cells, and a 9x9 puzzle has 81"),
-        ("x" + UNIQUE[1:], "r1c1 is 'X', but the digits are 1 to 9"),
-        (UNIQUE.replace(".", "-"), "r1c2 is '-', but the digits are 1 to 9"),
+        ("x" + UNIQUE[1:], "r1c1 is 'x', but the digits are 1 to 9"),
+        (UNIQUE.replace(".", "?"), "r1c2 is '?', but the digits are 1 to 9"),
         ("not a puzzle", "this is not a puzzle"),
-        ("123456789", "it has 9 cells, and that is no puzzle and no row of one"),
+        ("123456789", "it has 9 cells, and a 9x9 puzzle has 81"),
         ("1" * 70_000, "the line is longer than the limit of 65,536 characters"),
     ],
     ids=range(7),
@@ -185,6 +199,136 @@ def test_a_missing_row_spoils_only_its_grid(between):
 @given(st.text('0123456789._ |-+,;\nAGaz#[]"', max_size=300))
 def test_no_text_breaks_the_reader(text):
     assert all(1 <= line <= text.count("\n") + 1 for line, _ in entries(text))
+
+
+@pytest.mark.parametrize(
+    ("name", "counts"),
+    [
+        ("x_grid_dropped.txt", [1, 1, 1]),
+        ("removed_candidates.txt", [0]),
+        ("collection.opensudoku", [1, 1]),
+        ("capital_x.ss", [1]),
+        ("dash_blanks.txt", [1]),
+        ("minus_one_blanks.txt", [1]),
+        ("frame_en_dash.txt", [1]),
+        ("frame_indent_3.txt", [1]),
+        ("link.txt", [1]),
+    ],
+)
+def test_files_that_people_bring(cli, name, counts):
+    assert cli("sudoku", "count", ROOT / "tests" / "inputs" / name).out.split() == list(map(str, counts))
+
+
+def written(grid, blank, layout):
+    cells = [blank if it == "." else it for it in grid.texts]
+    rows = [cells[it : it + grid.side] for it in range(0, len(cells), grid.side)]
+    gap = " " * (len(blank) > 1)
+    if layout == "line":
+        return gap.join(cells)
+    if layout == "framed":
+        return framed(grid).replace(".", blank)
+    return "\n".join({"rows": gap, "spaced": " ", "commas": ","}[layout].join(it) for it in rows)
+
+
+layouts = st.sampled_from(["line", "rows", "spaced", "commas", "framed"])
+gaps = st.sampled_from(["\n\n", "\n\nGrid 7\n", "\n# next\n"])
+
+
+@given(
+    st.sampled_from([(2, 2), (2, 3), (3, 3), (3, 3), (4, 4)]),
+    st.sampled_from([".", "x", "X", "-", "-1", "\N{EN DASH}"]),
+    layouts,
+    gaps,
+    st.integers(0, 999),
+)
+@settings(max_examples=150)
+def test_every_kind_of_blank_in_every_layout(box, blank, layout, gap, seed):
+    grids = [random_grid(box, seed + it, 0.4 + 0.15 * it * (box != (2, 2))) for it in range(3)]
+    text = (gap.replace("Grid 7", "") if layout == "line" else gap).join(written(it, blank, layout) for it in grids)
+    assert [it for _, it in entries(text)] == list(map(str, grids))
+
+
+@given(st.sampled_from("?*o#@~\N{BULLET}\N{WHITE SQUARE}"), layouts, gaps, st.integers(0, 999))
+@settings(max_examples=100)
+def test_a_grid_with_an_unknown_blank_keeps_its_place_and_names_it(blank, layout, gap, seed):
+    odd = random_grid((3, 3), seed, 0.7)
+    odd = odd.filled([cell or (place % 9 == 0 and blank == "#") for place, cell in enumerate(odd.cells)])  # no comment
+    text = gap.join(["\n".join(ROWS), written(odd, blank, layout), "\n".join(ROWS)])
+    first, (_, refusal), last = entries(text)
+    assert (first[1], last[1]) == (UNIQUE, UNIQUE)
+    assert repr(blank) in refusal
+
+
+@pytest.mark.parametrize("empty", [(0,), (3,), (8,), (0, 8), (3, 4, 5)])
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+def test_a_row_of_dashes_is_a_row_of_blanks(empty, gap):
+    rows = ["." * 9 if number in empty else it for number, it in enumerate(ROWS)]
+    text = gap.join(["\n".join(rows), "\n".join(ROWS)]).replace(".", "-")
+    assert [it for _, it in entries(text)] == ["".join(rows), UNIQUE]
+
+
+@given(st.sampled_from([(2, 3), (3, 2), (3, 3)]), st.integers(0, 999), st.integers(0, 8))
+@settings(max_examples=100)
+def test_a_frame_with_spaces_for_blanks(box, seed, indent):
+    grid = random_grid(box, seed, 0.5)
+    assert sudoku.as_grid(textwrap.indent(framed(grid).replace(".", " "), " " * indent)) == grid
+
+
+def test_four_givens_in_each_row_are_no_smaller_grid():
+    grid = sudoku.as_grid("1234....." + "...1234.." + "4.....123" + ".1234...." + "." * 45)
+    assert sudoku.as_grid(framed(grid).replace(".", " ")) == grid
+
+
+def test_a_row_of_dashes_between_whole_grids_is_a_frame():
+    rule = "\n---------\n"
+    banded = rule.join("\n".join(ROWS[it : it + 3]) for it in (0, 3, 6))
+    for grid, count in (("\n".join(ROWS), 12), (banded, 2)):
+        assert [it for _, it in entries(rule.join([grid] * count).replace(".", "-"))] == [UNIQUE] * count
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("\n".join(f"Row {number}: {it}" for number, it in enumerate(ROWS)), "beside their cells, such as 'Row'"),
+        ("\n".join(ROWS).translate(str.maketrans("123456789.", "ABCDEFGHIZ")), "r1c1 is 'B'"),
+        ("\n".join([*ROWS[:8], "abcdefg68"]), "r9c1 is 'a'"),
+        (ROWS[0], "it has 9 cells, like a row, but no other rows follow"),
+        (UNIQUE + "+", "it has 82 cells, counting '+'"),
+        (f":0000:x:{UNIQUE}:12::", "its digit, row and column, not '12'"),
+        (str(random_grid((5, 5), 0, 0.5)).replace(".", "x"), "X is one of this grid's digits"),
+        ('<opensudoku>\n<game data="123"/></opensudoku>', "this game's data has 3 cells"),
+        ("<opensudoku>\n<name>", "the XML ends too soon"),
+        ("<opensudoku>" + "<a>" * 200, "the limit of 100 levels"),
+    ],
+    ids=range(10),
+)
+def test_a_refusal_names_its_cause(text, cause):
+    [(_, refusal)] = entries(text)
+    assert cause in refusal
+
+
+def test_hodokus_removed_candidates_narrow_the_count():
+    counts = [sudoku.count(f":0000:x:{TWO}:{it}::").solutions for it in ("", "427", "427 627", "911")]
+    assert counts == [2, 1, 0, 2]
+    assert [it.solutions for it in sudoku.count_many([f":0000:x:{TWO}:311::", TWO])] == [0, 2]
+
+
+@pytest.mark.parametrize("puzzle", [UNIQUE, ".....1..1.43.31."])
+def test_a_second_puzzle_is_seen_on_any_line(puzzle):
+    found = [it for _, it in entries(f"{puzzle}\n{puzzle} 1.5\n{puzzle},{puzzle}\n{puzzle}")]
+    assert found == [puzzle, puzzle, "there are several puzzles on this line, and each needs its own", puzzle]
+
+
+def test_no_grid_is_taken_for_labels_or_for_a_saved_game():
+    rows = ["123456789", *ROWS[1:]]
+    assert [it for _, it in entries("\n".join([*rows, "Grid 02", *ROWS]))] == ["".join(rows), UNIQUE]
+    assert len(entries("\n".join([*ROWS, "[Solution]", *["123456789"] * 9, "Grid 02", *ROWS]))) == 2
+
+
+def test_symbols_apply_to_numbers_too():
+    assert str(sudoku.as_grid([1, -1, 0, 4] + [0] * 12, symbols="A-D")) == "A..D" + "." * 12
+    with pytest.raises(clew.InputError, match="not a dict"):
+        sudoku.as_grid(dict.fromkeys(range(16), 0))
 
 
 def test_python_values():

@@ -1,11 +1,19 @@
-"""The exceptions and the warning that clew raises."""
+"""The exceptions and the warnings that clew raises."""
 
+import os
+import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+from clew.text import brief
 
 
 class InputError(ValueError):
     """A file, URL or argument that clew can't use. The message gives the place and the cause."""
+
+    def __init__(self, *parts: object) -> None:
+        super().__init__(*(brief(it) if isinstance(it, str) else it for it in parts))
 
 
 class CompileError(Exception):
@@ -29,7 +37,7 @@ class LineError(InputError):
 
     def __init__(self, line: int, message: str) -> None:
         super().__init__(f"line {line}: {message}")
-        self.line, self.cause = line, message
+        self.line, self.cause = line, brief(message)
 
 
 @contextmanager
@@ -46,3 +54,18 @@ def located(source: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{source}{', ' if isinstance(error, LineError) else ': '}{error}") from None
+
+
+def warn(message: str, category: type[Warning] = UserWarning) -> None:
+    """The warning points at the nearest line outside clew."""
+    package = os.path.dirname(__file__) + os.sep
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_code.co_filename.startswith(package):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(brief(message), category, stacklevel=level)
+
+
+def warn_unused(why: str, **options: object) -> None:
+    """Name each of these options that was given. Earlier releases took them, so they are not refused."""
+    for name in (name for name, it in options.items() if it):
+        warn(f"{name} has no effect: {why}")

@@ -3,109 +3,177 @@
 import codecs
 import contextlib
 import io
+import itertools
+import json
+import math
 import os
+import re
 import secrets
 import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from clew.errors import InputError
 
 StrPath = str | os.PathLike[str]
 
-UNICODE = ("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32")
-LONGEST_LINE, CHUNK = 2**16, 2**20
-# UTF-32's marks start like UTF-16's, so they come first.
-MARKS = {
-    codecs.BOM_UTF32_LE: "utf_32",
-    codecs.BOM_UTF32_BE: "utf_32",
-    codecs.BOM_UTF16_LE: "utf_16",
-    codecs.BOM_UTF16_BE: "utf_16",
-}
+CHUNK = 2**20
+STRAY_ZEROS = 2  # more of them in the first 1,024 characters make a file binary
+MOST_LINKS = 40
+DESCRIPTOR = re.compile(r"(?:/dev|/proc/\d+(?:/task/\d+)?)/fd/(\d+)")
+
+
+def _as_windows_text(error: Any) -> tuple[str, int]:
+    """From a byte that is not UTF-8 to the end of its line."""
+    line = re.compile(rb".[^\r\n]*", re.DOTALL).match(error.object, error.start)
+    assert line
+    return line[0].decode("cp1252", "backslashreplace"), line.end()
+
+
+codecs.register_error("clew.windows", _as_windows_text)
 
 
 def source_name(path: StrPath) -> str:
     return "stdin" if path == "-" else os.fspath(path)
 
 
-def read_text(path: StrPath, size_limit: int = 2**27, encodings: Sequence[str] = (*UNICODE, "cp1252")) -> str:
-    """The text of a file in any common encoding, with plain newlines. `-` is standard input."""
-    from charset_normalizer import from_bytes  # slow to import, and most searches read no file
+def read_text(path: StrPath, size_limit: int = 2**27, encodings: Sequence[str] | None = None) -> str:
+    """The text of a file, with plain newlines. `-` is standard input.
 
-    name = source_name(path)
-    try:
-        if path == "-":
-            data = sys.stdin.buffer.read(size_limit + 1)
-        else:
-            with open(path, "rb") as file:
-                data = file.read(size_limit + 1)
-    except OSError as error:
-        raise InputError(f"{name}: {error.strerror}") from None
-    if len(data) > size_limit:
-        raise InputError(f"{name}: the file is larger than the limit of {size_limit // 2**20} MiB")
-    # Tables of numbers look like noise to the default threshold.
-    match = from_bytes(data, cp_isolation=list(encodings), threshold=1.0).best()
-    if match is None or "\0" in str(match):
-        raise InputError(f"{name}: not a text file in an encoding that clew reads; save it as UTF-8")
-    return str(match).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    It may be in UTF-8, UTF-16, UTF-32 or Windows-1252; or, if `encodings` are named, in one of those.
+    """
+    chunks = _chunks(path, size_limit)
+    text = "".join(_decoded(chunks if encodings is None else _recoded(chunks, encodings, path), path))
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(f"{source_name(path)}, line {line}: not a text file: there is a zero byte here")
+    return text
 
 
-def read_lines(path: StrPath) -> Iterator[list[bytes]]:
-    """The lines of a file of any size, as UTF-8, in lists of as many as have arrived. Long lines are cut short."""
-    decoder, rest = None, b""
-    for data in _chunks(path):
-        is_first = decoder is None
-        if decoder is None:
-            decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(_encoding(data))("replace"), True)
-        text = decoder.decode(data, final=not data)
-        if is_first and text[:1024].count("\0") > 2:
-            raise InputError(f"{source_name(path)}: not a text file in an encoding that clew reads; save it as UTF-8")
+def read_lines(path: StrPath, longest: int, size_limit: float = math.inf) -> Iterator[list[bytes]]:
+    """The lines of a file, as UTF-8, in lists of as many as have arrived. The last is what follows the last newline.
+
+    A line of more than `longest` bytes may be cut short, though never to `longest` or fewer.
+    """
+    rest, is_skipping = b"", False
+    for text in _decoded(_chunks(path, size_limit), path):
         *lines, rest = (rest + text.replace("\0", "\ufffd").encode()).split(b"\n")
-        rest = rest[: 4 * LONGEST_LINE]
+        if is_skipping and lines:
+            lines, is_skipping = lines[1:], False
+        if len(rest) > longest and not is_skipping:
+            lines, is_skipping = [*lines, rest], True
+        rest = b"" if is_skipping else rest
         yield lines
-    yield [rest] if rest else []
+    yield [rest]
 
 
-def _chunks(path: StrPath) -> Iterator[bytes]:
+def read_bytes(path: StrPath, size_limit: int) -> bytes:
+    return b"".join(_chunks(path, size_limit))
+
+
+def decode(data: bytes) -> str:
+    """Bytes as a file of them would be read."""
+    return "".join(_decoded(iter([data, b""]), "the text"))
+
+
+def _decoded(chunks: Iterator[bytes], path: StrPath) -> Iterator[str]:
+    """Every reader's bytes become text here. Nothing is guessed from statistics, so valid UTF-8 stays UTF-8."""
+    first = next(chunks)
+    codec = codecs.getincrementaldecoder(json.detect_encoding(first))("clew.windows")
+    decoder = io.IncrementalNewlineDecoder(codec, translate=True)
+    for data in itertools.chain([first], chunks):
+        text = decoder.decode(data, final=not data)
+        if data is first and text[:1024].count("\0") > STRAY_ZEROS:
+            raise InputError(f"{source_name(path)}: not a text file: it is full of zero bytes. Save it as UTF-8")
+        yield text
+
+
+def _recoded(chunks: Iterator[bytes], encodings: Sequence[str], path: StrPath) -> Iterator[bytes]:
+    """As UTF-8, by the first of the encodings that fits. Most bytes fit UTF-16, so UTF-8 has the first try."""
+    data = b"".join(chunks)
+    for encoding in sorted(encodings, key=lambda it: codecs.lookup(it).name != "utf-8"):
+        with contextlib.suppress(UnicodeError):
+            if "\0" not in (text := data.decode(encoding)):
+                return iter([text.encode(), b""])
+    raise InputError(f"{source_name(path)}: not a text file in {' or '.join(encodings)}")
+
+
+def _chunks(path: StrPath, size_limit: float) -> Iterator[bytes]:
     """The last is empty. Reads are unbuffered, so that a thread left waiting on a pipe holds no lock."""
     try:
         with contextlib.ExitStack() as opened:
-            file = (
-                getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)
-                if path == "-"
-                else opened.enter_context(open(path, "rb", 0))
-            )
+            if path == "-":
+                file, stated = getattr(sys.stdin.buffer, "raw", sys.stdin.buffer), 0
+            else:
+                file, stated = opened.enter_context(open(path, "rb", 0)), os.path.getsize(path)
+            size = 0
             while data := file.read(CHUNK):
+                while size + len(data) < 4 and (more := file.read(CHUNK)):  # these tell the encoding
+                    data += more
+                if max(stated, size := size + len(data)) > size_limit:
+                    raise InputError(f"{source_name(path)}: the file is larger than the limit of {_size(size_limit)}")
                 yield data
             yield b""
     except OSError as error:
         raise InputError(f"{source_name(path)}: {error.strerror}") from None
 
 
-def _encoding(start: bytes) -> str:
-    """Without a byte order mark, UTF-16 shows as zeros in every other byte."""
-    unmarked = "utf_16_le" if start[1:4:2] == b"\0\0" else "utf_16_be" if start[0:4:2] == b"\0\0" else "utf_8_sig"
-    return next((name for mark, name in MARKS.items() if start.startswith(mark)), unmarked)
+def _size(count: float) -> str:
+    return f"{count // 2**20:,} MiB" if count % 2**20 == 0 else f"{count:,} bytes"
 
 
 def write_atomically(path: StrPath, data: str | bytes | Iterable[str]) -> None:
     """Replace a file in one step: a reader, or a crash, sees the old content or the new."""
-    parts = [data] if isinstance(data, str | bytes) else data
-    content = (it if isinstance(it, bytes) else it.encode() for it in parts)
-    if os.path.exists(path) and not os.path.isfile(path):
-        with open(path, "wb") as file:  # a pipe or a device must not be replaced
-            file.writelines(content)
-        return
-    target = Path(path).resolve()
-    draft = target.with_name(f".clew-{secrets.token_hex(8)}.tmp")
-    try:
-        with open(draft, "xb") as file:
-            file.writelines(content)
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        os.replace(draft, target)
-    finally:
-        draft.unlink(missing_ok=True)
+    with Draft(path) as draft:
+        draft.write([data] if isinstance(data, str | bytes) else data)
+        draft.publish()
+
+
+class Draft(contextlib.ExitStack):
+    """New content for a file, which stays as it was until `publish`. A pipe or a device is written to directly."""
+
+    def __init__(self, path: StrPath) -> None:
+        super().__init__()
+        self._target, self._path = Path(path).resolve(), None
+        if (descriptor := _descriptor_of(path)) is not None:
+            sys.stdout.flush()
+            self._file = self.enter_context(open(descriptor, "wb", closefd=False))  # noqa: SIM115
+        elif is_stream(path):
+            self._file = self.enter_context(open(path, "wb"))  # noqa: SIM115
+        else:
+            self._path = self._target.with_name(f".clew-{secrets.token_hex(8)}.tmp")
+            self._file = open(self._path, "xb")  # noqa: SIM115
+            self.callback(self._path.unlink, missing_ok=True)
+            self.enter_context(self._file)
+
+    def write(self, parts: Iterable[str | bytes]) -> None:
+        self._file.writelines(it if isinstance(it, bytes) else it.encode(errors="backslashreplace") for it in parts)
+
+    def publish(self, instead: StrPath | None = None) -> None:
+        """Put the content in the file's place, or under another name."""
+        self._file.flush()
+        if self._path:
+            os.fsync(self._file.fileno())
+            self._file.close()
+            if self._target.exists():
+                shutil.copymode(self._target, self._path)
+            os.replace(self._path, instead or self._target)
+
+
+def is_stream(path: StrPath) -> bool:
+    """Whether writing to it replaces nothing: it is a pipe, a device, or a name such as /dev/stdout."""
+    return _descriptor_of(path) is not None or (os.path.exists(path) and not os.path.isfile(path))
+
+
+def _descriptor_of(path: StrPath) -> int | None:
+    """/dev/stdout leads through a descriptor's name to whatever the shell opened, perhaps to append to."""
+    for _ in range(MOST_LINKS):
+        folder, name = os.path.split(path)
+        if found := DESCRIPTOR.fullmatch(os.path.join(os.path.realpath(folder), name)):
+            return int(found[1])
+        if not os.path.islink(path):
+            break
+        path = os.path.join(folder, os.readlink(path))
+    return None

@@ -2,6 +2,8 @@
 
 import re
 
+LONGEST_WORD, LONGEST_MESSAGE = 240, 2000
+
 
 def printable(text: str) -> str:
     return "".join(it if it.isprintable() else " " for it in text)
@@ -9,4 +11,14 @@ def printable(text: str) -> str:
 
 def stable_repr(value: object) -> str:
     """Without addresses, which differ from run to run."""
-    return re.sub(" at 0x[0-9a-f]+", "", repr(value))
+    return re.sub(" at 0x[0-9a-fA-F]+", "", repr(value))
+
+
+def shortened(text: str, most: int) -> str:
+    """With the middle left out, if it is longer."""
+    return text if len(text) <= most else f"{text[: most * 2 // 3]}...{text[-(most // 3 - 3) :]}"
+
+
+def brief(message: str) -> str:
+    """A message quotes the user's input, which may be of any size."""
+    return shortened(re.sub(r"\S+", lambda it: shortened(it[0], LONGEST_WORD), message), LONGEST_MESSAGE)

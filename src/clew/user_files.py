@@ -8,6 +8,9 @@ from typing import Any
 
 from clew.engine.problem import Problem
 from clew.errors import InputError
+from clew.files import read_bytes
+
+SIZE_LIMIT = 2**24
 
 
 def split_target(target: str) -> tuple[str, str]:
@@ -22,13 +25,18 @@ def load_class(target: str) -> Any:
     return _find(_load_module(file), file, name)
 
 
+def read_source(file: str) -> bytes:
+    """As bytes, since Python has its own rules for their encoding."""
+    return read_bytes(Path(file), SIZE_LIMIT)
+
+
 def _load_module(file: str) -> ModuleType:
     """Run a file as a module. As for a script, its folder is searched for imports."""
-    path = Path(file)
+    path, source = Path(file), read_source(file)
     try:
-        code = compile(path.read_bytes(), file, "exec")
-    except OSError as error:
-        raise InputError(f"{file}: {error.strerror}") from None
+        code = compile(source, file, "exec")
+    except (RecursionError, MemoryError):
+        raise InputError(f"{file}: it is nested more deeply than Python allows") from None
     except (SyntaxError, ValueError) as error:
         line = f", line {error.lineno}" if getattr(error, "lineno", None) else ""  # type: ignore[union-attr]
         raise InputError(f"{file}{line}: not valid Python: {error.args[0]}") from None

@@ -1,10 +1,7 @@
 """An exception from machine code has no traceback and little message. These get them back."""
 
-import os
-import sys
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 from clew.engine import clock
 from clew.engine.hooks import Hooks
@@ -76,12 +73,3 @@ def note_path(failure: Exception, path: tuple[int, ...]) -> None:
     shown = ", ".join(map(repr, path[-SHOWN_OPTIONS:]))
     earlier = "..., " if len(path) > SHOWN_OPTIONS else ""
     failure.add_note(f"The search was at depth {len(path)}, on the path [{earlier}{shown}].")
-
-
-def caller_level() -> int:
-    """The `stacklevel` of the nearest frame outside clew, counted from the caller of this function."""
-    package = str(Path(__file__).parents[1]) + os.sep
-    frame, level = sys._getframe(1), 1
-    while frame.f_back and frame.f_code.co_filename.startswith(package):
-        frame, level = frame.f_back, level + 1
-    return level

@@ -3,7 +3,6 @@
 import copy
 import math
 import operator
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from time import perf_counter
@@ -11,7 +10,7 @@ from typing import Any
 
 from clew.engine import clock, loop
 from clew.engine.copying import detached, private_copy
-from clew.engine.failures import caller_level, note_path, repeat_in_python, resume_in_python
+from clew.engine.failures import note_path, repeat_in_python, resume_in_python
 from clew.engine.gauge import Gauge
 from clew.engine.hooks import Hooks
 from clew.engine.interrupts import Interrupt
@@ -23,7 +22,7 @@ from clew.engine.result import Result, Status
 from clew.engine.stack import DONE, ENTER, LEAVE, NO_LIMIT, Stack
 from clew.engine.variants import check_choice
 from clew.engine.work import Work, go_to, open_work, share_ahead
-from clew.errors import Beyond64Bits, CompileError, InterpretedWarning
+from clew.errors import Beyond64Bits, CompileError, InterpretedWarning, warn
 
 Progress = Callable[[Result], object]
 
@@ -232,7 +231,7 @@ class Search:
         if self._wants_compiled:
             raise CompileError(f"{name} can't be compiled. {why}") from None
         message = f"{name} can't be compiled, so it runs interpreted, about 100 times slower. {why}"
-        warnings.warn(message, InterpretedWarning, stacklevel=caller_level())
+        warn(message, InterpretedWarning)
         self._compiled = False
 
     def _compile(self) -> Callable[[], int]:

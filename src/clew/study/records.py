@@ -2,19 +2,20 @@
 
 import json
 import os
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from itertools import chain
 from typing import Any
 
-from clew.errors import InputError, LineError, located
-from clew.files import UNICODE, StrPath, read_text, source_name
+from clew.errors import InputError, at_line, located, warn
+from clew.files import StrPath, is_stream, read_lines, source_name
+from clew.nesting import NestingError, parsed
 
 Record = dict[str, Any]
 
 VERSION = 1
-SIZE_LIMIT = 2**30
+SIZE_LIMIT, LONGEST_LINE = 2**30, 2**23
+START = b'{"version": '
 FAILED = "failed"
 LABELS = {
     "study": str,
@@ -35,64 +36,77 @@ def place(record: Record) -> tuple[str, str, int]:
 
 def read_records(path: StrPath) -> list[Record]:
     """The latest record of each run. A last line that a crash cut short is left out."""
-    *lines, last = read_text(path, SIZE_LIMIT, UNICODE).split("\n")
     latest: dict[tuple[str, str, int], Record] = {}
-    with located(source_name(path)):
-        for number, line in enumerate(lines if _is_torn(last) else [*lines, last], 1):
-            if line.strip():
-                record = _parse(number, line)
-                first = next(iter(latest.values()), record)
-                for key in (it for it in ("problem", "goal", "budget") if record[it] != first[it]):
-                    raise LineError(number, f"this run's {key} is {record[key]}, and the first run's is {first[key]}")
-                latest[place(record)] = record
+    for number, line in _lines(path):
+        with located(source_name(path)), at_line(number):
+            record = _parse(line)
+            first = next(iter(latest.values()), record)
+            for key in (it for it in ("problem", "goal", "budget") if record[it] != first[it]):
+                raise InputError(f"this run's {key} is {record[key]}, and the first run's is {first[key]}")
+        latest[place(record)] = record
     return list(latest.values())
 
 
-def _is_torn(line: str) -> bool:
+def _lines(path: StrPath) -> Iterator[tuple[int, bytes]]:
+    """Those that hold something, with their numbers."""
+    lines = chain.from_iterable(read_lines(path, LONGEST_LINE, SIZE_LIMIT))
+    for number, line in filter(lambda it: it[1].strip(), enumerate(lines, 1)):
+        if _is_torn(line) and next(lines, None) is None:
+            return
+        yield number, line
+
+
+def _is_torn(line: bytes) -> bool:
     """Whether this is the start of one of our records, and not all of it."""
+    if len(line) > LONGEST_LINE or not START.startswith(line[: len(START)]):
+        return False
     try:
         json.loads(line)
-    except ValueError:
-        return '{"version": '.startswith(line[:12])
+    except (ValueError, RecursionError) as error:
+        return isinstance(error, ValueError)
     return False
 
 
-def _parse(number: int, line: str) -> Record:
+def _parse(line: bytes) -> Record:
+    if len(line) > LONGEST_LINE:
+        raise InputError(f"the line is longer than the limit of {LONGEST_LINE // 2**20} MiB")
     try:
-        record = json.loads(line)
-    except (ValueError, RecursionError):
+        record = parsed(json.loads, line.decode(errors="replace"))
+    except NestingError:
+        raise
+    except ValueError:
         record = None
     if not (isinstance(record, dict) and isinstance(record.get("version"), int)):
-        raise LineError(number, "this is not a record of a study's run")
+        raise InputError("this is not a record of a study's run")
     if record["version"] > VERSION:
-        raise LineError(number, f"this record has format version {record['version']}, which needs a newer clew")
+        raise InputError(f"this record has format version {record['version']}, which needs a newer clew")
     numbers = {} if record.get("status") == FAILED else dict.fromkeys(NUMBERS, int | float)
     kinds: dict[str, Any] = LABELS | numbers | {"status": str, "score": int | float | None}
     kinds |= dict.fromkeys(("curve", "generations"), list | None)
     for key, kind in kinds.items():
         if not isinstance(record.get(key), kind):
-            raise LineError(number, f'this record\'s "{key}" is missing or of the wrong type')
+            raise InputError(f'this record\'s "{key}" is missing or of the wrong type')
     return record
 
 
 @contextmanager
 def appending(path: StrPath) -> Iterator[tuple[list[Record], Callable[[Record], None]]]:
     """The records so far, and a function that adds one. Only one process at a time may hold a file."""
-    if path == "-":
-        raise InputError("results go to a file, so that the study can be resumed")
+    if path == "-" or is_stream(path):
+        raise InputError(f"{os.fspath(path)}: results go to an ordinary file, so that the study can be resumed")
     try:
         descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0), 0o666)
     except OSError as error:
         raise InputError(f"{os.fspath(path)}: {error.strerror}") from None
-    with open(descriptor, "ab", buffering=0) as file:
+    with open(descriptor, "a+b", buffering=0) as file:
         _lock(descriptor, path)
         records = read_records(path)
-        content = Path(path).read_bytes()
-        if b"\0" in content:
+        size = file.seek(0, os.SEEK_END)
+        file.seek(max(0, size - LONGEST_LINE))
+        if b"\0" in (end := file.read()):
             raise InputError(f"{os.fspath(path)}: save it as UTF-8, so that runs can be added to it")
-        last = content[content.rfind(b"\n") + 1 :]
-        if _is_torn(last.decode(errors="replace")):
-            file.truncate(len(content) - len(last))
+        if _is_torn(last := end[end.rfind(b"\n") + 1 :]):
+            file.truncate(size - len(last))
         else:
             file.write(b"\n")
 
@@ -106,10 +120,12 @@ def appending(path: StrPath) -> Iterator[tuple[list[Record], Callable[[Record], 
 
 
 def _lock(descriptor: int, path: StrPath) -> None:
-    if sys.platform != "win32":
+    """Windows and some cluster file systems, such as Lustre, have no such locks."""
+    try:
         import fcntl
 
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise InputError(f"{os.fspath(path)}: another study is writing to it") from None
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        raise InputError(f"{os.fspath(path)}: another study is writing to it") from None
+    except (ImportError, AttributeError, OSError):
+        warn(f"{os.fspath(path)}: it can't be locked here, so take care to run only one study on it at a time")

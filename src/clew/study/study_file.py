@@ -9,12 +9,17 @@ from typing import Any
 
 from clew.engine.variants import Variant, Variants
 from clew.errors import InputError, LineError, at_line, located
-from clew.files import UNICODE, StrPath, read_text, source_name
+from clew.files import StrPath, read_text, source_name
+from clew.nesting import MOST_LEVELS, NestingError, parsed
 from clew.study.plan import Study
 from clew.study.subjects import Subject, find_subject
 
 SIZE_LIMIT = 2**20
 KEYS = ("name", "problem", "goal", "variants", "instances", "seeds", "time", "nodes", "variant")
+# The parser's time and memory grow as the square of a dotted key's length.
+LONG_KEY = re.compile(
+    rf"""(?m)(?:^|[\[{{,])[ \t]*+(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*\.[ \t]*){{{MOST_LEVELS}}}"""
+)
 
 
 def load(path: StrPath) -> Study:
@@ -40,14 +45,9 @@ def load_variants(path: StrPath, problem: str) -> Variants:
 
 @contextmanager
 def _opened(path: StrPath) -> Iterator[tuple[str, dict[str, Any], Subject]]:
-    text = read_text(path, SIZE_LIMIT, UNICODE)
+    text = read_text(path, SIZE_LIMIT)
     with located(source_name(path)):
-        try:
-            keys = tomllib.loads(text)
-        except tomllib.TOMLDecodeError as error:
-            cause, _, place = str(error).rpartition(" (at ")
-            line = int(found[1]) if (found := re.match(r"line (\d+)", place)) else text.rstrip().count("\n") + 1
-            raise LineError(line, f"not valid TOML: {cause}") from None
+        keys = _keys(text)
         for key in keys.keys() - KEYS:
             raise LineError(
                 _line_of(text, re.escape(key)) or 1, f"there is no key {key!r}; there are {', '.join(KEYS)}"
@@ -55,6 +55,21 @@ def _opened(path: StrPath) -> Iterator[tuple[str, dict[str, Any], Subject]]:
         with at_line(_line_of(text, "problem") or 1):
             subject = find_subject(str(keys.pop("problem", "edge")), Path(path).parent)
         yield text, keys, subject
+
+
+def _keys(text: str) -> dict[str, Any]:
+    if key := LONG_KEY.search(text):
+        raise LineError(text.count("\n", 0, key.end()) + 1, str(NestingError()))
+    try:
+        return parsed(tomllib.loads, text)
+    except NestingError:
+        raise
+    except tomllib.TOMLDecodeError as error:
+        cause, _, place = str(error).rpartition(" (at ")
+        line = int(found[1]) if (found := re.match(r"line (\d+)", place)) else text.rstrip().count("\n") + 1
+        raise LineError(line, f"not valid TOML: {cause}") from None
+    except ValueError:
+        raise InputError("it has too long a number") from None
 
 
 def _line_of(text: str, key: str) -> int | None:

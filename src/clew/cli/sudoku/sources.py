@@ -36,7 +36,7 @@ class Puzzles:
         blocks = (reading.blocks_of_text if is_typed else reading.blocks_of_file)(source, box, symbols)
         first = list(itertools.islice(blocks, 1))
         if not first:
-            raise InputError(f"{self.name}: there is no puzzle in it (blanks are written as ., 0 or _)")
+            raise InputError(f"{self.name}: there is no puzzle in it")
         if len(first[0]) == 1:
             first += itertools.islice(blocks, 1)
         self.only = next(reading.puzzles_in(first, self.name)) if sum(map(len, first)) == 1 else None

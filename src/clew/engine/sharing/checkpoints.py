@@ -11,7 +11,7 @@ from clew.engine.sharing.ledger import Ledger
 from clew.engine.sharing.units import Piece
 from clew.engine.work import Work
 from clew.errors import InputError, located
-from clew.files import UNICODE, StrPath, read_text, write_atomically
+from clew.files import StrPath, read_text, write_atomically
 
 FORMAT, VERSION = "clew checkpoint", 1
 SIZE_LIMIT = 2**28
@@ -44,7 +44,7 @@ def load(path: StrPath, identity: dict[str, Any]) -> Ledger | None:
         raise InputError(f"{os.fspath(path)}: a checkpoint must be an ordinary file")
     if not os.path.exists(path):
         return None
-    text = read_text(path, SIZE_LIMIT, UNICODE)
+    text = read_text(path, SIZE_LIMIT)
     with located(os.fspath(path)):
         content = _content(text)
         for part, wording in DIFFERENCES.items():

@@ -13,7 +13,7 @@ Symbols = tuple[str, ...]
 
 FROM_ZERO = tuple("0123456789ABCDEFGHIJKLMNOP")
 LETTERS = tuple("ABCDEFGHIJKLMNOPQRSTUVWXY")
-BLANK = "."
+BLANK, NO_CANDIDATE = ".", "∅"
 
 
 def usual_symbols(side: int) -> Symbols:
@@ -42,7 +42,7 @@ class Grid(Shared):
 
     @classmethod
     def of_candidates(cls, shape: Shape, masks: Sequence[int], symbols: Symbols = ()) -> "Grid":
-        has_marks = any(it & it - 1 and it != shape.all_digits for it in set(masks))
+        has_marks = any(it.bit_count() != 1 and it != shape.all_digits for it in set(masks))
         digits = tuple(0 if it & it - 1 else it.bit_length() for it in masks)
         return cls(shape, digits, symbols, tuple(masks) if has_marks else None)
 
@@ -63,7 +63,9 @@ class Grid(Shared):
     def texts(self) -> list[str]:
         """Each cell as it is written."""
         if self.marks:
-            return ["".join(it for i, it in enumerate(self.symbols) if mask >> i & 1) for mask in self.marks]
+            return [
+                "".join(it for i, it in enumerate(self.symbols) if mask >> i & 1) or NO_CANDIDATE for mask in self.marks
+            ]
         return [self.symbols[it - 1] if it else BLANK for it in self.cells]
 
     def filled(self, cells: Sequence[int] | Any) -> "Grid":
@@ -71,7 +73,9 @@ class Grid(Shared):
         return Grid(self.shape, tuple(np.asarray(cells).tolist()), self.symbols)
 
     def clash(self) -> str | None:
-        """In words, the first two givens that break a rule."""
+        """In words, the first two givens that break a rule, or a cell with no candidate."""
+        if self.marks and 0 in self.marks:
+            return f"{self.shape.cell_name(self.marks.index(0))} has no candidate left"
         for unit, cells in enumerate(self.shape.units.tolist()):
             seen: dict[int, int] = {}
             for cell in cells:

@@ -57,7 +57,7 @@ def literal(word: str) -> Any:
     """A Python literal, or else text."""
     try:
         return ast.literal_eval(word)
-    except (SyntaxError, ValueError, TypeError):
+    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
         return word
 
 

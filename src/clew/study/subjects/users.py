@@ -12,7 +12,7 @@ from clew.engine.problem import Problem
 from clew.engine.variants import Variant, Variants
 from clew.errors import InputError
 from clew.study.subjects.protocol import Subject, literal
-from clew.user_files import load_class, split_target
+from clew.user_files import load_class, read_source, split_target
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class UserProblem(Subject):
     @property
     def variants(self) -> Variants:
         file, _ = split_target(self.target)
-        return _root_variant(self.target, Path(file).read_bytes() if Path(file).is_file() else b"")
+        return _root_variant(self.target, read_source(file))
 
     def instances(self, entry: Any, folder: Path) -> list[tuple[str, Any]]:
         arguments = tuple(entry) if isinstance(entry, list | tuple) else (entry,)
@@ -56,7 +56,7 @@ class UserProblem(Subject):
         return int(space()) if callable(space) else None
 
     def identity(self, instance: Any) -> Any:
-        return instance, Path(split_target(self.target)[0]).read_bytes().hex()
+        return instance, read_source(split_target(self.target)[0]).hex()
 
     def portable(self, variant: Variant) -> Any:
         """Only what differs from the defaults, which may be objects that can't be sent."""

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from clew.errors import InputError, LineError
+from clew.nesting import NestingError, parsed
 from clew.problems.edge.board import EMPTY, Board
 from clew.problems.edge.formats import urls
 from clew.problems.edge.puzzle import Frame, Pin, PinError, Puzzle, whole
@@ -21,14 +22,17 @@ FNV_START, FNV_PRIME = 0xCBF29CE484222325, 0x100000001B3
 
 def parse_json(text: str, name: str, puzzle: Puzzle | None) -> Puzzle | Board:
     """`puzzle` gives meaning to a board that has only piece numbers."""
+    start = found.end() if (found := START.search(text)) else 0
     try:
-        data, end = json.JSONDecoder().raw_decode(text, start.end() if (start := START.search(text)) else 0)
+        data, end = parsed(lambda it: json.JSONDecoder().raw_decode(it, start), text)
+    except NestingError:
+        raise
     except json.JSONDecodeError as error:
         ended = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
         cause = "the JSON ends too soon; is the file cut off?" if ended else f"not valid JSON: {error.msg}"
         raise LineError(min(error.lineno, text.rstrip().count("\n") + 1), cause) from None
-    except (RecursionError, ValueError):
-        raise InputError("the JSON is nested too deeply, or has too long a number") from None
+    except ValueError:
+        raise InputError("the JSON has too long a number") from None
     if another := START.search(text, end):
         raise LineError(text.count("\n", 0, another.end()) + 1, "a second JSON value starts here; give one")
     if not isinstance(data, dict) or not ("pieces" in data or any(data.get(key) for key in BOARD_KEYS)):

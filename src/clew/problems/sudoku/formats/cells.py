@@ -1,43 +1,52 @@
-"""From the text of one line to its cells, and from cells to a grid."""
+"""From the text of one line to its cells."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import lru_cache
 
-from clew.errors import InputError, LineError
-from clew.problems.sudoku.grid import FROM_ZERO, LETTERS, Grid, Symbols, usual_symbols
-from clew.problems.sudoku.shape import SIDE_OF_CELLS, SIDES, Box, shape_of
+from clew.problems.sudoku.grid import FROM_ZERO, NO_CANDIDATE
+from clew.problems.sudoku.shape import SIDE_OF_CELLS, SIDES
 
 BARS = re.compile(r"[|│┃║]")
 GAPS = re.compile(r"[\s,;/|│┃║\[\]{}()\"']+")
-FIELD_ENDS = re.compile(r"[\s,;:|#\"']+")
+FIELD_ENDS = re.compile(r"[\s,;:|#\"'=<>()\[\]]+")
 WORD = re.compile(r"[A-Za-z][a-z]{2}")
 AS_FLOAT = re.compile(r"(?<![\w.])(\d\d?\.0+|\d(\.\d+)?[eE]\+0[01])(?![\w.])")  # as NumPy and pandas write a digit
 CODE = re.compile(r"^\s*(\w+\s*=\s*)?((np\.|numpy\.)?array)?(?=[(\[]+)|,\s*dtype=\w+\)$")  # around a list in a program
 DELIMITERS = ",;\t"
 MARK_SIDES = {side**3: side for side in (9, 16)}
-SHOWN = 12
+# A word, a number or a date, which may be just as long as a row.
+HEADING = re.compile(r"\s*(\(\d{1,5}\)|[A-WYZ][a-z]{2,28}|N[or]\.? ?\d{1,5}|\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{4})[\s,;]*")
+LINK = re.compile(r"https?://[^\s\"'<>,;]+")
+RUN = re.compile(r"[\d._][\d._ ,|]*")
+LONGEST_WORD = 30
 
 
 def is_blank(cell: str) -> bool:
     return not cell.strip("._")
 
 
+def is_other_blank(cell: str) -> bool:
+    """Whether it is a blank in a grid that has none of the usual ones."""
+    return cell == "-1" or (bool(cell) and not (cell.strip("xX") and cell.strip("-")))
+
+
 def _is_ascending(marks: str) -> bool:
     return list(marks) == sorted(set(marks))
 
 
-def _could_be(cell: str, side: int) -> bool:
-    if is_blank(cell) or (cell.isascii() and cell.isdigit()):
+def could_be(cell: str, side: int) -> bool:
+    if is_blank(cell) or cell == NO_CANDIDATE or (cell.isascii() and cell.isdigit()):
         return True
     return side > 9 and cell.isascii() and cell.isalnum() and (cell.isupper() or _is_ascending(cell))
 
 
 def _plausible(cells: Sequence[str], side: int) -> bool:
     """A typo or two leave a line recognisable, so that the message can name them."""
-    return 3 * sum(_could_be(it, side) for it in cells) >= 2 * len(cells)
+    return 3 * sum(could_be(it, side) for it in cells) >= 2 * len(cells)
 
 
+@lru_cache(256)  # a line is looked at under several readings; no caller changes the list
 def split(text: str) -> list[str]:
     """The cells of a row, or of a whole puzzle, whether run together, separated, or run together in groups."""
     text = AS_FLOAT.sub(_whole, CODE.sub("", text))
@@ -75,8 +84,24 @@ def _are_groups(words: list[str], joined: str) -> bool:
 def row_by_words(text: str) -> list[str] | None:
     cells = split(text)
     has_words = any(WORD.match(it) and not _is_ascending(it) for it in GAPS.split(text)) and bool(GAPS.search(text))
-    is_title = has_words and 2 * sum(map(str.isdigit, cells)) < len(cells)
+    is_title = HEADING.fullmatch(text) or (has_words and 2 * sum(map(str.isdigit, cells)) < len(cells))
     return cells if len(cells) in SIDES and not is_title and _plausible(cells, len(cells)) else None
+
+
+def row_of_any_signs(text: str) -> list[str] | None:
+    """A row whose blanks or digits are unusual. It can be told from a word only by the rows around it."""
+    cells = split(text)
+    are_signs = all(len(it) == 1 or it.isdigit() or is_other_blank(it) for it in cells)
+    return cells if len(cells) in SIDES and are_signs and not HEADING.fullmatch(text) else None
+
+
+def row_amid_words(text: str) -> list[str] | None:
+    return next((it for it in map(split, RUN.findall(text)) if len(it) in SIDES[1:]), None)
+
+
+def row_in_closed_frame(text: str) -> list[str] | None:
+    """As `row_by_position`, for a frame whose indent is just as wide as a box."""
+    return row_by_position(text.strip()) if _is_closed(text) else None
 
 
 def row_by_position(text: str) -> list[str] | None:
@@ -91,7 +116,9 @@ def row_by_position(text: str) -> list[str] | None:
     boxes = [boxes[0].rjust(width), *(it.ljust(width) for it in boxes[1:])]
     for first, pitch in ((1, 2), (1, 3), (0, 1)):
         cells = [it for box in boxes for it in box[first::pitch]]
-        fits = len(cells) >= len(boxes) ** 2 and "".join(cells).replace(" ", "") == "".join(boxes).replace(" ", "")
+        fits = len(cells) >= len(boxes) * (2 if pitch > 1 else len(boxes)) and "".join(cells).replace(
+            " ", ""
+        ) == "".join(boxes).replace(" ", "")
         if (
             fits
             and len(cells) in SIDES
@@ -102,9 +129,14 @@ def row_by_position(text: str) -> list[str] | None:
     return None
 
 
-def boxes_across(text: str) -> int:
-    """As the bars of a row draw them."""
-    return len(_between_bars(text))
+def boxes_across(rows: list[str]) -> int:
+    """As the bars of a grid draw them."""
+    return len(_between_bars(rows[0].strip() if all(map(_is_closed, rows)) else rows[0]))
+
+
+def _is_closed(text: str) -> bool:
+    boxes = BARS.split(text.strip())
+    return len(boxes) > 2 and not boxes[0] and not boxes[-1]
 
 
 def _between_bars(text: str) -> list[str]:
@@ -113,91 +145,70 @@ def _between_bars(text: str) -> list[str]:
     return boxes[1:-1] if is_closed else boxes
 
 
+def _fields(text: str) -> list[str]:
+    """A link holds a puzzle as one part of its path or its query."""
+    text = LINK.sub(lambda link: " ".join(it for it in re.split(r"[/?&=#]", link[0]) if len(it) >= 36) or "link", text)
+    return [it for it in FIELD_ENDS.split(text) if it]
+
+
+def _has_blanks(field: str) -> bool:
+    """Whether this is a puzzle, and not a solution or some other text."""
+    side = SIDE_OF_CELLS.get(len(field), 0)
+    if side > 9:
+        return any(it in field for it in "._-") or field.count("0") > side or field.upper().count("X") > side
+    return bool(side and re.fullmatch(rf"[1-{side}]*+[0._xX-][0-{side}._xX-]*", field))
+
+
+def _has_one_strange_blank(cells: Sequence[str], side: int) -> bool:
+    """In a 4x4 puzzle, only the likely signs count, since a title may be as long."""
+    strange = [it for it in cells if not could_be(it, side)]
+    is_likely = side > 4 or (set(strange) <= set("xX*?-") | {"-1"} and len(cells) - len(strange) >= 3)
+    return len(set(strange)) == 1 and len(strange) < len(cells) and is_likely
+
+
 def whole_puzzle(text: str) -> list[str] | None:
-    """The cells of a line that holds a puzzle, perhaps with a name before it and a rating or solution after."""
-    fields = [it for it in FIELD_ENDS.split(text) if it]
-    field = max(fields, key=len, default="")
+    """The cells of a line that holds a puzzle, perhaps with a name, a rating or a solution beside it."""
+    fields = _fields(text)
+    field = max(fields, key=lambda it: (len(it), _has_blanks(it)), default="")
     if side := MARK_SIDES.get(len(field)):
-        return [field[it : it + side].replace(".", "") or "?" for it in range(0, len(field), side)]
+        return [field[it : it + side].replace(".", "") or NO_CANDIDATE for it in range(0, len(field), side)]
     side = SIDE_OF_CELLS.get(len(field))
     is_pencil_marks = side == 4 and len(fields) in (16, 256)
-    if side and not is_pencil_marks and (_plausible(field, side) or (side >= 9 and len(set(field)) > 4)):
+    if side and not is_pencil_marks and (_is_puzzle(field, side) or (side >= 9 and len(set(field)) > 4)):
         return list(field)
     cells = split(text)
     side = SIDE_OF_CELLS.get(len(cells))
-    return cells if side and _plausible(cells, side) else None
+    return cells if side and _is_puzzle(cells, side) else None
 
 
-def has_several_puzzles(text: str) -> bool:
-    """A second grid on the line is a solution only if it is full."""
-    fields = [it for it in FIELD_ENDS.split(text) if len(it) >= 36]
-    return sum("." in it or it.count("0") ** 2 > len(it) for it in fields if len(it) == max(map(len, fields))) > 1
+def _is_puzzle(cells: Sequence[str], side: int) -> bool:
+    return _plausible(cells, side) or _has_one_strange_blank(cells, side)
 
 
-@dataclass
-class Notation:
-    """How a file's puzzles are to be understood. `given` are the symbols, if the user named them."""
-
-    box: Box = None
-    given: Symbols | None = None
-    latest: Symbols = ()
-
-    def grid(self, cells: list[str], lines: Sequence[int] = (), across: int = 1) -> Grid:
-        """`lines` has the line of each row, if the grid takes several, and `across` the boxes that a frame shows."""
-        side = SIDE_OF_CELLS[len(cells)]
-        drawn = (across, side // across) if 1 < across < side and side % across == 0 else None
-        shape = shape_of(side, self.box or drawn)
-        cells = [it.upper() for it in cells]
-        is_numbers = shape.side > 9 and any(len(it) == 2 and it.isdigit() for it in cells)
-        is_numbers &= (
-            all(len(it) <= 2 or is_blank(it) for it in cells)
-            and sum(not it.isdigit() for it in set(cells) if not is_blank(it)) < 2
-        )
-        if is_numbers:
-            cells = [it[1] if len(it) == 2 and it[0] == "0" else it for it in cells]
-        symbols = self.symbols(cells, shape.side, is_numbers)
-        masks = dict.fromkeys("._0", shape.all_digits) | {it: 1 << digit for digit, it in enumerate(symbols)}
-        for place, cell in enumerate(cells):
-            if cell not in masks:
-                is_marks = not is_numbers and set(cell) <= set(symbols) and len(set(cell)) == len(cell)
-                if not (is_blank(cell) or is_marks):
-                    shown = cell if len(cell) <= SHOWN else cell[:SHOWN] + "..."
-                    cause = f"{shape.cell_name(place)} is {shown!r}, but the digits are {symbols[0]} to {symbols[-1]}"
-                    raise LineError(lines[place // shape.side], cause) if lines else InputError(cause)
-                masks[cell] = shape.all_digits if is_blank(cell) else sum(masks[it] for it in cell)
-        self.latest = symbols
-        return Grid.of_candidates(shape, [masks[it] for it in cells], symbols)
-
-    def symbols(self, cells: list[str], side: int, is_numbers: bool) -> Symbols:
-        """0 is a digit if the highest of 1 to `side` is missing, and the blanks are other marks or the grid is full."""
-        if self.given:
-            if len(self.given) != side:
-                raise InputError(f"{len(self.given)} symbols were given, and this grid is {side}x{side}")
-            return self.given
-        if side <= 9:
-            return usual_symbols(side)
-        used = {it for cell in set(cells) if not is_blank(cell) for it in ([cell] if is_numbers else cell)}
-        if used - {"0"} and not any(it.isdigit() for it in used - {"0"}):
-            return self.latest if len(self.latest) == side and used - {"0"} <= set(self.latest) else LETTERS[:side]
-        series = tuple(map(str, range(side + 1))) if is_numbers else FROM_ZERO[: side + 1]
-        has_zero_digit = "0" in used and (any(map(is_blank, cells)) or cells.count("0") == side)
-        from_zero = has_zero_digit or ("0" not in used and self.latest == series[:-1])
-        if from_zero and series[-1] not in used:
-            return series[:-1]
-        return series[1:] if used - {"0"} else usual_symbols(side)
+def likeliest_cells(text: str) -> list[str]:
+    """Of a line that is no puzzle, to say what is wrong with it."""
+    fields = _fields(text)
+    longest = max(fields, key=len, default="")
+    return max([split(text), fields, list(longest)], key=len)
 
 
-def checked_symbols(symbols: str | None) -> Symbols | None:
-    """From characters and ranges, as in "1-9A-G"."""
-    if symbols is None:
-        return None
-    spelt = re.sub(
-        r"(\w)-(\w)",
-        lambda it: "".join(c for c in map(chr, range(ord(it[1]), ord(it[2]) + 1)) if c.isalnum()),
-        symbols.upper(),
-    )
-    if len(spelt) not in SIDES or len(set(spelt)) != len(spelt) or not (spelt.isascii() and spelt.isalnum()):
-        raise InputError(
-            f"symbols are a different letter or figure for each digit, as in 1-9A-G or 0-F; not {symbols!r}"
-        )
-    return tuple(spelt)
+def counted(cells: list[str], side: int) -> str:
+    """How many cells there are, and the first that may not have been meant as one."""
+    strange = next((it for it in cells if not (could_be(it, side) or is_other_blank(it))), None)
+    return f"{len(cells)} cell{'s' * (len(cells) != 1)}" + (f", counting {strange[:12]!r}" if strange else "")
+
+
+def has_several_puzzles(text: str, cells: int) -> bool:
+    """Beside a puzzle of so many cells. A second grid on the line is a solution only if it is full."""
+    fields = _fields(text)
+    if cells not in map(len, fields):
+        return False
+    return sum(_has_blanks(it) and (len(it) == cells or it.count(".") > 1) for it in fields) > 1
+
+
+def is_prose(text: str) -> bool:
+    signs = GAPS.sub("", text)
+    has_few_cells = 2 * sum(it in "._0123456789" for it in signs) < len(signs)
+    is_short = max(map(len, GAPS.split(text))) < LONGEST_WORD
+    is_header = bool(HEADING.fullmatch(text)) or all(len(it) > 1 and it[0].isalpha() for it in GAPS.split(text) if it)
+    return is_short and (is_header or has_few_cells or bool(WORD.search(text)))

@@ -2,80 +2,29 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import groupby, takewhile
+from itertools import groupby, islice
 
 import numpy as np
 
 from clew.errors import InputError, LineError
-from clew.files import LONGEST_LINE, StrPath, read_lines, source_name
+from clew.files import StrPath, read_lines, source_name
 from clew.problems.sudoku.answers import Block
 from clew.problems.sudoku.formats import cells as cell_text
-from clew.problems.sudoku.formats.cells import DELIMITERS, Notation, checked_symbols
+from clew.problems.sudoku.formats import hodoku, opensudoku
+from clew.problems.sudoku.formats.cells import DELIMITERS, is_prose
+from clew.problems.sudoku.formats.lines import LONGEST_LINE, TOO_LONG, Lines
+from clew.problems.sudoku.formats.notation import Notation, checked_symbols
+from clew.problems.sudoku.formats.rows import take_grid
 from clew.problems.sudoku.grid import Grid, usual_symbols
-from clew.problems.sudoku.shape import SIDES, Box, Shape, checked_box
+from clew.problems.sudoku.shape import SIDE_OF_CELLS, SIDES, Box, Shape, checked_box
 
-COMMENT = re.compile(r"\s*(#|//|```|$)|[\s,;\"\[\]{}()]*$|\s*\w+\s*=\s*[\[{(]+\s*$")
-FRAME = re.compile(r"(?=.*([-=─━═]{2}|[-+] [-+]|-\+))[-+|*=:.'\s\u2500-\u257f]*$")
 SECTION = re.compile(r"\s*\[([A-Za-z ]+)\]\s*$")
 PUZZLE_COLUMN = re.compile(r"(sudoku.?)?(puzzles?|quiz|quizzes|questions?)(.?string)?", re.IGNORECASE)
-LONGEST_WORD = 30
+ANOTHER_PUZZLE = re.compile(rb"[\s,;:|#\"'=](?=[0-9A-Za-z._-]{16})[1-9A-WYZa-wyz]*+[0._xX-]")
 NOT_A_CELL, END = 254, 255
 FEWEST_AT_ONCE, MOST_AT_ONCE = 16, 16384
-
-
-class Lines:
-    """The unread lines, as UTF-8, with as many read ahead as are asked for."""
-
-    def __init__(self, chunks: Iterable[list[bytes]]) -> None:
-        self._chunks = iter(chunks)
-        self._lines: list[bytes] = []
-        self._place = 0
-        self.number = 1  # of the first unread line
-
-    def text(self, ahead: int = 0) -> str | None:
-        while self._place + ahead >= len(self._lines):
-            if (chunk := next(self._chunks, None)) is None:
-                return None
-            self._lines, self._place = self._lines[self._place :] + chunk, 0
-        return self._lines[self._place + ahead].decode(errors="replace").lstrip("\ufeff").replace("\xa0", " ")
-
-    def at_hand(self, most: int) -> list[bytes]:
-        return self._lines[self._place : self._place + most]
-
-    def skip(self, count: int) -> None:
-        self._place += count
-        self.number += count
-
-    def content(self, most: int) -> Iterator[tuple[int, str]]:
-        """The next lines that are no comment and no frame, each with how far ahead it is."""
-        for ahead in range(8 * most):
-            if not most or (text := self.text(ahead)) is None:
-                return
-            if not self.is_decoration(text):
-                most -= 1
-                yield ahead, text
-
-    def is_decoration(self, text: str) -> bool:
-        """Delimiters alone are a row of blanks, if the rows nearby leave their blanks empty."""
-        if delimiter := next((it for it in DELIMITERS if it * 3 in text and not text.strip(f'{it} "')), None):
-            nearby = (self.text(it) or "" for it in range(max(SIDES)))
-            rows = (it for it in nearby if it.strip(f'{delimiter} "') and cell_text.row_by_words(it))
-            return not any(cell_text.has_empty_field(it, delimiter) for it in rows)
-        return bool(FRAME.match(text) or COMMENT.match(text))
-
-
-def _is_empty(text: str) -> bool:
-    return not text.strip()
-
-
-def _is_prose(text: str) -> bool:
-    signs = cell_text.GAPS.sub("", text)
-    has_few_cells = 2 * sum(it in "._0123456789" for it in signs) < len(signs)
-    is_short = max(map(len, cell_text.GAPS.split(text))) < LONGEST_WORD
-    is_header = all(len(it) > 1 and it[0].isalpha() for it in cell_text.GAPS.split(text) if it)
-    return is_short and (is_header or has_few_cells or bool(cell_text.WORD.search(text)))
 
 
 class Reader:
@@ -88,11 +37,18 @@ class Reader:
 
     def blocks(self) -> Iterator[Block]:
         """Blocks end where the lines at hand do, so that none waits for slow input."""
-        while self.lines.text() is not None:
-            yield from joining(self.at_hand())
+        while (text := self.lines.text()) is not None:
+            if opensudoku.START.match(text):
+                games = opensudoku.blocks(self.lines, self.notation)
+                while some := list(islice(games, MOST_AT_ONCE)):
+                    yield from joining(some)
+            else:
+                yield from joining(self.at_hand())
 
     def at_hand(self) -> Iterator[Block]:
         for _ in range(MOST_AT_ONCE):
+            if opensudoku.START.match(self.lines.text() or ""):
+                return
             if block := self.plain_lines() or self.next_puzzle():
                 yield block
             if not self.lines.at_hand(1):
@@ -112,6 +68,8 @@ class Reader:
         givens, ends = codes.reshape(len(lines), -1)[:, :-1], codes[shape.cells :: shape.cells + 1]
         is_plain = (givens.max(axis=1) <= shape.side) & (ends == END)
         count = len(lines) if is_plain.all() else int(is_plain.argmin())
+        if not self.column:
+            count = _before_a_second_puzzle(lines[:count], shape.cells)
         self.at_once = min(MOST_AT_ONCE, max(FEWEST_AT_ONCE, 4 * count))
         self.lines.skip(count)
         return Block(shape, usual_symbols(shape.side), givens[:count], self.lines.number - count + np.arange(count))
@@ -123,7 +81,7 @@ class Reader:
             self.skip_section(section[1])
             return None
         is_data = self.column and self.column[0] in text and cell_text.whole_puzzle(text)
-        if (self.lines.is_decoration(text) and not is_data) or self.take_header(text):
+        if (self.lines.is_decoration() and not is_data) or self.take_header(text):
             self.lines.skip(1)
             return None
         try:
@@ -135,11 +93,14 @@ class Reader:
         return Block.of(puzzle, line) if puzzle else None
 
     def skip_section(self, name: str) -> None:
-        """In a saved game, these sections repeat the grid as it was played."""
+        """In a saved game, these sections repeat the grid as it was played. None is longer than the grid."""
         self.lines.skip(1)
-        while name.lower() in ("state", "pencilmarks", "solution") and (text := self.lines.text()) is not None:
-            if SECTION.match(text) or not text.strip():
-                return
+        if name.lower() not in ("state", "pencilmarks", "solution"):
+            return
+        rows = len(self.notation.latest) or max(SIDES)
+        while rows and not (self.lines.is_empty(0) or SECTION.match(text := self.lines.text() or "")):
+            is_whole = len(cell_text.whole_puzzle(text) or ()) == len(self.notation.latest) ** 2 > 0
+            rows = 0 if is_whole else rows - (not self.lines.is_decoration())
             self.lines.skip(1)
 
     def take_header(self, text: str) -> bool:
@@ -153,119 +114,72 @@ class Reader:
         return False
 
     def puzzle_at(self, text: str) -> Grid | None:
+        if len(text) >= LONGEST_LINE:
+            self.lines.skip(1)
+            raise InputError(TOO_LONG)
         if self.column:
             self.lines.skip(1)
-            text = "".join(_fields(text, self.column[0])[self.column[1] :][:1])
-            return self.on_one_line(cell_text.whole_puzzle(text), text)
-        cells = cell_text.whole_puzzle(text)
-        if cells is None or (len(cells) == 16 and self.starts_sixteen_rows()):
-            if grid := self.in_rows():
+            return self.on_one_line("".join(_fields(text, self.column[0])[self.column[1] :][:1]))
+        cells = hodoku.LINE.match(text) or cell_text.whole_puzzle(text)
+        if cells is None or (isinstance(cells, list) and len(cells) == 16 and self.starts_sixteen_rows()):
+            before, self.one_a_line = self.one_a_line, None
+            if grid := take_grid(self.lines, self.notation):
                 return grid
-            is_count = text.strip().isdigit() and len(text.strip()) < 4
-            if (_is_prose(text) and self.one_a_line is None) or ((_is_prose(text) or is_count) and self.is_title()):
+            self.one_a_line, is_count = before, text.strip().isdigit() and len(text.strip()) < 4
+            if (is_prose(text) and before is None) or ((is_prose(text) or is_count) and self.is_title()):
                 self.lines.skip(1)
                 return None
         self.lines.skip(1)
-        return self.on_one_line(cells, text)
+        return self.on_one_line(text)
 
-    def on_one_line(self, cells: list[str] | None, text: str) -> Grid:
-        if len(text) >= LONGEST_LINE:
-            raise InputError(f"the line is longer than the limit of {LONGEST_LINE:,} characters")
-        if cells is None:
-            words = [it for it in cell_text.FIELD_ENDS.split(text) if it]
-            count = max([len(words), *map(len, words)])
-            side = self.one_a_line.side if self.one_a_line else min(SIDES, key=lambda it: abs(it * it - count))
-            wanted = (
-                f"a {side}x{side} puzzle has {side * side}" if count > 25 else "that is no puzzle and no row of one"
-            )
-            raise InputError(
-                "this is not a puzzle" if _is_prose(text) else f"it has {count} cell{'s' * (count != 1)}, and {wanted}"
-            )
-        if cell_text.has_several_puzzles(text):
+    def on_one_line(self, text: str) -> Grid:
+        cells = hodoku.cells_of(text) or cell_text.whole_puzzle(text) or self.faulty_cells(text)
+        if cell_text.has_several_puzzles(text, len(cells)):
             raise InputError("there are several puzzles on this line, and each needs its own")
         grid = self.notation.grid(cells)
         self.one_a_line = grid.shape
         return grid
 
+    def faulty_cells(self, text: str) -> list[str]:
+        """If there are as many as a puzzle has, the notation will name the one that is wrong."""
+        cells = cell_text.likeliest_cells(text)
+        if is_prose(text) and len(cells) not in list(SIDE_OF_CELLS)[1:]:
+            raise InputError("this is not a puzzle")
+        if len(cells) in SIDE_OF_CELLS:
+            return cells
+        side = self.one_a_line.side if self.one_a_line else min(SIDES, key=lambda it: abs(it * it - len(cells)))
+        if len(cells) in SIDES and not self.one_a_line:
+            raise InputError(f"it has {cell_text.counted(cells, len(cells))}, like a row, but no other rows follow")
+        raise InputError(f"it has {cell_text.counted(cells, side)}, and a {side}x{side} puzzle has {side * side}")
+
     def starts_sixteen_rows(self) -> bool:
         """Sixteen cells are a 4x4 puzzle, unless most of the next lines have digits too high for one."""
-        rows = [cell_text.split(text) for _, text in self.lines.content(16)]
-        high = [row for row in rows if len(row) == 16 and any(it.strip("._0") not in "1234" for it in row)]
-        return len(high) >= 3 and 2 * len(high) > sum(any(it.strip("._0") for it in row) for row in rows)
+        rows = [[it.strip("._0xX*?") for it in cell_text.split(text)] for _, text in self.lines.content(16)]
+        rows = [[it * (not cell_text.is_other_blank(it)) for it in row] for row in rows]
+        high = [row for row in rows if len(row) == 16 and any(it not in "1234" for it in row)]
+        return len(high) >= 3 and 2 * len(high) > sum(map(any, rows))
 
     def is_title(self) -> bool:
         """Whether the line after this one starts a grid of rows."""
         return any(
-            cell_text.row_by_words(it) and not cell_text.whole_puzzle(it) for _, it in [*self.lines.content(2)][1:]
+            (cell_text.row_by_words(it) or cell_text.row_of_any_signs(it)) and not cell_text.whole_puzzle(it)
+            for _, it in [*self.lines.content(2)][1:]
         )
-
-    def in_rows(self) -> Grid | None:
-        """The grid that starts here, by the reading under which the most rows agree."""
-        readings = self.take_labels() or (cell_text.row_by_words, cell_text.row_by_position)
-        agreeing, rows, side = max(map(self.rows_by, readings), key=lambda it: it[0])
-        if 2 * agreeing <= 1 or 2 * len(rows[0][2] or cell_text.split(rows[0][1])) < side:
-            return None
-        lines = [self.lines.number + ahead for ahead, _, _ in rows]
-        self.lines.skip(rows[-1][0] + 1)
-        self.one_a_line = None
-        for line, (_, text, cells) in zip(lines, rows, strict=True):
-            if len(cells) != side:
-                raise LineError(
-                    line, f"this row has {len(cell_text.split(text))} cells, and the grid's others have {side}"
-                )
-        if len(rows) < side:
-            raise LineError(lines[0], f"this grid has {len(rows)} rows, and needs {side}")
-        return self.notation.grid(
-            [it for _, _, cells in rows for it in cells], lines, cell_text.boxes_across(rows[0][1])
-        )
-
-    def take_labels(self) -> tuple[Callable[[str], list[str] | None]] | None:
-        """Pass over a line that numbers the columns, if just a grid follows. Its rows may be numbered too."""
-        labels = [it for it in cell_text.split(self.lines.text() or "") if not cell_text.is_blank(it)]
-        side = len(labels)
-        if side not in SIDES or labels not in ([str(it + first) for it in range(side)] for first in (0, 1)):
-            return None
-        rows = [cell_text.split(text) for _, text in self.lines.content(side + 2) if not _is_prose(text)][1:]
-        if len(rows) != side:
-            return None
-        self.lines.skip(1)
-        is_numbered = [row[0] for row in rows if len(row) == side + 1] == labels
-        return (lambda text: cell_text.split(text)[is_numbered:],)
-
-    def starts_paragraph(self, ahead: int, rows: int, is_gap: Callable[[str], bool]) -> bool:
-        """Whether just so many rows stand between gaps from here: a grid of their own, after a short one."""
-        if not is_gap(self.lines.text(ahead - 1) or ""):
-            return False
-        texts = takewhile(
-            lambda it: not is_gap(it), (self.lines.text(it) or "" for it in range(ahead, ahead + 3 * rows))
-        )
-        return sum(not (self.lines.is_decoration(it) or _is_prose(it)) for it in texts) == rows
-
-    def rows_by(
-        self, reading: Callable[[str], list[str] | None]
-    ) -> tuple[float, list[tuple[int, str, list[str]]], int]:
-        """The share of a grid's rows that read well, the rows, and the side that the first three vote for."""
-        rows: list[tuple[int, str, list[str]]] = []
-        side = 0
-        for ahead, text in self.lines.content(max(SIDES)):
-            cells = reading(text) or []
-            if not cells and (_is_prose(text) or cell_text.whole_puzzle(text)):
-                break
-            if rows and any(self.starts_paragraph(ahead, side, it) for it in (_is_empty, self.lines.is_decoration)):
-                break
-            rows.append((ahead, text, cells))
-            if len(rows) <= 3:
-                lengths = [len(it[2]) for it in rows]
-                side = max(lengths, key=lambda it: (it > 0, lengths.count(it)))
-            if len(rows) >= max(side, 3):
-                break
-        return sum(len(it[2]) == side for it in rows) / side if side else 0, rows, side
 
 
 CODES = bytes(
     "0123456789".index(it) if it in "0123456789" else 0 if it in "._" else END if it in "\0 \t,;:|#" else NOT_A_CELL
     for it in map(chr, range(256))
 )
+
+
+def _before_a_second_puzzle(lines: list[bytes], cells: int) -> int:
+    """How many lines come before the first that may hold another puzzle after its cells."""
+    if max(map(len, lines), default=0) <= cells + min(SIDE_OF_CELLS):
+        return len(lines)
+    tails = b"\n".join(it[cells:] for it in lines)
+    found = ANOTHER_PUZZLE.search(tails) if len(tails.translate(None, b"0._xX-")) < len(tails) else None
+    return tails.count(b"\n", 0, found.end()) if found else len(lines)
 
 
 def _fields(text: str, delimiter: str) -> list[str]:
@@ -288,7 +202,7 @@ def blocks_of_text(text: str, box: Box = None, symbols: str | None = None) -> It
 
 
 def blocks_of_file(path: StrPath, box: Box = None, symbols: str | None = None) -> Iterator[Block]:
-    return Reader(read_lines(path), box, symbols).blocks()
+    return Reader(read_lines(path, 4 * LONGEST_LINE), box, symbols).blocks()
 
 
 def puzzles_in(blocks: Iterable[Block], source: str) -> Iterator[Grid]:

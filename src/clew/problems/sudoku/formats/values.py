@@ -4,18 +4,18 @@ import io
 import itertools
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from clew.errors import InputError
-from clew.files import CHUNK
+from clew.errors import InputError, warn
+from clew.files import CHUNK, decode
 from clew.problems.sudoku.answers import Block
 from clew.problems.sudoku.formats import reading
-from clew.problems.sudoku.formats.cells import Notation, checked_symbols
+from clew.problems.sudoku.formats.notation import Notation, checked_symbols, fitting
 from clew.problems.sudoku.grid import Grid, usual_symbols
 from clew.problems.sudoku.shape import SIDE_OF_CELLS, SIDES, Box, shape_of
 
@@ -24,19 +24,24 @@ AT_ONCE = 8000
 
 def is_puzzle_text(word: str, folder: str | os.PathLike[str] = "") -> bool:
     """Whether a word that may be a file's name is a puzzle instead: mostly cells, or just as long as a puzzle."""
-    cells = len(re.findall(r"[\dA-Z._,/\s]", word))
+    cells = len(re.findall(r"[\dA-Zx._,/\s-]", word))
     is_like_one = (len(word) >= 4 and cells >= 0.9 * len(word)) or (len(word) in (81, 256, 625) and "/" not in word)
-    return (is_like_one or "\n" in word) and not os.path.exists(os.path.join(folder, word))
+    holds_one = "\n" in word or bool(re.search(r"[\d._+]{81}", word))
+    return (is_like_one or holds_one) and not os.path.exists(os.path.join(folder, word))
 
 
 def as_grid(puzzle: Any, *, box: Box = None, symbols: str | None = None) -> Grid:
-    """One puzzle, from text in any format, or from rows or a flat list in which a blank is 0 or None."""
+    """One puzzle, from text in any format, or from rows or a flat list in which a blank is 0, -1 or None."""
     if isinstance(puzzle, Grid):
-        return puzzle if box is None else replace(puzzle, shape=shape_of(puzzle.side, box))
+        grid = puzzle if box is None else replace(puzzle, shape=shape_of(puzzle.side, box))
+        given = checked_symbols(symbols)
+        return replace(grid, symbols=fitting(given, grid.side)) if given else grid
+    if isinstance(puzzle, Mapping):
+        raise InputError("a puzzle is a string, nested lists or an array, not a dict; give its cells in reading order")
     if isinstance(puzzle, os.PathLike):
         return only(reading.read(puzzle, box=box, symbols=symbols), os.fspath(puzzle))
     if isinstance(puzzle, bytes):
-        puzzle = puzzle.decode(errors="replace")
+        puzzle = decode(puzzle)
     if isinstance(puzzle, str):
         return only(reading.puzzles_in(reading.blocks_of_text(puzzle, box, symbols), "the text"), "the text")
     try:
@@ -52,7 +57,7 @@ def as_grid(puzzle: Any, *, box: Box = None, symbols: str | None = None) -> Grid
         raise InputError(f"{len(cells)} rows or cells make no grid; a side is one of {', '.join(map(str, SIDES))}")
     if any(isinstance(it, str) for it in cells):
         return Notation(box, checked_symbols(symbols)).grid([str(it or ".").strip() for it in cells])
-    return _of_numbers(cells, box)
+    return as_grid(_of_numbers(cells, box), symbols=symbols)
 
 
 def _of_numbers(cells: list[Any], box: Box) -> Grid:
@@ -61,7 +66,7 @@ def _of_numbers(cells: list[Any], box: Box) -> Grid:
     digits, marks = range(1, shape.side + 1), []
     for place, cell in enumerate(cells):
         is_several = isinstance(cell, set | frozenset | list | tuple)
-        candidates = list(cell) if is_several else digits if cell is None or cell == 0 or cell != cell else [cell]
+        candidates = list(cell) if is_several else digits if cell is None or cell in (0, -1) or cell != cell else [cell]
         if not candidates or not all(it in digits for it in candidates):
             raise InputError(f"{shape.cell_name(place)} is {cell!r}, but the digits are 1 to {shape.side}")
         marks.append(sum({1 << int(it) - 1 for it in candidates}))
@@ -88,9 +93,11 @@ def as_blocks(puzzles: Any, box: Box = None, symbols: str | None = None) -> Iter
         return reading.Reader(chunks, box, symbols).blocks()
     if not isinstance(puzzles, Iterable):
         raise InputError(f"a batch is an iterable of puzzles, an array or a Path, not {type(puzzles).__name__}")
+    if isinstance(puzzles, Mapping):
+        warn("the puzzles are a dict's keys, and its values are not used; for those, give .values()")
     read = partial(as_grid, box=box, symbols=symbols)
     if isinstance(puzzles, np.ndarray):
-        return _array_blocks(puzzles, box, read)
+        return _array_blocks(puzzles, box, read) if symbols is None else _item_blocks(iter(puzzles), read, False)
     return _item_blocks(iter(puzzles), read, is_usual=box is None and symbols is None)
 
 

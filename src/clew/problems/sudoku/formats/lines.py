@@ -1,0 +1,95 @@
+"""A stream of lines, and which of them only decorate."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from clew.problems.sudoku.formats import cells as cell_text
+from clew.problems.sudoku.formats.cells import DELIMITERS
+from clew.problems.sudoku.shape import SIDES, shape_of
+
+LONGEST_LINE = 2**16
+TOO_LONG = f"the line is longer than the limit of {LONGEST_LINE:,} characters"
+COMMENT = re.compile(r"\s*+(#|//|```|$|<\?xml[^>]*>\s*$)|[\s,;\"\[\]{}()]*+$|\s*+\w++\s*+=\s*+[\[{(]++\s*$")
+FRAME = re.compile(r"(?=.*([-=─━═]{2}|[-+] [-+]|-\+))[-+|*=:.'\s\u2500-\u257f]*$")
+# What word processors make of a space and a hyphen.
+TYPESET = str.maketrans({"\xa0": " "} | dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2015\u2212", "-"))
+GRIDS_AHEAD = 8
+
+
+class Lines:
+    """The unread lines, as UTF-8, with as many read ahead as are asked for."""
+
+    def __init__(self, chunks: Iterable[list[bytes]]) -> None:
+        self._chunks = iter(chunks)
+        self._lines: list[bytes] = []
+        self._place = 0
+        self.number = 1  # of the first unread line
+
+    def text(self, ahead: int = 0) -> str | None:
+        while self._place + ahead >= len(self._lines):
+            if (chunk := next(self._chunks, None)) is None:
+                return None
+            self._lines, self._place = self._lines[self._place :] + chunk, 0
+        text = self._lines[self._place + ahead][: 4 * LONGEST_LINE + 4].decode(errors="replace")
+        return text if text.isascii() else text.lstrip("\ufeff").translate(TYPESET)
+
+    def at_hand(self, most: int) -> list[bytes]:
+        return self._lines[self._place : self._place + most]
+
+    def skip(self, count: int) -> None:
+        self._place += count
+        self.number += count
+
+    def content(self, most: int) -> Iterator[tuple[int, str]]:
+        """The next lines that are no comment and no frame, each with how far ahead it is."""
+        for ahead in range(8 * most):
+            if not most or (text := self.text(ahead)) is None:
+                return
+            if not self.is_decoration(ahead):
+                most -= 1
+                yield ahead, text
+
+    def is_empty(self, ahead: int) -> bool:
+        return not (self.text(ahead) or "").strip()
+
+    def is_decoration(self, ahead: int = 0) -> bool:
+        """Delimiters alone are a row of blanks, if the rows nearby leave their blanks empty."""
+        text = self.text(ahead) or ""
+        if delimiter := next((it for it in DELIMITERS if it * 3 in text and not text.strip(f'{it} "')), None):
+            nearby = (self.text(it) or "" for it in range(max(SIDES)))
+            rows = (it for it in nearby if it.strip(f'{delimiter} "') and cell_text.row_by_words(it))
+            return not any(cell_text.has_empty_field(it, delimiter) for it in rows)
+        return not self._is_row_of_dashes(ahead) if FRAME.match(text) else bool(COMMENT.match(text))
+
+    def _is_row_of_dashes(self, ahead: int) -> bool:
+        """Where blanks are dashes, a row of them looks like a frame. It is one if the grids are whole without it."""
+        dashes = cell_text.split(self.text(ahead) or "")
+        side = len(dashes)
+        if side not in SIDES or set(dashes) != {"-"}:
+            return False
+        rows, is_whole = self._rows_around(ahead, side)
+        filled = [it for it in rows if it != dashes]
+        if not any("-" in it for it in filled):
+            return not filled and len(rows) == side
+        places = [place for place, it in enumerate(rows) if it == dashes]
+        are_between_bands = all((it - before) % shape_of(side).box_height == 0 for before, it in enumerate(places))
+        are_spare = len(filled) % side == 0 if is_whole else len(places) >= len(filled) // side
+        return not (are_between_bands and are_spare)
+
+    def _rows_around(self, ahead: int, side: int) -> tuple[list[list[str]], bool]:
+        """The run of rows that holds this line, and whether its end was seen. A gap after whole grids ends it."""
+        rows: list[list[str]] = []
+        for place in range(ahead + GRIDS_AHEAD * side):
+            if (text := self.text(place)) is None:
+                return rows, True
+            is_comment, cells = COMMENT.match(text), cell_text.split(text)
+            if len(cells) == side and not is_comment and (set(cells) == {"-"} or not FRAME.match(text)):
+                rows.append(cells)
+                continue
+            filled = sum(set(it) != {"-"} for it in rows)
+            ends_grids = is_comment and filled and 0 in (filled % side, len(rows) % side)
+            if ends_grids or not (is_comment or FRAME.match(text)):
+                if place > ahead:
+                    return rows, True
+                rows = []
+        return rows, False

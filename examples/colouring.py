@@ -86,6 +86,8 @@ def read_dimacs(path):
                 it.isdecimal() and 0 < int(it) <= len(joined) for it in (a, b)
             ):
                 joined[int(a) - 1, int(b) - 1] = joined[int(b) - 1, int(a) - 1] = int(a) != int(b)
+            case ["n", _, _] if joined is not None:
+                pass  # a vertex's weight, which has no bearing on its colour
             case [kind, *_] if not kind.startswith("c"):
                 wanted = (
                     "p edge VERTICES EDGES, with up to 5,000 vertices"

@@ -1,5 +1,7 @@
+import enum
 import json
 import random
+from dataclasses import dataclass
 
 import numpy as np
 import pytest
@@ -241,7 +243,7 @@ def test_classics_pass(name, variant):
 @pytest.mark.parametrize("variant", ["reading-order", "fewest-options", "naked-singles", "propagation"])
 def test_sudoku_passes(variant):
     assert clew.check(sudoku.problem("12343.1..1.34321", variant)).status == "passed"
-    assert check(sudoku.problem(TWO, variant), nodes=500).ok
+    assert check(sudoku.problem(TWO, variant), nodes=500)["undo"].verdict == "passed"
 
 
 @pytest.mark.parametrize(
@@ -255,3 +257,158 @@ def test_the_command(cli):
     faulty = f"{ROOT}/examples/faults/over_budget.py:InViable"
     assert "loses the valid solution [8, -5]" in cli("check", faulty, "[8,5,-5]", 6, "--interpreted", status=1).out
     assert json.loads(cli("check", "budget", 8, 5, -5, "--budget", 6, "--json").out)["status"] == "passed"
+
+
+class Totals(clew.Problem):
+    """Takes or leaves each weight, on top of a total that may be huge."""
+
+    def __init__(self, start, kept_as=float, mistake=0.0):
+        self.weights, self.kept_as, self.mistake = [0.1, 0.2, 0.3, 0.4, 0.7, 0.6, 0.5], kept_as, mistake
+        self.total, self.scratch = kept_as(start), 0.0
+
+    def value(self):
+        return float(np.sum(self.total))
+
+    def options(self, depth):
+        return range(2)
+
+    def choose(self, depth, take):
+        self.scratch = take * self.weights[depth]
+        self.total = self.kept_as(self.value() + self.scratch)
+
+    def undo(self, depth, take):
+        self.total = self.kept_as(self.value() - take * self.weights[depth] * (1 - self.mistake))
+
+    def complete(self, depth):
+        return depth == 7
+
+    def cost(self, depth):
+        return -self.value()
+
+
+@pytest.mark.parametrize("kept_as", [float, lambda it: [it], lambda it: (it,), lambda it: np.array([it])])
+@pytest.mark.parametrize("start", [0, 1e6, 1e12])
+def test_a_large_total_hides_no_fault_and_rounding_is_none(start, kept_as):
+    assert check(Totals(start, kept_as), goal="minimize")["undo"].verdict == "passed"
+    for mistake in (1, 0.1):
+        finding = check(Totals(start, kept_as, mistake), goal="minimize")["undo"]
+        assert (finding.verdict, finding.attributes) == ("fault", ("total",))
+
+
+def test_a_large_constant_elsewhere_hides_no_fault():
+    problem = Totals(0, mistake=1e-3)
+    problem.penalty = 1e14
+    assert check(problem, goal="minimize")["undo"].verdict == "fault"
+
+
+@pytest.mark.parametrize(("slack", "verdict"), [(0, "passed"), (0.05, "fault")])
+def test_a_large_total_hides_no_false_bound(slack, verdict):
+    class Bounded(Totals):
+        def bound(self, depth):
+            return -self.value() - sum(self.weights[depth:]) + slack
+
+    assert check(Bounded(1e12), goal="minimize")["bound"].verdict == verdict
+
+
+def test_an_option_that_repeats_is_pointed_out():
+    class Twice(Judged):
+        def options(self, row):
+            return [*range(self.n), 2]
+
+    report = check(Twice(4))
+    assert (report.status, report["options"].path) == ("inconclusive", (0,))
+    assert "gives 2 more than once" in report["options"].message
+
+
+@pytest.mark.parametrize("base", [Judged, Queens, lambda: None])
+def test_a_weight_that_stands_for_nothing_is_pointed_out(base):
+    parent, arguments = (base, [4]) if isinstance(base, type) else (Totals, [0])
+    report = check(type("Doubled", (parent,), {"weight": lambda self, depth: 2})(*arguments))
+    assert report.status != "passed"
+    assert "weight" in report["pruning"].message
+
+
+class Crate:
+    def __init__(self, size):
+        self.size, self.is_packed, self.packed_at = size, False, None
+
+
+@dataclass
+class Move:
+    crate: Crate
+    way: object
+
+
+UPRIGHT, FLAT = object(), Crate(0)
+Way = enum.Enum("Way", "UP DOWN")
+
+
+class Packing(clew.Problem):
+    """Every order of three crates. `wrap` makes an option of a crate, and `unwrap` finds the crate again."""
+
+    def __init__(self, wrap, unwrap, forgets=False):
+        self.crates, self.forgets = [Crate(1), Crate(1), Crate(2)], forgets
+        self.wrap, self.unwrap = wrap, unwrap
+
+    def options(self, depth):
+        return [self.wrap(it) for it in set(self.crates)]
+
+    def allowed(self, depth, option):
+        return not self.unwrap(option).is_packed
+
+    def choose(self, depth, option):
+        self.unwrap(option).is_packed, self.unwrap(option).packed_at = True, depth
+
+    def undo(self, depth, option):
+        self.unwrap(option).is_packed = self.forgets
+
+    def complete(self, depth):
+        return depth == 3
+
+    def valid(self, path):
+        return set(map(self.unwrap, path)) == set(self.crates)
+
+
+@pytest.mark.parametrize(
+    ("wrap", "unwrap"),
+    [
+        (lambda it: it, lambda it: it),
+        (lambda it: (Way.UP, it), lambda it: it[1]),
+        (lambda it: [it], lambda it: it[0]),
+        (lambda it: Move(it, UPRIGHT), lambda it: it.way is UPRIGHT and it.crate),
+        (lambda it: Move(it, FLAT), lambda it: it.way is FLAT and it.crate),
+        (lambda it: lambda: it, lambda it: it()),
+    ],
+)
+def test_options_that_are_objects(wrap, unwrap):
+    assert check(Packing(wrap, unwrap)).status == "passed"
+    (fault,) = check(Packing(wrap, unwrap, forgets=True)).faults
+    assert (fault.check, fault.attributes) == ("undo", ("crates",))
+
+
+def test_options_that_are_views_of_the_state():
+    class Rows(Packing):
+        def __init__(self):
+            self.table = np.array([[0, 1], [0, 2], [0, 3]])
+
+        def options(self, depth):
+            return [self.table[it] for it in range(3)]
+
+        def allowed(self, depth, row):
+            return not row[0]
+
+        def choose(self, depth, row):
+            row[0] = 1
+
+        def undo(self, depth, row):
+            row[0] = 0
+
+        def valid(self, rows):
+            return sorted(it[1] for it in rows) == [1, 2, 3]
+
+    assert check(Rows()).status == "passed"
+
+
+def test_workers_are_said_to_have_no_effect():
+    with pytest.warns(UserWarning, match="workers has no effect"):
+        check(Queens(4), workers=2)

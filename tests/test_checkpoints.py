@@ -208,7 +208,7 @@ def test_a_users_class_is_known_by_its_data_and_code(cli, tmp_path):
     [
         (lambda it: it[:200], "not whole JSON"),
         (lambda it: it.replace('"nodes": 50', '"nodes": 51'), "checksum does not match"),
-        (lambda it: it.replace('"version": 1', '"version": 2'), "needs a newer clew"),
+        (lambda it: it.replace('"version": 2', '"version": 3'), "needs a newer clew"),
         (lambda it: "my notes", "not a checkpoint"),
         (lambda it: "", "empty"),
     ],

@@ -1,12 +1,15 @@
 """A real scheduler and two worker processes, on loopback. The workers can't import the tests or the examples."""
 
 import json
+import os
+import signal
 import subprocess
 import sys
 
 import pytest
 from conftest import ROOT
 from golomb import Golomb
+from odd_options import Failing, Fussy, Orders, Step
 from trees import counters
 
 import clew
@@ -76,6 +79,27 @@ def test_optimising_and_generated_code(cluster):
     assert counters(edge.count(puzzle, cluster=cluster[0])) == counters(edge.count(puzzle))
 
 
+def test_options_and_errors_that_dask_could_not_pickle(cluster):
+    result = clew.count(Orders("enum"), cluster=cluster[0], compiled=False)
+    assert counters(result) == counters(clew.count(Orders("enum"), compiled=False))
+    assert result.solution[0] is Step.B
+    with pytest.raises(Fussy, match="row 3: no good"):
+        clew.count(Failing("raise"), cluster=cluster[0], compiled=False)
+    with pytest.raises(clew.InputError, match=r"cannot pickle '_thread\.lock'"):
+        clew.count(Orders("locks"), cluster=cluster[0], compiled=False)
+
+
+def test_a_problem_that_a_worker_can_not_load(cluster):
+    class Unloadable:
+        def __reduce__(self):
+            return __import__, ("trees",)
+
+    problem = Orders("enum")
+    problem.extra = lambda held=Unloadable(): held  # noqa: B008
+    with pytest.raises(clew.InputError, match="a worker can't load the problem: ModuleNotFoundError"):
+        clew.count(problem, cluster=cluster[0], compiled=False)
+
+
 def test_a_study(cluster, tmp_path):
     plan = study.Study(f"{ROOT}/examples/queens.py:Queens", [6, 7, 8], goal="count", nodes=10**6)
     assert [it["solutions"] for it in study.run(plan, tmp_path / "runs.jsonl", cluster=cluster[0])] == [4, 40, 92]
@@ -95,6 +119,17 @@ def test_a_worker_is_killed_during_a_count(cluster):
 def test_a_local_cluster(python):
     done = python("-m", "clew", "queens", "count", 12, "--cluster", "local", "--workers", 2, "--json")
     assert (json.loads(done.stdout)["solutions"], "Traceback" in done.stderr) == (14_200, False)
+
+
+def test_sigterm_to_all_of_a_local_cluster():
+    command = [sys.executable, "-m", "clew", "queens", "count", "20", "--cluster", "local", "--workers", "2"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, process_group=0) as run:
+        while " 0 nodes" in run.stderr.readline():
+            pass
+        os.killpg(run.pid, signal.SIGTERM)
+        out, err = run.communicate(timeout=100)
+    assert (run.returncode, out[:9]) == (130, "at least ")
+    assert [it[:12] for it in err.splitlines() if "% done" not in it] == ["interrupted:"]
 
 
 def test_a_missing_extra_names_its_install_command(cli, monkeypatch):

@@ -4,12 +4,14 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from conftest import ROOT
 from hypothesis import given
 from hypothesis import strategies as st
 
 import clew
 from clew import study
 from clew.problems import cover
+from clew.problems.cover import dlx, tournament
 
 PUBLISHED = {
     "pentominoes_3x20": 8, "pentominoes_4x15": 1472, "pentominoes_6x10": 9356, "pentominoes_8x8": 520,
@@ -97,6 +99,8 @@ def test_the_order_does_not_depend_on_the_hash_seed(python):
         ("a | x\na x:1 x:2", "line 2: the item 'x' is in it twice"),
         ("a b\nb\na:1", "line 3: 'a' is a primary item, so it takes no colour"),
         ("\x1b[1m| a note\na\na", "a control character"),
+        ("2|a 0:1|b\na", "line 1: '2|a' gives an item a multiplicity"),
+        ("a b|x\na", "an item's name can't hold '|', as 'b|x' does"),
         ("| nothing", "there is no line of items"),
         ("My puzzle\na b\na b", "a title must start with |"),
     ],
@@ -123,3 +127,85 @@ def test_commands(cli, tmp_path):
 def test_check_passes(variant):
     rows = [[f"r{row}", f"c{column}", f"d:{(row + column) % 2}"] for row in range(4) for column in range(4)]
     assert clew.check(cover.problem(rows, variant, secondary="d")).status == "passed"
+
+
+@pytest.mark.parametrize(
+    ("name", "count"), [("symbols", 1), ("escape_in_comment", 2), ("slash_comment", 2), ("bar_touches_item", 1)]
+)
+def test_files_that_people_bring(name, count):
+    assert cover.count(cover.read(ROOT / "tests" / "inputs" / f"{name}.dlx")).solutions == count
+
+
+def test_an_item_may_start_with_slashes():
+    assert cover.count(dlx.parse("// a note\na //b\n// another\n//b\na")).solutions == 1
+
+
+def test_an_option_with_no_primary_item_is_pointed_out(cli, tmp_path):
+    (tmp_path / "small.dlx").write_text(SMALL)
+    assert "having no primary item: the option 'x'" in cli("cover", "count", "small.dlx").err
+
+
+def test_too_many_items_are_refused_before_they_are_parsed(monkeypatch):
+    monkeypatch.setattr(dlx, "MOST_ENTRIES", 50)
+    assert cover.count(dlx.parse("| " + "note " * 99 + "\na\n" + "a\n" * 49)).solutions == 49
+    with pytest.raises(clew.InputError, match="the limit of 50 times"):
+        dlx.parse("a\n" * 51)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"options": [["a"]] * 4, "primary": {"a": (2, 2)}}, r"gives 'a' the multiplicity \(2, 2\)"),
+        ({"options": [["a"]] * 4, "primary": {"a": 2}}, "the multiplicity 2"),
+        ({"options": [["a", "x"]], "secondary": {"x": [0, 2]}}, "at most once"),
+        ({"options": [{"a": None, "x": "red"}], "secondary": "x"}, "the value 'red' of 'x' would be lost"),
+        ({"options": [{"a": 1, "b": 0}]}, "the value 0 of 'b'"),
+    ],
+)
+def test_a_dicts_values_are_not_dropped(arguments, cause):
+    with pytest.raises(clew.InputError, match=cause):
+        cover.count(**arguments)
+
+
+def test_a_dict_whose_values_change_nothing():
+    assert cover.count([{"a": 1}, {"a": None}], primary={"a": (1, 1)}, secondary={"x": None}).solutions == 2
+    with pytest.warns(UserWarning, match="its values are not used"):
+        assert cover.count([["a"], ["a"]], primary={"a": {0, 1}}).solutions == 2
+
+
+def scattered(seed, primary):
+    """Short options along a line, in a shuffled order of items, with enough clashes to backtrack at every depth."""
+    draw = random.Random(seed)
+    rows = [
+        [*{min(primary - 1, start + draw.randrange(4)) for _ in range(2)}, cover.Coloured(-1 - start // 9, start % 2)]
+        for start in draw.choices(range(primary), k=3 * primary)
+    ]
+    return cover.Cover(
+        rows + [[it] for it in range(primary) if it % 7] + [[it, it + 1] for it in range(0, primary - 1, 7)],
+        primary=draw.sample(range(primary), primary),
+        secondary=range(-primary, 0),
+    )
+
+
+@pytest.mark.parametrize("variant", ["dancing-links", "dancing-cells"])
+@given(st.integers(0, 999), st.sampled_from([5, 16, 17, 40, 300]), st.sampled_from([0, 3, 20]))
+def test_the_tournament_picks_what_a_scan_would(monkeypatch, variant, seed, primary, most_scanned):
+    problem = scattered(seed, primary)
+    monkeypatch.setattr(tournament, "MOST_SCANNED", most_scanned)
+    ours, scanned = (cover.count(problem, it, nodes=400, compiled=it == "bit-sets") for it in (variant, "bit-sets"))
+    assert figures(ours) == figures(scanned)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_compiled_tournament_keeps_the_tree(seed):
+    problem = scattered(seed, 1000)
+    assert len({figures(cover.count(problem, it, nodes=20_000)) for it in cover.VARIANTS}) == 1
+
+
+def test_a_long_chain_looks_at_few_items(monkeypatch):
+    looks, least_below = [], tournament.Tournament.least_below
+    monkeypatch.setattr(tournament.Tournament, "least_below", lambda *it: looks.append(1) or least_below(*it))
+    monkeypatch.setattr(tournament, "MOST_SCANNED", 0)
+    chain = [[it] for it in range(5000)] + [[it, it + 1] for it in range(4999)]
+    assert cover.solve(chain, "dancing-cells", compiled=False).nodes == 5001
+    assert len(looks) < 6 * 5000

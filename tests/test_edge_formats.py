@@ -48,6 +48,14 @@ def test_puzzles_round_trip(saved, puzzle):
         assert (shapes(back), laid_pins(back)) == (shapes(puzzle), laid_pins(puzzle))
 
 
+def test_a_colour_that_the_viewer_lacks_is_pointed_out():
+    boards = [edge.Board(2, 1, ((0, colour, 0, 0), (0, 0, 0, colour))) for colour in (22, 23)]
+    edge.convert(boards[0], "bucas-url")
+    with pytest.warns(UserWarning, match="colours up to 22, so it can't draw colour 23"):
+        assert edge.read_board(edge.convert(boards[1], "bucas-url")).tiles == boards[1].tiles
+
+
+@pytest.mark.filterwarnings("ignore:the bucas viewer")
 @given(puzzles(), st.sampled_from(["board-json", "bucas-url", "dev-url"]), st.integers(1, 30))
 def test_boards_round_trip(saved, puzzle, to, nodes):
     board = edge.solve(puzzle, nodes=nodes, compiled=False).board

@@ -102,6 +102,7 @@ def test_check_finds_a_key_that_merges_subtrees():
         def key(self, depth):
             return self.left % 2
 
-    assert clew.check(Remembered([1, 2, 3, 2, 1], 4)).status == "passed"
+    verdicts = {it.check: it.verdict for it in clew.check(Remembered([1, 2, 3, 2, 1], 4)).findings}
+    assert verdicts == {"undo": "passed", "pruning": "inconclusive", "key": "passed", "compiling": "passed"}  # weight
     (fault,) = clew.check(Parity([1, 2, 3, 2, 1], 4), compiled=False).faults
     assert (fault.check, "solutions below them" in fault.message) == ("key", True)

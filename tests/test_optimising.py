@@ -1,4 +1,6 @@
 import json
+import math
+import pickle
 from itertools import product
 
 import numpy as np
@@ -11,6 +13,8 @@ from knapsack import Knapsack
 from queens import Queens
 
 import clew
+from clew.engine.optimising import no_incumbent
+from clew.problems import queens
 
 
 class Route(clew.Problem):
@@ -125,3 +129,72 @@ def test_check_finds_a_bound_that_cuts_the_optimum():
     assert clew.check(Hasty(*arguments), compiled=False)["bound"].verdict == "fault"
     assert "Name the goal" in clew.check(Knapsack(*arguments), compiled=False)["bound"].message
     assert "reads incumbent" in clew.check(TooEager(4), goal="minimize", compiled=False)["bound"].message
+
+
+class Choosy(clew.Problem):
+    """Three digits. Its cost is defined for solutions alone, and its hooks read the incumbent."""
+
+    def __init__(self, unit):
+        self.unit, self.total, self.asked_early = unit, 0 * unit, np.zeros(1, bool)
+
+    def options(self, depth):
+        return range(3, 0, -1)
+
+    def allowed(self, depth, digit):
+        return self.total + digit * self.unit < self.incumbent
+
+    def choose(self, depth, digit):
+        self.total += digit * self.unit
+
+    def undo(self, depth, digit):
+        self.total -= digit * self.unit
+
+    def complete(self, depth):
+        return depth == 3
+
+    def cost(self, depth):
+        return self.total
+
+
+@pytest.mark.parametrize("unit", [1, 0.5, 2.0**100])
+def test_costs_of_any_size_beat_the_first_incumbent(compiled, unit):
+    result = clew.minimize(Choosy(unit), compiled=compiled)
+    assert (result.cost, type(result.cost)) == (3 * unit, type(unit))
+
+
+def test_cost_is_asked_only_of_solutions():
+    depths = []
+
+    class Watched(Choosy):
+        def cost(self, depth):
+            depths.append(depth)
+            return self.total
+
+    clew.minimize(Watched(1), compiled=False)
+    clew.check(Watched(1), goal="minimize", compiled=False)
+    clew.trace(Watched(1), goal="minimize")
+    with pytest.warns(clew.InterpretedWarning):
+        clew.minimize(Watched(1))
+    assert set(depths) == {3}
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_first_incumbent_serves_as_a_float_and_as_an_int(sign):
+    none = no_incumbent(sign)
+    assert none == sign * math.inf
+    assert none == sign * 2**62
+    assert math.isinf(none)
+    assert sign * none > 10**400
+    assert range(none - 1).stop == sign * 2**62 - 1
+    assert range(np.int64(3) + none).stop == sign * 2**62 + 3
+    assert (none - 4) // 2 == sign * 2**61 - 2
+    assert int(none / 4) == sign * 2**60
+    assert (np.arange(2) + none).tolist() == [sign * math.inf] * 2
+    assert pickle.loads(pickle.dumps(none)).whole == sign * 2**62
+
+
+def test_an_estimate_says_that_it_ignores_the_bound(cli):
+    assert clew.estimate(Golomb(5), compiled=False).ignores_bound
+    assert clew.estimate(Choosy(1), compiled=False).ignores_bound
+    assert not clew.estimate(queens.problem(5), compiled=False).ignores_bound
+    assert "ignores bound" in cli("run", ROOT / "examples" / "golomb.py", 5, "--estimate", "--interpreted").err

@@ -1,12 +1,17 @@
 import os
 import signal
+import subprocess
+import sys
 import threading
-from itertools import pairwise
+from functools import partial
+from itertools import pairwise, permutations
 
 import pytest
+from conftest import ROOT
 from golomb import Golomb
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from odd_options import GLOBALS, KINDS, Failing, Fussy, Orders, Step
 from queens import Queens
 from sudokus import SEVENTY_EIGHT
 from trees import RangeTree, counters, trees, walk
@@ -14,6 +19,8 @@ from trees import RangeTree, counters, trees, walk
 import clew
 from clew.engine.limits import Limits
 from clew.engine.sharing import units
+from clew.engine.sharing.digests import parts_of
+from clew.engine.sharing.shipping import Parcel
 from clew.problems import combinatorics, cover, edge, queens, sudoku
 from clew.problems.edge.tree import Tree
 
@@ -45,7 +52,84 @@ def test_a_search_keeps_the_first_half_in_place(tree, nodes, compiled):
 def test_workers_equal_a_recursive_search(tree, workers):
     expected, result = walk(tree), clew.count(tree, workers=workers)
     assert (result.status, counters(result), result.score) == ("exhausted", counters(expected), expected.score)
+    assert result.best == expected.best
+    assert result.solution == next(iter(expected.found), None)
     assert sorted(clew.solutions(tree, workers=workers)) == sorted(expected.found)
+
+
+class Tied(Queens):
+    def score(self, row):
+        return row
+
+
+@pytest.mark.parametrize("workers", [2, 5])
+def test_a_tie_goes_to_the_first_in_the_tree(workers):
+    one, several = clew.count(Tied(12)), clew.count(Tied(12), workers=workers)
+    assert several.best == one.best
+    assert several.solution == one.solution
+
+
+WEIGHT = sum(int("".join(map(str, it))) for it in permutations(range(6)) if all(map(int.__ne__, it, range(6))))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_any_options_outlast_a_checkpoint(tmp_path, kind):
+    results = [clew.count(Orders(kind), checkpoint=tmp_path / "saved", nodes=170, compiled=False) for _ in range(6)]
+    assert results[2].nodes == 3 * 170
+    assert (results[-1].status, results[-1].solutions) == ("exhausted", WEIGHT)
+
+
+@pytest.mark.parametrize("kind", [it for it in KINDS if it != "locks"])
+def test_any_options_pass_between_copies(kind):
+    """As between processes, but with a new copy of the problem every few nodes."""
+    problem = Orders(kind)
+    parcel, pieces, total = (
+        Parcel.of(units.Job(partial(clew.Search, problem, compiled=False), parts_of(problem))),
+        [],
+        0,
+    )
+    pieces.append(units.Piece(clew.Work()))
+    while pieces:
+        unit = units.Unit(pieces.pop(), Limits.checked(None, 60, None), None, False)
+        outcome = units.perform(parcel.value.search(), parcel.loads(parcel.dumps(unit)))
+        total += outcome.result.solutions
+        pieces += map(units.Piece, outcome.left.work.halves() if outcome.left else ())
+    assert total == WEIGHT
+
+
+@pytest.mark.parametrize(("kind", "known"), [("enum", list(Step)), ("globals", GLOBALS), ("set of parts", None)])
+def test_any_options_pass_between_processes(kind, known):
+    result = clew.count(Orders(kind), workers=2, compiled=False)
+    assert (result.status, result.solutions) == ("exhausted", WEIGHT)
+    assert known is None or result.solution == tuple(known[it] for it in (1, 0, 3, 2, 5, 4))
+
+
+def test_options_that_can_not_be_pickled_run_on_one_core():
+    with pytest.warns(UserWarning, match="cannot pickle '_thread.lock' object; so it runs on one core"):
+        assert clew.count(Orders("locks"), workers=2, compiled=False).solutions == WEIGHT
+
+
+@pytest.mark.parametrize(
+    ("how", "kind", "words"),
+    [("raise", Fussy, "row 3: no good"), ("exit", SystemExit, "7"), ("die", clew.InputError, r"died with EXIT\(7\);")],
+)
+def test_a_process_reports_its_real_error(how, kind, words):
+    with pytest.raises(kind, match=words) as raised:
+        clew.count(Failing(how), workers=2, compiled=False)
+    assert how == "die" or "odd_options.py" in raised.value.__notes__[-1]
+
+
+def test_workers_end_with_a_parent_that_is_killed(tmp_path):
+    import psutil
+
+    command = "-m", "clew", "run", ROOT / "examples" / "queens.py", "30", "--count", "--interpreted", "--workers", "2"
+    with subprocess.Popen([sys.executable, *command], stderr=subprocess.PIPE) as process:
+        while b" 0 nodes" in process.stderr.readline():
+            pass
+        children = psutil.Process(process.pid).children()
+        process.kill()
+        process.stderr.read()  # until the last of them has closed it
+    assert len(children) >= 2
 
 
 def puzzle():

@@ -1,43 +1,22 @@
 """clew: write choose, explore, undo in plain Python and run it at the speed of C."""
 
-from clew.checking import check
-from clew.checking.report import Report
-from clew.engine.api import Solutions, count, maximize, minimize, solutions, solve
-from clew.engine.estimating import Estimate, estimate
-from clew.engine.problem import Problem
-from clew.engine.result import Result
-from clew.engine.search import Search
-from clew.engine.variants import Variant
-from clew.engine.work import Work
-from clew.errors import CompileError, DepthLimitError, InputError, InterpretedWarning
-from clew.files import read_text
-from clew.native.primitives import bits
-from clew.view.trace import Trace, trace
+import importlib
 
 __version__ = "0.1.0"
 
-__all__ = [
-    "CompileError",
-    "DepthLimitError",
-    "Estimate",
-    "InputError",
-    "InterpretedWarning",
-    "Problem",
-    "Report",
-    "Result",
-    "Search",
-    "Solutions",
-    "Trace",
-    "Variant",
-    "Work",
-    "bits",
-    "check",
-    "count",
-    "estimate",
-    "maximize",
-    "minimize",
-    "read_text",
-    "solutions",
-    "solve",
-    "trace",
-]
+TYPE_CHECKING = False  # importing it from typing would take longer than all the rest
+if TYPE_CHECKING:
+    from clew.public import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        """The names load on first use, so that the command can take charge of Ctrl-C before any slow import."""
+        if name == "__all__" or not (name.startswith("_") or name == "public"):
+            public = importlib.import_module("clew.public")
+            globals().update({it: getattr(public, it) for it in ("__all__", *public.__all__)})
+        if name not in globals():
+            raise AttributeError(f"module 'clew' has no attribute {name!r}")
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return sorted({*__getattr__("__all__"), *globals()})

@@ -22,13 +22,14 @@ StrPath = str | os.PathLike[str]
 CHUNK = 2**20
 STRAY_ZEROS = 2  # more of them in the first 1,024 characters make a file binary
 MOST_LINKS = 40
+REST_OF_LINE = re.compile(rb"[^\r\n]+")
 DESCRIPTOR = re.compile(r"(?:/dev|/proc/\d+(?:/task/\d+)?)/fd/(\d+)")
 
 
 def _as_windows_text(error: Any) -> tuple[str, int]:
     """From a byte that is not UTF-8 to the end of its line."""
-    line = re.compile(rb".[^\r\n]*", re.DOTALL).match(error.object, error.start)
-    assert line
+    if error.encoding != "utf-8" or not (line := REST_OF_LINE.match(error.object, error.start)):
+        raise error
     return line[0].decode("cp1252", "backslashreplace"), line.end()
 
 
@@ -84,7 +85,10 @@ def _decoded(chunks: Iterator[bytes], path: StrPath) -> Iterator[str]:
     codec = codecs.getincrementaldecoder(json.detect_encoding(first))("clew.windows")
     decoder = io.IncrementalNewlineDecoder(codec, translate=True)
     for data in itertools.chain([first], chunks):
-        text = decoder.decode(data, final=not data)
+        try:
+            text = decoder.decode(data, final=not data)
+        except UnicodeDecodeError as error:
+            raise InputError(f"{source_name(path)}: not a text file, or a damaged one in {error.encoding}") from None
         if data is first and text[:1024].count("\0") > STRAY_ZEROS:
             raise InputError(f"{source_name(path)}: not a text file: it is full of zero bytes. Save it as UTF-8")
         yield text

@@ -8,15 +8,16 @@ from clew.checking.compiling import check_compiling
 from clew.checking.pruning import check_pruning
 from clew.checking.report import Finding, Report
 from clew.checking.subtrees import check_subtrees
-from clew.checking.undo import check_undo
+from clew.checking.undo import check_options, check_undo
 from clew.checking.values import rounding_of
 from clew.checking.walks import Budget
 from clew.engine.copying import private_copy
 from clew.engine.hooks import Hooks
 from clew.engine.limits import Limits, positive_count
-from clew.engine.optimising import SIGNS, first_incumbent
+from clew.engine.optimising import SIGNS, no_incumbent
 from clew.engine.problem import Problem
 from clew.engine.variants import check_choice
+from clew.errors import warn_unused
 
 SECONDS, NODES = 20, 200_000
 UNDO_SHARE, SUBTREE_SHARE, PRUNING_SHARE = 0.4, 0.4, 0.7  # of the time that is left
@@ -40,12 +41,12 @@ def check(
     `compiled=False` leaves out the compiled form, and `compiled=True` makes a class that has none a fault.
     `goal` is "minimize" or "maximize", for a class with `cost`.
     """
-    positive_count("workers", workers)
+    warn_unused("a check runs on one core", workers=workers is not None and positive_count("workers", workers) > 1)
     check_choice("goal", goal, (None, *SIGNS))
     if goal:
         Hooks(problem, False, SIGNS[goal])
         problem = private_copy(problem)
-        problem.incumbent = first_incumbent(problem, SIGNS[goal])
+        problem.incumbent = no_incumbent(SIGNS[goal])
     if time is None and nodes is None:
         time, nodes = SECONDS, NODES
     limits = Limits.checked(time, nodes, limit)
@@ -58,4 +59,4 @@ def check(
             rest = check_subtrees(problem, budget.share(SUBTREE_SHARE), goal)
             rest.insert(0, check_pruning(problem, budget.share(PRUNING_SHARE)))
             rest.append(check_compiling(problem, budget, compiled, goal))
-    return Report(type(problem).__name__, (undo, *rest), walk.result)
+    return Report(type(problem).__name__, (undo, *check_options(walk), *rest), walk.result)

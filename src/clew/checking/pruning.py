@@ -6,6 +6,7 @@ from math import inf
 from typing import Any
 
 from clew.checking.report import Finding, Verdict
+from clew.checking.states import Choice
 from clew.checking.values import key_of, plain, shown
 from clew.checking.walks import Budget, Enough, Walk, described, place
 from clew.checking.watchdog import Overrun, watchdog
@@ -37,8 +38,19 @@ class AsWritten(Walk):
         super().__init__(problem, copying=True)
         self.kept: set[Hashable] = set()
         self.leaves = 0
+        self.taken: dict[Any, None] = {}  # every option, wherever it was chosen
         self.is_judging = False
+        self.weighted: tuple[Any, tuple[Any, ...]] | None = None  # the first weight that is above 1, and its path
         self.invalid: tuple[Any, tuple[Any, ...]] | None = None
+
+    def choose(self, depth: int, option: int) -> None:
+        self.taken.setdefault(option)
+        super().choose(depth, option)
+
+    def weight(self, depth: int) -> Any:
+        if (weight := super().weight(depth)) > 1 and self.weighted is None:
+            self.weighted = weight, tuple(self.path)
+        return weight
 
     def found(self, solution: Any) -> None:
         self.kept.add(key_of(solution))
@@ -107,11 +119,29 @@ class Overruling(Walk):
             self.lost = solution, self.cuts[0]
 
 
+class Widening(Overruling):
+    """Obeys the cuts, but offers at every node each option that any node took, to find what `options` leaves out."""
+
+    def __init__(self, problem: Problem, written: AsWritten) -> None:
+        super().__init__(problem, written, [], 0)
+
+    def ask(self, hook: str, *arguments: Any) -> Any:
+        answer = super().ask(hook, *arguments)
+        if hook != "options" or self.is_stuck:
+            return answer
+        return [*answer, *(it for it in self.written.taken if it not in answer and not isinstance(it, Choice))]
+
+    def run(self, budget: Budget) -> Walk:
+        with watchdog(lambda: self.asked):
+            return Walk.run(self, budget)
+
+
 def check_pruning(problem: Problem, budget: Budget) -> Finding:
     written = AsWritten(problem)
     cuts, has_valid = [it for it in CUTS if it in written.hooks.defined], "valid" in written.hooks.defined
-    if not (cuts or has_valid):
-        return Finding(CHECK, "skipped", "The class has no viable, allowed or valid.")
+    skipped = Finding(CHECK, "skipped", "The class has no viable, allowed or valid.")
+    if not (cuts or has_valid or "weight" in written.hooks.defined):
+        return skipped
     if getattr(problem, "_loses_by_design", False):
         return Finding(CHECK, "skipped", "This variant's cuts are meant to lose solutions.")
     written.run(budget.share(0.25))
@@ -123,6 +153,8 @@ def check_pruning(problem: Problem, budget: Budget) -> Finding:
         message = f"At {place(written.last_path)}, {'valid' if written.is_judging else 'the search on copies'} raises "
         message += described(written.error)
         return Finding(CHECK, "fault" if written.is_judging else "inconclusive", message, written.covered)
+    if not cuts and (written.weighted or not has_valid):
+        return _weighed(problem, written, budget, "The class has no cuts") if written.weighted else skipped
     if not cuts:
         message = f"There are no cuts. On {written.extent}, valid accepts every solution."
         return Finding(CHECK, "passed" if written.is_whole else "inconclusive", message, written.covered)
@@ -147,10 +179,28 @@ def _judged(problem: Problem, written: AsWritten, cuts: list[str], budget: Budge
         return Finding(
             CHECK, "inconclusive", message + ("" if uncut.trouble else " Try a smaller case."), uncut.covered
         )
+    if written.weighted and not lost:
+        return _weighed(problem, written, budget, "The cuts remove no valid solution")
     saved, before = uncut.result.nodes - written.result.nodes, uncut.result.nodes
     how = "lose only solutions that weight counts" if lost else "lose nothing"
     message = f"The cuts {how}, and save {saved:,} of {before:,} nodes ({saved / before:.1%}). Every solution is valid."
     return Finding(CHECK, "passed", message, 1.0)
+
+
+def _weighed(problem: Problem, written: AsWritten, budget: Budget, why: str) -> Finding:
+    """A weight that no cut accounts for is no fault, since `options` may leave out what it stands for."""
+    if "valid" in written.hooks.defined and written.is_whole:
+        wide = Widening(problem, written)
+        if wide.run(budget).is_whole and not wide.trouble and wide.valid_ones == written.result.solutions:
+            message = f"{why}. options leaves out {wide.valid_ones - written.leaves:,}, and weight counts just so many."
+            return Finding(CHECK, "passed", message, 1.0)
+    weight, path = written.weighted or (1, ())
+    message = (
+        f"weight({len(path)}) is {shown(weight)} at {place(path)}, so the count is {written.result.solutions:,} "
+        f"and not {written.leaves:,}. {why}, so that is right only if options leaves the others out, "
+        "and the check found no sign of that."
+    )
+    return Finding(CHECK, "inconclusive", message, written.covered, path)
 
 
 def _loss(written: AsWritten, uncut: Overruling, solution: Any, cut: Cut) -> Finding:
@@ -182,5 +232,7 @@ def _on_trust(problem: Problem, written: AsWritten, cuts: list[str], budget: Bud
         elif uncut.is_whole and not uncut.trouble:
             saved = uncut.result.nodes - written.result.nodes
             lines.append(f"viable cuts nothing that the other hooks would accept, and saves {saved:,} nodes.")
+    if written.weighted:
+        lines.append(f"So is weight, by which the count is {written.result.solutions:,} and not {written.leaves:,}.")
     lines.append("Define valid(self, solution) to have the cuts checked.")
     return Finding(CHECK, "trusted", "\n".join(lines))

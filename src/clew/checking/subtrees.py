@@ -6,13 +6,15 @@ from math import inf
 from typing import Any
 
 from clew.checking.report import Finding
-from clew.checking.values import key_of, plain, same, shown
+from clew.checking.values import exactly, key_of, plain, same, shown
 from clew.checking.walks import Budget, Walk, described, place
 from clew.engine.optimising import SIGNS
 from clew.engine.problem import Problem
 from clew.engine.search import Search
 
 Path = tuple[Any, ...]
+
+LEAST_SHARE = 1e-6
 
 
 @dataclass
@@ -38,6 +40,16 @@ class Surveying(Walk):
         self.repeats = 0
         self.merged: tuple[tuple[int, Path], tuple[int, Path], Any] | None = None
         self.overshot: dict[str, tuple[Path, Any, tuple[Any, Any, Path]]] = {}  # for each goal, the best that is cut
+        self.grazed: dict[str, tuple[Path, Any, tuple[Any, Any, Path]]] = {}  # the furthest off within the tolerance
+        self.costs = Below()
+
+    def differ(self, first: Any, second: Any) -> bool:
+        """Costs with a large part in common may differ within the tolerance, and yet by much of their range."""
+        if not same(first, second):
+            return True
+        ends = [it[0] for it in self.costs.best.values()]
+        with exactly():
+            return not same(first, second) and abs(first - second) > LEAST_SHARE * (max(ends) - min(ends)) > 0
 
     def options(self, depth: int) -> Any:
         node = self.levels[-1]
@@ -55,7 +67,8 @@ class Surveying(Walk):
         parent, depth = self.levels[-2], len(self.path)
         parent.solutions += self.weight(depth)
         for goal in SIGNS if "cost" in self.hooks.defined else ():
-            parent.offer(goal, (plain(self.ask("cost", depth)), solution, tuple(self.path)))
+            parent.offer(goal, found := (plain(self.ask("cost", depth)), solution, tuple(self.path)))
+            self.costs.offer(goal, found)
 
     def undo(self, depth: int, option: int) -> None:
         self.close(tuple(self.path))
@@ -66,14 +79,12 @@ class Surveying(Walk):
         parent.solutions += node.solutions
         for goal, best in node.best.items():
             parent.offer(goal, best)
-            is_false = (
-                node.bound is not None
-                and SIGNS[goal] * node.bound > SIGNS[goal] * best[0]
-                and not same(node.bound, best[0])
-            )
-            if is_false and (
-                goal not in self.overshot or SIGNS[goal] * best[0] <= SIGNS[goal] * self.overshot[goal][2][0]
-            ):
+            if node.bound is None or not SIGNS[goal] * node.bound > SIGNS[goal] * best[0]:
+                continue
+            if same(node.bound, best[0]):
+                cases = [self.grazed.get(goal), (path, node.bound, best)]
+                self.grazed[goal] = max(filter(None, cases), key=lambda it: abs(it[1] - it[2][0]))
+            elif goal not in self.overshot or SIGNS[goal] * best[0] <= SIGNS[goal] * self.overshot[goal][2][0]:
                 self.overshot[goal] = path, node.bound, best
         if node.is_open and "key" in self.hooks.defined:
             first = self.counts.setdefault((len(path), key_of(node.key)), (node.solutions, path))
@@ -91,6 +102,7 @@ def check_subtrees(problem: Problem, budget: Budget, goal: str | None) -> list[F
     walk.run(budget.share(0.8))
     if walk.is_whole:
         walk.close(())
+    walk.overshot = {goal: it for goal, it in walk.grazed.items() if walk.differ(it[1], it[2][0])} | walk.overshot
     findings = [_bound(problem, walk, budget, goal)] if has_bound else []
     return findings + ([_key(walk)] if "key" in defined else [])
 
@@ -135,7 +147,7 @@ def _bound(problem: Problem, walk: Surveying, budget: Budget, goal: str | None) 
     result = Search(problem, goal=goal, compiled=False).run(
         time=max(budget.seconds, 1) if budget.deadline < inf else None
     )
-    if result.status == "exhausted" and not same(result.cost, cost):
+    if result.status == "exhausted" and walk.differ(result.cost, cost):
         message = f"{goal} ends with the cost {shown(result.cost)}, but {shown(solution)} has {shown(cost)}. "
         message += "A hook that reads incumbent cuts it."
         return Finding("bound", "fault", message, 1.0, path, solution=plain(solution))

@@ -8,11 +8,12 @@ from math import inf
 from typing import Any
 
 from clew.checking.report import Finding
-from clew.checking.values import contrast, key_of, same, shown
+from clew.checking.rounding import Numbers, numbers_of, wipe_rounding
+from clew.checking.states import AGAIN, Choice, State
+from clew.checking.values import contrast, exactly, key_of, same, shown
 from clew.checking.walks import Budget, Enough, Walk, described, place
-from clew.engine.copying import own_attributes, private_copy
+from clew.engine.copying import own_attributes
 from clew.engine.problem import Problem
-from clew.engine.relay import Relay
 
 CHECK = "undo"
 REPEATS = 50
@@ -25,7 +26,26 @@ class Raised:
 
 
 class Curious(Walk):
-    """Also asks what only an optimiser or a memoised search would."""
+    """Also asks what only an optimiser or a memoised search would.
+
+    With `wiping`, each undo is cleared of rounding, and `leaks` gathers the attributes that it left further off.
+    """
+
+    def __init__(self, problem: Problem, copying: bool, wiping: bool) -> None:
+        super().__init__(problem, copying)
+        self.wiping = wiping and not copying
+        self.leaks: set[str] = set()
+        self._before: list[Numbers] = []
+
+    def choose(self, depth: int, option: int) -> None:
+        self._before[depth:] = [numbers_of(self.state) if self.wiping else {}]
+        super().choose(depth, option)
+
+    def undo(self, depth: int, option: int) -> None:
+        during = numbers_of(self.state) if self.wiping else {}
+        super().undo(depth, option)
+        if self.wiping:
+            self.leaks |= wipe_rounding(self.state, self._before[depth], during)
 
     def options(self, depth: int) -> Any:
         for hook in sorted(self.hooks.defined & {"bound", "key"}):
@@ -38,9 +58,24 @@ class Curious(Walk):
 
 
 class Recording(Curious):
-    def __init__(self, problem: Problem) -> None:
-        super().__init__(problem, copying=False)
+    """`repeat` is the first path whose last option its node had already taken."""
+
+    def __init__(self, problem: Problem, wiping: bool) -> None:
+        super().__init__(problem, False, wiping)
         self.answers: list[Any] = []
+        self.repeat: tuple[Any, ...] | None = None
+        self._taken: list[set[Any]] = []
+
+    def options(self, depth: int) -> Any:
+        self._taken[depth:] = [set()]
+        return super().options(depth)
+
+    def choose(self, depth: int, option: int) -> None:
+        plain = Choice(option.partition(AGAIN)[0]) if isinstance(option, Choice) else option
+        if plain in self._taken[depth] and self.repeat is None:
+            self.repeat = (*self.path, plain)
+        self._taken[depth].add(plain)
+        super().choose(depth, option)
 
     def ask(self, hook: str, *arguments: Any) -> Any:
         try:
@@ -66,22 +101,26 @@ class Question:
 class Comparing(Curious):
     """Notes the first answer that is not the recorded one. With `stop_at`, it keeps the state before that question."""
 
-    def __init__(self, problem: Problem, copying: bool, answers: list[Any], stop_at: int | None = None) -> None:
-        super().__init__(problem, copying)
-        self.answers, self.stop_at = answers, stop_at
+    def __init__(self, problem: Problem, copying: bool, written: Recording, stop_at: int | None = None) -> None:
+        super().__init__(problem, copying, written.wiping)
+        self.answers, self.stop_at = written.answers, stop_at
+        self.saw_rounding = False
         self.asked = 0
         self.difference: Question | None = None
-        self.kept: Any = None
+        self.kept: State | None = None
 
     def ask(self, hook: str, *arguments: Any) -> Any:
         if self.difference:
             return super().ask(hook, *arguments)
         if self.asked in (self.stop_at, len(self.answers)):
-            self.kept = private_copy(self.state)
+            self.kept = self.here.copy()
             raise Enough
         answer, recorded = super().ask(hook, *arguments), self.answers[self.asked]
         if answer is recorded or _agree(hook, answer, recorded, self.state):
             self.asked += 1
+            if not (answer is recorded or self.saw_rounding or hook == "options"):
+                with exactly():
+                    self.saw_rounding = not same(answer, recorded)
             return recorded
         self.difference = Question(self.asked, tuple(self.path), hook, arguments, answer)
         if self.stop_at is not None:
@@ -99,10 +138,36 @@ def _agree(hook: str, first: Any, second: Any, state: Any) -> bool:
     return is_unordered and key_of(first, in_any_order=True) == key_of(second, in_any_order=True)
 
 
-def check_undo(problem: Problem, budget: Budget) -> tuple[Finding, Walk]:
-    written = Recording(problem)
+def check_undo(problem: Problem, budget: Budget) -> tuple[Finding, Recording]:
+    """Floats that differ within the tolerance get a second look, with the rounding of each undo wiped away."""
+    finding, written, reference = _compared(problem, budget.share(0.7), wiping=False)
+    if finding.verdict != "fault" and (reference.saw_rounding or reference.difference):
+        with exactly():
+            closer, wiped, copied = _compared(problem, budget, wiping=True)
+        if closer.verdict == "fault" and wiped.leaks & set(closer.attributes):
+            return closer, written
+        if finding.verdict == "passed" and not (copied.is_whole or copied.difference):
+            message = f"Some floats differ a little. On {copied.extent}, that is only rounding."
+            return Finding(CHECK, "inconclusive", message, copied.covered), written
+    return finding, written
+
+
+def check_options(written: Recording) -> list[Finding]:
+    """A repeat may be meant, as for a die with two faces alike, so it is no fault."""
+    if written.repeat is None:
+        return []
+    *above, option = written.repeat
+    message = (
+        f"At {place(tuple(above))}, options({len(above)}) gives {shown(option)} more than once, so all that lies "
+        "below it is searched and counted again. Unless that is meant, give each option once."
+    )
+    return [Finding("options", "inconclusive", message, written.covered, tuple(above))]
+
+
+def _compared(problem: Problem, budget: Budget, wiping: bool) -> tuple[Finding, Recording, Comparing]:
+    written = Recording(problem, wiping)
     written.run(budget.share(0.3))
-    reference = Comparing(problem, True, written.answers)
+    reference = Comparing(problem, True, written)
     reference.run(budget)
     if reference.difference:
         finding = _explained(problem, written, reference, reference.difference, replace(budget, deadline=inf))
@@ -115,11 +180,11 @@ def check_undo(problem: Problem, budget: Budget) -> tuple[Finding, Walk]:
     else:
         message = f"On {reference.extent}, the hooks answer as they do on a fresh copy of the state."
         finding = Finding(CHECK, "passed" if reference.is_whole else "inconclusive", message, reference.covered)
-    return finding, written
+    return finding, written, reference
 
 
 def _explained(problem: Problem, written: Recording, reference: Walk, question: Question, budget: Budget) -> Finding:
-    ours, theirs = (Comparing(problem, it, written.answers, question.number) for it in (False, True))
+    ours, theirs = (Comparing(problem, it, written, question.number) for it in (False, True))
     ours.run(budget)
     theirs.run(budget)
     answer = written.answers[question.number]
@@ -140,10 +205,16 @@ def _explained(problem: Problem, written: Recording, reference: Walk, question: 
             "Hooks must depend on the path alone, and not on chance, the clock or a global."
         )
         return replace(fault, message="\n".join(lines))
-    left, right = own_attributes(ours.kept), own_attributes(theirs.kept)
+    left, right = own_attributes(ours.kept.problem), own_attributes(theirs.kept.problem)
     differing = [it for it in left | right if not same(left.get(it, ABSENT), right.get(it, ABSENT))]
     if not differing and not isinstance(answer, Raised):
-        lines.append("The two states are equal but for rounding, or the order of a set. Whole numbers would be safer.")
+        with exactly():
+            is_rounding = not same(left, right)
+        lines.append(
+            "The two states are equal but for rounding. Whole numbers would be safer."
+            if is_rounding
+            else "The attributes are equal, so the cause is the order of a set, or state that is not on self."
+        )
         return replace(fault, verdict="inconclusive", message="\n".join(lines))
     reordered = [
         f"self.{it}"
@@ -158,7 +229,7 @@ def _explained(problem: Problem, written: Recording, reference: Walk, question: 
             "The count is right, but workers and checkpoints need a fixed order."
         )
         return replace(fault, verdict="inconclusive", message="\n".join(lines))
-    needed = _needed(ours, theirs.kept, differing, question)
+    needed = _needed(ours, ours.kept, theirs.kept, differing, question)
     lines += [contrast(it, left.get(it, ABSENT), right.get(it, ABSENT), "and should be") for it in needed]
     overwritten = _set_by_options(ours)
     lines += [
@@ -174,23 +245,23 @@ def _explained(problem: Problem, written: Recording, reference: Walk, question: 
     return replace(fault, message="\n".join(lines), attributes=tuple(dict.fromkeys([*needed, *overwritten])))
 
 
-def _repeats(walk: Walk, state: Any, question: Question, answer: Any) -> bool:
+def _repeats(walk: Walk, state: State, question: Question, answer: Any) -> bool:
     """Whether a copy of this state gives that answer."""
-    walk.state = private_copy(state)
+    walk.stand(state.copy())
     try:
-        return _agree(question.hook, Relay.ask(walk, question.hook, *question.arguments), answer, state)
+        return _agree(question.hook, Walk.ask(walk, question.hook, *question.arguments), answer, state.problem)
     except Exception:
         return isinstance(answer, Raised)
 
 
-def _needed(ours: Comparing, right: Any, differing: list[str], question: Question) -> list[str]:
+def _needed(ours: Comparing, left: State, right: State, differing: list[str], question: Question) -> list[str]:
     """Scratch may differ too. Keep only the attributes without whose right value the answer stays wrong."""
     needed = list(differing)
     for name in differing:
-        mended = copy.copy(right)
+        mended = copy.copy(right.problem)
         for wrong in (it for it in differing if it not in needed or it == name):
-            object.__setattr__(mended, wrong, getattr(ours.kept, wrong, None))
-        if _repeats(ours, mended, question, question.answer):
+            object.__setattr__(mended, wrong, getattr(left.problem, wrong, None))
+        if _repeats(ours, replace(right, problem=mended), question, question.answer):
             needed.remove(name)
     return needed or differing
 

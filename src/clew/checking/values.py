@@ -15,7 +15,7 @@ from clew.text import stable_repr
 
 ROUNDINGS, LEAST_TOLERANCE = 1000, 1e-9
 LARGEST_AMOUNT = 1e15  # anything larger stands for infinity
-MOST_PLACES = 3
+LAST_PLACES, MOST_PLACES = 16, 3
 
 _tolerance = ContextVar("tolerance", default=(LEAST_TOLERANCE, 0.0))
 _short = reprlib.Repr()
@@ -74,6 +74,16 @@ def rounding_of(problem: Any) -> Iterator[None]:
     largest = max((float(np.max(it, initial=0, where=it < LARGEST_AMOUNT)) for it in floats), default=0) or 1.0
     error = ROUNDINGS * max((float(np.finfo(it.dtype).eps) for it in floats), default=float(np.finfo(float).eps))
     token = _tolerance.set((max(error, LEAST_TOLERANCE), error * largest))
+    try:
+        yield
+    finally:
+        _tolerance.reset(token)
+
+
+@contextmanager
+def exactly() -> Iterator[None]:
+    """Floats may differ only as two orders of one sum do."""
+    token = _tolerance.set((LAST_PLACES * float(np.finfo(float).eps), 0.0))
     try:
         yield
     finally:

@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from clew.checking.states import State
 from clew.checking.values import shown
-from clew.engine.copying import quick_copy
 from clew.engine.problem import Problem
 from clew.engine.relay import Relay
 from clew.engine.result import Result
 from clew.engine.search import Search
+from clew.engine.sharing.reach import Reach
 
 MEMORY_FOR_COPIES = 2**29
 PACKAGE = str(Path(__file__).parents[1])
@@ -52,7 +53,10 @@ class Walk(Relay):
         self.error: Exception | None = None
         self.covered = 0.0
         self.last_path: tuple[Any, ...] = ()
-        self._parents: list[Any] = []  # each open node's state, as `options` left it
+        parts = Reach(problem).objects
+        fixed = {id(it): it for it in parts if self.copies.get(id(it), it) is it}
+        self.here = State(self.state, [self.copies.get(id(it), it) for it in parts], fixed)
+        self._parents: list[State] = []  # each open node's state, as `options` left it
         self._is_spent = False
         if copying:
             size = 1000 + sum(
@@ -102,26 +106,38 @@ class Walk(Relay):
         """State outside the object, in a global, is not copied. It must be left as it was found."""
         with suppress(Exception):
             for depth, option in reversed(list(enumerate(self.path))):
-                self.hooks.undo(self.state, depth, option)
-                self.state = self._parents[depth] if self.copying else self.state
+                self.hooks.undo(self.state, depth, self.here.option(depth, option))
+                self.stand(self._parents[depth] if self.copying else self.here)
+
+    def stand(self, state: State) -> None:
+        self.here, self.state = state, state.problem
+
+    def chosen(self) -> tuple[Any, ...]:
+        return tuple(self.here.option(depth, it) for depth, it in enumerate(self.path))
 
     def options(self, depth: int) -> Any:
         options = super().options(depth)
-        self._parents[depth:], self._is_spent = [self.state], True
+        self._parents[depth:], self._is_spent = [self.here], True
         return options
 
     def allowed(self, depth: int, option: int) -> bool:
         if self.copying and self._is_spent:
-            self.state, self._is_spent = quick_copy(self._parents[depth]), False
+            self.stand(self._parents[depth].copy())
+            self._is_spent = False
         return super().allowed(depth, option)
 
     def undo(self, depth: int, option: int) -> None:
         super().undo(depth, option)
         self._is_spent = True
         if self.copying:
-            self.state = self._parents[depth]
+            self.stand(self._parents[depth])
 
     def ask(self, hook: str, *arguments: Any) -> Any:
+        """Outside this, an option that is an object goes by its Choice."""
+        if hook == "options":
+            return self.here.offer(arguments[0], super().ask(hook, *arguments))
+        if hook in ("allowed", "choose", "undo"):
+            arguments = arguments[0], self.here.option(*arguments)
         if self.copying and hook == "undo":
             with suppress(Exception):  # on a copy that is about to go, and only for the sake of globals
                 super().ask(hook, *arguments)

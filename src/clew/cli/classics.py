@@ -7,14 +7,16 @@ from typing import Annotated, Any
 import typer
 
 import clew
-from clew.cli import options, output
+from clew.cli import destinations, options, output
 from clew.cli.options import Json, Out, VariantName
 from clew.cli.user_code import split_words
+from clew.endings import TABLE
 from clew.engine.api import Keywords
 from clew.problems.combinatorics.functions import checked, listed
 from clew.study.subjects.classics import Classic
 
 VERBS = ("list", "count", "solve", "estimate")
+MOST_SPELT = 12
 HELP = {
     "subsets": "Every subset, as in: subsets a b c",
     "permutations": "Every order, or with -k every order of so many, as in: permutations 1..4",
@@ -28,6 +30,12 @@ HELP = {
 
 def _shown(solution: Any) -> str:
     return solution if isinstance(solution, str) else " ".join(map(str, solution))
+
+
+def _hint_at_one_item(item: Any) -> None:
+    if isinstance(item, str) and len(item) > 1:
+        apart = " ".join(item.split() if len(item.split()) > 1 else item[:MOST_SPELT])
+        output.warn(f"{item!r} is one item; for several, put spaces between them, as in: {apart}")
 
 
 def command(name: str) -> Callable[..., None]:
@@ -47,9 +55,13 @@ def command(name: str) -> Callable[..., None]:
         if not words:
             raise clew.InputError(f"{name} needs arguments. {HELP[name]}")
         verb = words.pop(0) if words[0] in VERBS else "count" if count else "list"
-        output.check_writable(out)
+        output.warn_unused(f"the verb is {verb}", count=count and verb != "count")
+        as_json = destinations.text_or_json(out, as_json, also=TABLE * (verb == "count"))
+        options.check_seed(keywords, verb == "estimate")
         subject = Classic(name)
         problem = subject.problem(variant, subject.from_words(*split_words(words, takes_flags=True)), 0)
+        if len(getattr(getattr(problem, "items", None), "all", ())) == 1:
+            _hint_at_one_item(problem.items.all[0])
         if verb == "estimate":
             output.report_estimate(clew.estimate(problem, **options.for_estimate(keywords)), as_json, out)
         if verb == "list":

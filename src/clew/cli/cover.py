@@ -7,8 +7,9 @@ from typing import Annotated
 import typer
 
 import clew
-from clew.cli import options, output
+from clew.cli import destinations, options, output
 from clew.cli.options import ESTIMATE_HELP, Json, Out, VariantName
+from clew.endings import TABLE
 from clew.engine.api import Keywords
 from clew.files import source_name
 from clew.problems import cover
@@ -24,10 +25,15 @@ def _command(verb: str, description: str) -> None:
     def command(
         file: File, keywords: Keywords, variant: VariantName = None, out: Out = None, as_json: Json = False
     ) -> None:
-        output.check_writable(out, file)
+        as_json = destinations.text_or_json(out, as_json, file, also=TABLE * (verb == "count"))
+        options.check_seed(keywords, verb == "estimate")
         problem = cover.read(file)
         if problem.obstacle:
             print(f"{source_name(file)}: {problem.obstacle}", file=sys.stderr)
+        if idle := problem.idle:
+            more = f", and {len(idle) - 1:,} more like it" if len(idle) > 1 else ""
+            first = problem.text(idle[0])
+            output.warn(f"{source_name(file)}: left out for having no primary item: the option {first!r}{more}")
 
         def shown(chosen: Sequence[int]) -> str:
             return (" | " if verb == "list" else "\n").join(map(problem.text, chosen))

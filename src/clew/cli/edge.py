@@ -7,13 +7,16 @@ from typing import Annotated, Any
 
 import typer
 
-from clew.cli import options, output
+from clew.cli import destinations, options, output
 from clew.cli.options import Declared, Json, Out, Seed, VariantName
+from clew.endings import JSON, PAGE, PICTURE, TABLE, TEXT
 from clew.engine.api import Keywords
+from clew.engine.variants import Variant
 from clew.errors import InputError
+from clew.files import is_stream
 from clew.problems import edge
-from clew.problems.edge.formats import reading
-from clew.problems.edge.formats.writing import FORMATS
+from clew.problems.edge.formats import reading, urls
+from clew.problems.edge.formats.writing import ENDINGS, FORMATS, format_for
 from clew.view.board_svg import board_svg
 
 app = typer.Typer(help="Edge-matching puzzles, such as Eternity II.", no_args_is_help=True)
@@ -26,6 +29,7 @@ RowFirst = Annotated[bool, typer.Option("--row-first", help="The hint file gives
 Sides = Annotated[str | None, typer.Option(metavar="ORDER", help="The order of a piece list's sides, such as udlr.")]
 Format = Annotated[str | None, typer.Option("--to", metavar="FORMAT", help=f"One of {', '.join(FORMATS)}.")]
 
+BOARD_ENDINGS = (JSON[0], TEXT[0])
 DEMONSTRATION: dict[str, Any] = {"width": 8, "inner_colours": 9, "rim_colours": 4}
 DEMONSTRATION_SECONDS = 60
 
@@ -44,7 +48,14 @@ def _warn_of_obstacles(puzzle: edge.Puzzle, source: str) -> None:
 def _optional_puzzle(source: ItsPuzzle, hints: Hints, sides: Sides, row_first: RowFirst) -> edge.Puzzle | None:
     if source is None and hints is not None:
         raise InputError("--hints names pieces by number, so it needs --puzzle")
+    output.warn_unused("there is no --puzzle", sides=source is None and sides, row_first=source is None and row_first)
     return None if source is None else _puzzle(source, hints, sides, row_first)
+
+
+def _is_random(variant: Variant | None, by_default: bool) -> bool:
+    if variant is None or not isinstance(settings := variant.settings, edge.Backtracker):
+        return by_default
+    return settings.values == "random" or settings.restarts is not None
 
 
 def _draw(board: edge.Board) -> None:
@@ -80,8 +91,11 @@ def solve(
     as_json: Json = False,
 ) -> None:
     """Search for a perfect board, and print the best one found. With no puzzle, solve a generated one."""
-    output.check_writable(out, source, hints)
+    destinations.check_writable(out, BOARD_ENDINGS, source, hints)
+    chosen = options.variant("edge", variant, declared)
+    options.check_seed(keywords, source is None or _is_random(chosen, by_default=True))
     if source is None and hints is None:
+        output.warn_unused("no puzzle is given", sides=sides, row_first=row_first)
         puzzle, _ = edge.generate(**DEMONSTRATION, seed=keywords["seed"] or 0)
         print(f"No puzzle given, so solving a generated {puzzle.size} with {puzzle.colours} colours.", file=sys.stderr)
         keywords["time"] = DEMONSTRATION_SECONDS if keywords["time"] is None else keywords["time"]
@@ -91,25 +105,32 @@ def solve(
         puzzle = _puzzle(source, hints, sides, row_first)
     board = None if start is None else edge.read_board(start, puzzle)
     saved = None
+
+    def is_a_board(result: Any) -> bool:
+        """A search that is stopped at once has only the pins to show."""
+        return bool(result.board.placed > len(puzzle.pins) or result.board.is_perfect)
+
     with output.progress_line() as show:
 
         def progress(result: Any) -> None:
             nonlocal saved
             show(result)
-            if out and out != "-" and result.board is not saved:
+            if out and out != "-" and not is_stream(out) and result.board is not saved and is_a_board(result):
                 with contextlib.suppress(InputError):  # the last save reports it, after the board is printed
-                    output.save(out, edge.convert(saved := result.board))
+                    destinations.save(out, edge.convert(saved := result.board))
 
         keywords["progress"] = progress
-        result = edge.solve(puzzle, options.variant("edge", variant, declared), from_board=board, **keywords)
+        result = edge.solve(puzzle, chosen, from_board=board, **keywords)
     if as_json:
         print(output.to_json(result.statistics()))
     elif out != "-":
         _draw(result.board)
         print(_score_line(result.board))
         print(result.url or "There is no URL: the viewer has letters for 25 colours. Save the board with --out.")
+        if result.url and (lack := urls.lack_of_motifs(result.board)):
+            output.warn(lack)
     if out and not (out == "-" and as_json):
-        output.deliver(edge.convert(result.board), out)
+        destinations.deliver(edge.convert(result.board), out, is_a_board(result))
     output.finish(result, as_json)
 
 
@@ -127,10 +148,11 @@ def count(
     as_json: Json = False,
 ) -> None:
     """Count the perfect boards. No symmetry is removed."""
-    output.check_writable(out, source, hints)
-    puzzle = _puzzle(source, hints, sides, row_first)
+    as_json = destinations.text_or_json(out, as_json, source, hints, also=TABLE)
+    puzzle, chosen = _puzzle(source, hints, sides, row_first), options.variant("edge", variant, declared)
+    options.check_seed(keywords, _is_random(chosen, by_default=False))
     with output.progress_line() as keywords["progress"]:
-        result = edge.count(puzzle, options.variant("edge", variant, declared), **keywords)
+        result = edge.count(puzzle, chosen, **keywords)
     output.report_count(result, as_json, out)
 
 
@@ -147,7 +169,7 @@ def estimate(
     out: Out = None,
     as_json: Json = False,
 ) -> None:
-    output.check_writable(out, source, hints)
+    as_json = destinations.text_or_json(out, as_json, source, hints)
     puzzle, chosen = _puzzle(source, hints, sides, row_first), options.variant("edge", variant, declared)
     output.report_estimate(edge.estimate(puzzle, chosen, **options.for_estimate(keywords)), as_json, out)
 
@@ -185,10 +207,10 @@ def show(
     out: Annotated[str | None, typer.Option("--out", "--svg", metavar="FILE", help="Write SVG here instead.")] = None,
 ) -> None:
     """Draw a board, with its breaks and pins marked."""
-    output.check_writable(out, source, its_puzzle, hints)
+    destinations.check_writable(out, (*PICTURE, *PAGE, ".xml"), source, its_puzzle, hints)
     board = edge.read_board(source, _optional_puzzle(its_puzzle, hints, sides, row_first))
     if out:
-        output.deliver(board_svg(board), out)
+        destinations.deliver(board_svg(board), out)
     else:
         _draw(board)
         print(_score_line(board))
@@ -206,7 +228,7 @@ def convert(
     out: Out = None,
 ) -> None:
     """Write a puzzle or board in another format, or say what that format can't hold."""
-    output.check_writable(out, source, hints)
+    destinations.check_writable(out, ENDINGS, source, hints)
     puzzle = None if its_puzzle is None else _puzzle(its_puzzle, hints, sides, row_first)
     item = reading.read(source, puzzle=puzzle, sides=sides, row_first=row_first)
     if hints and puzzle is None:
@@ -215,7 +237,7 @@ def convert(
         item = item.with_pins(()) if isinstance(item, edge.Puzzle) else replace(item, pinned=())
     if isinstance(item, edge.Puzzle) and puzzle is None:
         _warn_of_obstacles(item, source)
-    output.deliver(edge.convert(item, to), out)
+    destinations.deliver(edge.convert(item, format_for(item, out, to)), out)
 
 
 @app.command()
@@ -233,8 +255,11 @@ def generate(
     as_json: Annotated[bool, typer.Option("--json", help="Print site JSON, which is the default.")] = False,
 ) -> None:
     """Make a solvable puzzle by Eternity II's recipe."""
-    for path in (out, solution):
-        output.check_writable(path)
+    destinations.check_writable(out, ENDINGS)
+    destinations.check_writable(solution, BOARD_ENDINGS)
+    options.check_apart(out=out, solution=solution)
+    output.warn_unused("--json asks for site JSON", to=as_json and to not in (None, "site-json"))
+    output.warn_unused("--width and --height are given", size=size and None not in (width, height))
     across, times, down = (size or str(width or height or 8)).lower().partition("x")
     if not (across.isdecimal() and (down if times else across).isdecimal()):
         raise InputError(f"a size is a number, or WIDTHxHEIGHT such as 10x8, not {size or width or height!r}")
@@ -246,6 +271,6 @@ def generate(
         rim_colours=rim_colours,
         pins=pins,
     )
-    output.deliver(edge.convert(puzzle, None if as_json else to), out)
+    destinations.deliver(edge.convert(puzzle, format_for(puzzle, out, "site-json" if as_json else to)), out)
     if solution:
-        output.deliver(edge.convert(board), solution)
+        destinations.deliver(edge.convert(board), solution)

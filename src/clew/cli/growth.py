@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from clew.cli import options, output
+from clew.cli import destinations, options, output
 from clew.cli.options import Declared, Json, Nodes, Out
 from clew.cli.user_code import showing_user_errors
 from clew.errors import InputError
@@ -33,9 +33,9 @@ def growth(
     """Print and plot nodes against problem size, beside the brute-force space."""
     if plot is None and out and out.lower().endswith(".svg"):
         plot, out = out, None
-    for file in (out, plot):
-        output.check_writable(file, problem.partition(":")[0])
+    as_json = destinations.text_or_json(out, as_json)
     options.check_plot(plot)
+    output.warn_unused("no --variant names one of them", variants=declared and not names)
     numbers = set(items_of(sizes))
     if not (0 < len(numbers) <= MOST_SIZES and all(type(it) is int for it in numbers)):
         raise InputError(f"the sizes are 1 to {MOST_SIZES} whole numbers, as in 4..12; not {' '.join(sizes)}")
@@ -45,14 +45,15 @@ def growth(
         known = load_variants(declared, problem) if declared else subject.variants
         variants = [known.find(it) for it in dict.fromkeys(",".join(names or [subject.plain_variant]).split(","))]
         steps.extend(measured(subject, numbers, variants, time, nodes))
+    is_whole = len(steps) == len(numbers)
     if steps:
         if plot:
-            output.save(plot, growth_report.svg(steps))
+            destinations.stream([growth_report.svg(steps)], plot, lambda: is_whole)
         rows = [
             {"size": step.size, "variant": name, "space": step.space} | it.statistics()
             for step in steps
             for name, it in step.results.items()
         ]
         text = f"{growth_report.table(steps)}\n\n{growth_report.text_plot(steps)}"
-        output.deliver(output.to_json({"problem": problem, "runs": rows}) if as_json else text, out)
-    raise typer.Exit(output.RAN if len(steps) == len(numbers) else output.INTERRUPTED)
+        destinations.deliver(output.to_json({"problem": problem, "runs": rows}) if as_json else text, out, is_whole)
+    raise typer.Exit(output.RAN if is_whole else output.INTERRUPTED)

@@ -7,10 +7,14 @@ import typer
 
 import clew
 from clew.checking import NODES, SECONDS
-from clew.cli import options, output
+from clew.cli import destinations, options, output
 from clew.cli.options import Json, Limit, Nodes, Out, Seed, Shuffle, Time, Workers
 from clew.cli.user_code import load_problem, showing_user_errors
+from clew.endings import PAGE, PICTURE, ending_of
+from clew.user_files import split_target
 from clew.view.trace.traces import EVENTS, MOST_ANIMATED
+
+MAY_BE_RANDOM = ("queens", "edge")  # some of their variants use the seed
 
 Target = Annotated[str, typer.Argument(metavar="PROBLEM", help="FILE.py:CLASS, or a built-in problem such as queens.")]
 Arguments = Annotated[list[str] | None, typer.Argument(metavar="[ARG]...", help="As VALUE or NAME=VALUE.")]
@@ -40,7 +44,9 @@ def check(
     as_json: Json = False,
 ) -> None:
     """Look for faults in a problem's undo, pruning, bound, key and compiled form. Exits with 1 if there is one."""
-    output.check_writable(out, target.partition(":")[0], *arguments or ())
+    as_json = destinations.text_or_json(out, as_json, split_target(target)[0], *arguments or ())
+    options.check_seed({"seed": seed, "shuffle": shuffle}, target in MAY_BE_RANDOM)
+    output.warn_unused("the check is of an optimiser", count=count and (minimize or maximize))
     goal = options.one_of(minimize=minimize, maximize=maximize)
     with showing_user_errors():
         problem = load_problem(target, arguments or [], variant, seed)
@@ -55,7 +61,7 @@ def check(
             compiled=compiled,
             goal=goal,
         )
-    output.deliver(output.to_json(report.fields()) if as_json else str(report), out)
+    destinations.deliver(output.to_json(report.fields()) if as_json else str(report), out)
     raise typer.Exit(output.RAN if report.ok else output.REFUTED)
 
 
@@ -79,11 +85,14 @@ def trace(
 ) -> None:
     """Show a search step by step: as indented text, or with --out as a page or an animation."""
     words = arguments or []
-    output.check_writable(out, target.partition(":")[0], *words)
+    as_json = destinations.text_or_json(out, as_json, split_target(target)[0], *words, also=(*PAGE, *PICTURE))
+    options.check_seed({"seed": seed, "shuffle": shuffle}, target in MAY_BE_RANDOM)
     goal = options.one_of(minimize=minimize, maximize=maximize)
     with showing_user_errors():
         problem = load_problem(target, words, variant, seed)
-        events = min(events, MOST_ANIMATED) if out and out.lower().endswith(".svg") else events
+        if ending_of(out) in PICTURE and events > MOST_ANIMATED:
+            output.warn_unused(f"an animation takes up to {MOST_ANIMATED:,}", events=events != EVENTS)
+            events = MOST_ANIMATED
         title = " ".join([target, *(it for it in words if len(it) < 40)])
         shuffle |= target == "queens" and variant == "random-order"
         made = clew.trace(
@@ -97,14 +106,19 @@ def trace(
             seed=seed,
             shuffle=shuffle,
         )
+    is_result = made.result.status != "interrupted"
     if as_json:
         steps = [it._asdict() for it in made.events]
-        output.deliver(output.to_json(made.result.statistics() | {"is_cut": made.is_cut, "events": steps}), out)
-    elif out and out.lower().endswith((".html", ".htm", ".svg")):
-        output.deliver_page(made.rendered(out), out, opens)
+        text = output.to_json(made.result.statistics() | {"is_cut": made.is_cut, "events": steps}) + "\n"
+    else:
+        text = made.rendered(out or "")
+    if not (is_result or made.error):
+        destinations.stream([text], out, lambda: False)
+    elif out and ending_of(out) in (*PAGE, *PICTURE):
+        destinations.deliver_page(text, out, opens)
         print(made.ending, file=sys.stderr)
     else:
-        output.deliver(made.rendered(out or ""), out)
+        destinations.deliver(text, out)
     if made.error:
         with showing_user_errors():
             raise made.error

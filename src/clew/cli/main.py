@@ -1,9 +1,11 @@
-"""The entry point."""
+"""The commands, and what becomes of their errors."""
 
+import errno
+import io
 import os
 import sys
 import warnings
-from typing import Annotated, Any
+from typing import Annotated, Any, NoReturn
 
 import typer
 
@@ -50,23 +52,42 @@ def _show_warning(message: Any, *_: Any, **__: Any) -> None:
     warn(str(message))
 
 
+def _mend_streams() -> None:
+    """A stream that the shell closed is None. Its stand-in fails as a closed one would, but lets messages go."""
+    for name, flags, mode in (("stdin", os.O_WRONLY, "r"), ("stdout", os.O_RDONLY, "w"), ("stderr", os.O_WRONLY, "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.open(os.devnull, flags), mode, closefd=False))  # noqa: SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
+        sys.stdout.reconfigure(errors="backslashreplace")  # its encoding may lack a character of the user's
+
+
+def _stop(status: int, message: object) -> NoReturn:
+    print(f"clew: {message}", file=sys.stderr)
+    sys.exit(status)
+
+
 def main() -> None:
     warnings.showwarning = _show_warning
+    _mend_streams()
     try:
         try:
             app(prog_name="clew")
         finally:
             sys.stdout.flush()
     except SystemExit as stop:
+        if stop.__context__ and isinstance(stop.__context__.__cause__, KeyboardInterrupt):
+            _stop(INTERRUPTED, "interrupted")
         # Typer's status for a closed pipe is 1, which here means "no solution".
         sys.exit(PIPE_CLOSED if isinstance(stop.__context__, BrokenPipeError) else stop.code)
     except OSError as error:
-        if not isinstance(error, BrokenPipeError):
-            print(f"clew: {error.filename or 'output'}: {error.strerror}", file=sys.stderr)
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would try to flush it again
-        sys.exit(PIPE_CLOSED if isinstance(error, BrokenPipeError) else BAD_INPUT)
+        if isinstance(error, BrokenPipeError):
+            sys.exit(PIPE_CLOSED)
+        cause = "it is closed" if error.errno == errno.EBADF else error.strerror
+        _stop(BAD_INPUT, f"{error.filename or 'output'}: {cause}")
     except (clew.InputError, clew.CompileError, clew.DepthLimitError) as error:
-        print(f"clew: {error}", file=sys.stderr)
-        sys.exit(BAD_INPUT)
+        _stop(BAD_INPUT, error)
+    except MemoryError:
+        _stop(BAD_INPUT, "out of memory")
     except KeyboardInterrupt:
-        sys.exit(INTERRUPTED)
+        _stop(INTERRUPTED, "interrupted")

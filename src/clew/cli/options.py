@@ -4,18 +4,23 @@ import functools
 import inspect
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from inspect import Parameter
+from itertools import combinations
 from typing import Annotated, Any
 
 import typer
 
+from clew.cli import destinations, output
+from clew.endings import PICTURE, ending_of
 from clew.engine.api import Keywords
 from clew.engine.cores import AUTO
 from clew.engine.variants import Variant
 from clew.errors import InputError
+from clew.files import is_stream
 from clew.study import variants_of
 from clew.study.study_file import load_variants
+from clew.text import brief
 
 
 def whole_number(text: str) -> int:
@@ -25,7 +30,7 @@ def whole_number(text: str) -> int:
     except ValueError:
         number = math.nan
     if not (1 <= number < math.inf and number == int(number)):
-        raise typer.BadParameter(f"{text!r} is not a whole number from 1 up")
+        raise typer.BadParameter(f"{brief(repr(text))} is not a whole number from 1 up")
     return int(number)
 
 
@@ -68,6 +73,7 @@ LEFT_OUT = {"list": ("checkpoint",), "estimate": ("nodes", "limit", "shuffle", "
 
 def variant(problem: str, name: VariantName, declared: Declared) -> Variant | None:
     known = load_variants(declared, problem) if declared else variants_of(problem)
+    output.warn_unused("no --variant names one of them", variants=declared and not name)
     return known.find(name) if name else None
 
 
@@ -81,9 +87,7 @@ def searching(verb: str = "solve") -> Callable[[Command], Command]:
             keywords = {name: given.pop(name) for name in shared}
             if keywords["workers"] is None and (keywords.get("nodes") is None or keywords["cluster"]):
                 keywords["workers"] = AUTO  # but a node limit should give the same result every time
-            saved, out = keywords.get("checkpoint"), given.get("out")
-            if saved and out and os.path.realpath(saved) == os.path.realpath(out):
-                raise InputError(f"{out}: --out would overwrite the checkpoint")
+            check_apart(checkpoint=keywords.get("checkpoint"), out=given.get("out"), plot=given.get("plot"))
             command(**given, keywords=keywords)
 
         own = [it for it in inspect.signature(command).parameters.values() if it.name != "keywords"]
@@ -97,9 +101,23 @@ def searching(verb: str = "solve") -> Callable[[Command], Command]:
     return decorate
 
 
-def check_plot(plot: str | None) -> None:
-    if plot and not plot.lower().endswith(".svg"):
+def check_plot(plot: str | None, *others: str | None) -> None:
+    if plot and ending_of(plot) not in PICTURE:
         raise InputError(f"{plot}: a plot is an SVG file, so its name must end in .svg")
+    destinations.check_writable(plot, PICTURE, *others)
+
+
+def check_seed(keywords: Mapping[str, Any], is_random: bool = False) -> None:
+    is_unused = keywords["seed"] and not (is_random or keywords.get("shuffle"))
+    output.warn_unused("nothing in this search is random without --shuffle", seed=is_unused)
+
+
+def check_apart(**files: str | None) -> None:
+    """Two results must not go to one file."""
+    paths = [(name, os.path.realpath(it)) for name, it in files.items() if it and it != "-" and not is_stream(it)]
+    for (first, path), (second, other) in combinations(paths, 2):
+        if path == other:
+            raise InputError(f"{files[second]}: --{second} would overwrite the {first if first != 'out' else 'result'}")
 
 
 def one_of(**flags: bool) -> str | None:
@@ -112,4 +130,7 @@ def one_of(**flags: bool) -> str | None:
 def for_estimate(keywords: Keywords) -> dict[str, Any]:
     for name in (it for it in ("nodes", "limit", "checkpoint", "cluster") if keywords.get(it)):
         raise InputError(f"an estimate takes no --{name}")
+    output.warn_unused(
+        "an estimate is for the plain count", shuffle=keywords.get("shuffle"), memory=keywords.get("memory")
+    )
     return {name: it for name, it in keywords.items() if name in ("time", "seed", "workers", "compiled")}

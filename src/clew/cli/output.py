@@ -1,24 +1,23 @@
-"""Results go to stdout or `--out`. Progress, summaries and warnings go to stderr."""
+"""Results as text and JSON. Progress, summaries and warnings go to stderr."""
 
 import json
 import math
 import os
 import reprlib
 import sys
-import webbrowser
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, NoReturn
 
 import typer
 
+from clew.cli.destinations import deliver, stream
 from clew.engine.api import Solutions
 from clew.engine.estimating import Estimate
 from clew.engine.interrupts import Interrupt
 from clew.engine.result import Result
-from clew.errors import InputError
-from clew.files import write_atomically
+from clew.text import brief
 
 RAN, REFUTED, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 0, 1, 2, 130, 141
 SECONDS_BETWEEN_LOG_LINES = 1
@@ -33,7 +32,13 @@ STOPS = {
 
 
 def warn(message: str) -> None:
-    print(f"clew: warning: {message}", file=sys.stderr)
+    print(f"clew: warning: {brief(message)}", file=sys.stderr)
+
+
+def warn_unused(why: str, **flags: object) -> None:
+    """Name each of these flags that was given."""
+    for name in (name for name, it in flags.items() if it):
+        warn(f"--{name.replace('_', '-')} has no effect: {why}")
 
 
 def to_json(value: Any) -> str:
@@ -53,74 +58,6 @@ def _plain(value: Any) -> Any:
     if isinstance(value, float) and value - value != 0:  # infinite, or not a number
         return repr(value)
     return value if value is None or isinstance(value, str | int | float) else repr(value)
-
-
-def check_writable(out: str | None, *inputs: str | None) -> None:
-    """Before a search, so that its result is not lost to a mistyped path."""
-    if out is None or out == "-":
-        return
-    path = Path(out).resolve()
-    if os.path.isfile(out) and any(it and os.path.isfile(it) and os.path.samefile(it, out) for it in inputs):
-        raise InputError(f"{out}: --out would overwrite the input")
-    if os.path.isdir(path):
-        raise InputError(f"{out}: this is a folder, and --out takes a file")
-    if not os.path.isdir(path.parent):
-        raise InputError(f"{out}: there is no folder {Path(out).parent}")
-    if not os.access(out if os.path.exists(out) else path.parent, os.W_OK):
-        raise InputError(f"{out}: permission denied")
-
-
-def save(out: str, text: str | Iterable[str]) -> None:
-    try:
-        write_atomically(out, text)
-    except OSError as error:
-        raise InputError(f"{out}: can't write it: {error.strerror}") from None
-
-
-def deliver(text: str, out: str | None) -> None:
-    text = text.rstrip("\n") + "\n"
-    if out is None or out == "-":
-        sys.stdout.write(text)
-        return
-    try:
-        save(out, text)
-    except InputError:
-        sys.stdout.write(text)
-        raise
-
-
-def stream(texts: Iterable[str], out: str | None) -> bool:
-    """Deliver texts as they come. False if Ctrl-C cut them short, in which case `out` holds those that came."""
-    is_whole = False
-
-    def until_interrupted() -> Iterator[str]:
-        nonlocal is_whole
-        with suppress(KeyboardInterrupt):
-            for text in texts:
-                yield text
-                if interrupt.requested:
-                    return
-            is_whole = True
-
-    interrupt = Interrupt()
-    if out is None or out == "-":
-        for text in until_interrupted():
-            sys.stdout.write(text)
-            sys.stdout.flush()
-    else:
-        with interrupt:
-            save(out, until_interrupted())
-    return is_whole
-
-
-def deliver_page(page: str, out: str, opens: bool) -> None:
-    """Write the page and print its path. Without a display there is no browser worth opening."""
-    deliver(page, out)
-    if out != "-":
-        print(out)
-        has_display = sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
-        if opens and not (has_display and webbrowser.open(Path(out).resolve().as_uri())):
-            print("open this file in a browser", file=sys.stderr)
 
 
 def rate(result: Result) -> str:
@@ -199,6 +136,11 @@ def _fields(result: Result) -> dict[str, Any]:
     return result.statistics() | {"solution": result.solution} | best
 
 
+def is_result(result: Result, is_answer: bool, as_json: bool) -> bool:
+    """The statistics of a search that ran to its limit are a result too, for whoever asked for them."""
+    return is_answer or (as_json and result.status != "interrupted")
+
+
 def report_solve(result: Result, as_json: bool, out: str | None, show: Callable[[Any], str] = str) -> NoReturn:
     refuted = result.status == "exhausted" and not result.solutions
     if result.solutions:
@@ -208,7 +150,8 @@ def report_solve(result: Result, as_json: bool, out: str | None, show: Callable[
     else:
         text = "no solution" if refuted else "stopped before finding a solution"
         text += "" if result.best is None else f"\nbest score {result.score}, at the path {list(result.best)}"
-    deliver(to_json(_fields(result)) if as_json else text, out)
+    is_answer = refuted or bool(result.solutions) or result.best is not None
+    deliver(to_json(_fields(result)) if as_json else text, out, is_result(result, is_answer, as_json))
     finish(result, as_json, refuted)
 
 
@@ -237,22 +180,27 @@ def report_estimate(estimate: Estimate, as_json: bool, out: str | None) -> NoRet
             else f"from {counted(estimate.probes, 'probe')}"
         )
         print(source + "; key may save most of these nodes" * estimate.ignores_key, file=sys.stderr)
+    if estimate.ignores_bound:
+        warn("this is for a count, which ignores bound and incumbent; minimize or maximize may search far less")
     raise typer.Exit(RAN)
 
 
 def report_count(result: Result, as_json: bool, out: str | None) -> NoReturn:
     text = f"{'' if result.status == 'exhausted' else 'at least '}{result.solutions}"
     fields = result.statistics() if hasattr(result, "board") else _fields(result)
-    deliver(to_json(fields) if as_json else text, out)
+    deliver(to_json(fields) if as_json else text, out, result.status != "interrupted")
     finish(result, as_json)
 
 
 def report_list(found: Solutions, as_json: bool, out: str | None, show: Callable[[Any], str] = str) -> NoReturn:
     """One solution a line, printed as it is found."""
+
+    def has_answered() -> bool:
+        return found.result.status == "exhausted" or (
+            found.result.status != "interrupted" and found.result.solutions > 0
+        )
+
     with Interrupt():
         lines = ((to_json({"solution": it}) if as_json else show(it)) + "\n" for it in found)
-        if out is None or out == "-":
-            sys.stdout.writelines(lines)
-        else:
-            save(out, lines)
-    finish(found.result, as_json=False)
+        is_whole = stream(lines, out, has_answered, flushes=False)
+    finish(found.result if is_whole else replace(found.result, status="interrupted"), as_json=False)

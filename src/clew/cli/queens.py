@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from clew.cli import options, output
+from clew.cli import destinations, options, output
 from clew.cli.options import Json, Out, VariantName
+from clew.endings import TABLE
 from clew.engine.api import Keywords
 from clew.problems import queens
 
@@ -36,7 +37,11 @@ def _command(verb: str, description: str) -> None:
         out: Out = None,
         as_json: Json = False,
     ) -> None:
-        output.check_writable(out)
+        as_json = destinations.text_or_json(out, as_json, also=TABLE * (verb == "count"))
+        options.check_seed(
+            keywords,
+            verb == "estimate" or (queens.VARIANTS.find(variant).settings.is_random if variant else verb == "solve"),
+        )
         if verb == "estimate":
             output.report_estimate(queens.estimate(n, variant, **options.for_estimate(keywords)), as_json, out)
         if verb == "list":

@@ -5,11 +5,13 @@ from typing import Annotated
 import typer
 
 import clew
-from clew.cli import options, output
+from clew.cli import destinations, options, output
 from clew.cli.options import Json, Out
 from clew.cli.user_code import load_problem, showing_user_errors
+from clew.endings import TABLE
 from clew.engine.api import Keywords
 from clew.engine.memo import MEMORY
+from clew.user_files import split_target
 
 
 @options.searching()
@@ -33,7 +35,8 @@ def run(
 ) -> None:
     """Search a problem of your own, and print its first solution."""
     goal = options.one_of(count=count, list=every, minimize=minimize, maximize=maximize, estimate=estimate)
-    output.check_writable(out, target.partition(":")[0])
+    as_json = destinations.text_or_json(out, as_json, split_target(target)[0], *arguments or (), also=TABLE * count)
+    options.check_seed(keywords, estimate)
     keywords.update({"compiled": compiled, "memory": memory})
     with showing_user_errors():
         problem = load_problem(target, arguments or [])

@@ -9,9 +9,10 @@ from typing import Annotated, Any
 import typer
 
 from clew import study
-from clew.cli import output
+from clew.cli import destinations, output
 from clew.cli.options import Cluster, Declared, Json
 from clew.cli.user_code import showing_user_errors
+from clew.endings import JSON, TEXT, ending_of
 from clew.engine.cores import cores
 from clew.errors import InputError
 from clew.study.records import FAILED, Record
@@ -87,12 +88,12 @@ def run(
 ) -> None:
     """Run variants x instances x seeds. Run it again to go on where it stopped."""
     results = out or str(_results_of(file))
-    output.check_writable(results, file)
+    destinations.check_writable(results, [ending_of(results)] if Path(results).exists() else (*JSON, *TEXT), file)
     with showing_user_errors():
         plan = study.load(file)
     try:
         with _progress() as show:
-            count = cores() if workers is None else workers
+            count = cores() if workers is None and cluster is None else workers
             records = study.run(plan, results, workers=count, cluster=cluster, retry_failed=retry_failed, progress=show)
     except KeyboardInterrupt:
         print(f"interrupted; {results} has the finished runs, and the same command goes on from there", file=sys.stderr)

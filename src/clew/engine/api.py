@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, TypedDict, Unpack
 
+from clew.engine.hooks import Hooks
 from clew.engine.interrupts import Interrupt
 from clew.engine.limits import Limits, first_unless
 from clew.engine.memo import checked_memory
@@ -16,7 +17,7 @@ from clew.engine.sharing.options import KEYWORDS as SHARING_KEYWORDS
 from clew.engine.sharing.options import Sharing
 from clew.engine.sharing.portfolio import portfolio
 from clew.engine.work import Work
-from clew.errors import InputError
+from clew.errors import InputError, warn_unused
 from clew.files import StrPath
 
 
@@ -120,7 +121,7 @@ def _optimise(problem: Problem, goal: str, improved: Progress | None, keywords: 
     limits, progress = split_keywords(keywords)[:2]
     found = Solutions(_runner(_maker(problem, keywords, goal=goal), goal, keywords), limits, progress)
     reported = None
-    with Interrupt(also_terminate=keywords.get("checkpoint") is not None):
+    with Interrupt(also_terminate=Sharing.of(keywords).has_to_close):
         for _ in found:
             if improved and found.result.cost != reported:
                 reported = found.result.cost
@@ -149,6 +150,9 @@ def listing(make: Callable[[], Search], keywords: Mapping[str, Any]) -> Solution
 
 def _maker(problem: Problem, keywords: Keywords, **how: Any) -> Callable[[], Search]:
     rest, sharing = split_keywords(keywords)[2], Sharing.of(keywords)
+    if rest.get("memory") is not None:
+        is_remembered = Hooks(problem, False).remembers and not how.get("goal")
+        warn_unused("it caps the table for key, and this search has none", memory=not is_remembered)
     if sharing.cluster is None and not sharing.is_auto:
         rest["memory"] = checked_memory(rest.get("memory")) / sharing.size
     return partial(Search, problem, **rest, **how)

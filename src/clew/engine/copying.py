@@ -1,8 +1,12 @@
 """A private copy of a problem, so that the caller's object is left as it was."""
 
 import copy
-from collections import defaultdict
-from types import CellType, FunctionType, ModuleType
+import copyreg
+from collections import defaultdict, deque
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from types import BuiltinMethodType, CellType, FunctionType, MethodType, ModuleType
 from typing import Any, TypeVar
 
 import numpy as np
@@ -10,6 +14,7 @@ import numpy as np
 T = TypeVar("T")
 
 ATOMS = {bool, int, float, str}
+HOLDERS = (dict, list, tuple, set, frozenset, deque)
 UNCOPYABLE = (TypeError, ValueError, copy.Error)
 
 
@@ -20,25 +25,31 @@ class Shared:
         return self
 
 
-def private_copy(problem: T) -> T:
-    """A deep copy in which arrays that shared memory still do.
+def private_copy(problem: T, copies: dict[int, Any] | None = None, along: Sequence[Any] = ()) -> T:
+    """A deep copy in which arrays that shared memory still do, and functions see the copy and not the original.
 
     Read-only arrays, and things that can't be copied (an open file, a lock), are shared instead.
+    `copies` is filled with the copy of each part, by the id of its original. What it holds already is kept.
+    The values in `along` are copied as if they were parts.
     """
     attributes = _attributes(problem)
     twin = object.__new__(type(problem))
-    copies: dict[int, Any] = {id(problem): twin}
-    contents = _contents(problem, attributes)
+    copies = {} if copies is None else copies
+    copies[id(problem)] = twin
+    contents = _contents([*attributes.values(), *along], copies)
     _copy_arrays([it for it in contents if type(it) is np.ndarray and not it.dtype.hasobject], copies)
-    functions = [it for it in contents if isinstance(it, FunctionType) and (it.__closure__ or it.__defaults__)]
-    copies.update({id(it): _with_new_cells(it) for it in functions})
+    functions = _with_captured([it for it in contents if isinstance(it, FunctionType)])
+    copies.update({id(it): _with_new_cells(it, copies) for it in functions})
     copies.update({id(it): it for it in contents if type(it) is object})  # sentinels, known by identity alone
-    # Made here, since deepcopy would recurse along a chain of linked objects.
+    # Made here, since a copy would recurse along a chain of linked objects.
     linked = [it for it in contents if _is_plain_object(it)]
     copies.update({id(it): object.__new__(type(it)) for it in linked})
+    parts_of_problem = {id(it) for it in contents if not isinstance(it, type | ModuleType)}
     for owner, parts in ((problem, attributes), *((it, vars(it)) for it in linked)):
         for name, value in parts.items():
-            object.__setattr__(copies[id(owner)], name, _copied(value, copies))
+            object.__setattr__(copies[id(owner)], name, _copied_or_shared(value, copies, parts_of_problem))
+    for value in along:
+        _copied_or_shared(value, copies, parts_of_problem)
     for function in functions:
         _rebind(copies[id(function)], copies)
     return twin
@@ -56,20 +67,68 @@ def _is_plain_object(value: Any) -> bool:
         "__hash__",
     )
     is_ordinary = all(getattr(type(value), it, None) is getattr(object, it, None) for it in special)
-    return is_ordinary and hasattr(value, "__dict__")
+    return is_ordinary and hasattr(value, "__dict__") and type(value) not in copyreg.dispatch_table
 
 
-def _copied(value: Any, copies: dict[int, Any]) -> Any:
+def _copied_or_shared(value: Any, copies: dict[int, Any], parts: set[int]) -> Any:
     known = len(copies)
     try:
-        return copy.deepcopy(value, copies)
+        return _copied(value, copies, parts)
     except UNCOPYABLE:
         while len(copies) > known:  # these are half made
             copies.popitem()
         return value
 
 
-def quick_copy(problem: T) -> T:
+def _copied(value: Any, copies: dict[int, Any], parts: set[int]) -> Any:
+    """As `copy.deepcopy`, which leaves built-in methods bound to the original, and from Python 3.14 functions too."""
+    kind = type(value)
+    if kind in ATOMS or id(value) in copies:
+        return copies.get(id(value), value)
+    if kind is BuiltinMethodType and id(value.__self__) in parts:
+        return getattr(_copied(value.__self__, copies, parts), value.__name__)
+    if kind is tuple:
+        return copies.setdefault(id(value), _kept(value, tuple([_copied(it, copies, parts) for it in value]), copies))
+    if not _may_hold_functions(value) or isinstance(recipe := value.__reduce_ex__(4), str):
+        return copy.deepcopy(value, copies)
+    make, arguments, *rest = recipe
+    state, items, pairs = (*rest, None, None, None)[:3]
+    twin = copies[id(value)] = _kept(value, make(*_copied(arguments, copies, parts)), copies)
+    if state is not None:
+        _set_state(twin, _copied(state, copies, parts))
+    for item in items or ():
+        twin.append(_copied(item, copies, parts))
+    for key, item in pairs or ():
+        twin[_copied(key, copies, parts)] = _copied(item, copies, parts)
+    return twin
+
+
+def _kept(original: Any, twin: T, copies: dict[int, Any]) -> T:
+    """The original is kept alive, where deepcopy keeps its own, so that no other object takes its id."""
+    copies.setdefault(id(copies), []).append(original)
+    return twin
+
+
+def _may_hold_functions(value: Any) -> bool:
+    """And has no way of its own to be copied."""
+    kind = type(value)
+    if hasattr(kind, "__deepcopy__") or kind in copyreg.dispatch_table:
+        return False
+    has_attributes = hasattr(kind, "__slots__") or hasattr(value, "__dict__")
+    is_code = isinstance(value, type | FunctionType | MethodType | ModuleType | property)
+    return isinstance(value, HOLDERS) or (has_attributes and not is_code)
+
+
+def _set_state(twin: Any, state: Any) -> None:
+    if hasattr(type(twin), "__setstate__"):
+        twin.__setstate__(state)
+        return
+    own, slots = state if isinstance(state, tuple) else (state, None)
+    for name, value in ((own or {}) | (slots or {})).items():
+        object.__setattr__(twin, name, value)
+
+
+def quick_copy(problem: T, copies: dict[int, Any]) -> T:
     """As `private_copy`, and far faster for a problem that holds only numbers and separate arrays."""
     attributes = getattr(problem, "__dict__", None)
     arrays = [it for it in (attributes or {}).values() if type(it) is np.ndarray and it.flags.writeable]
@@ -77,9 +136,9 @@ def quick_copy(problem: T) -> T:
         attributes is not None and not hasattr(problem, "__slots__") and all(map(_is_simple, attributes.values()))
     )
     if not (attributes and is_simple and len({id(_owner(it)) for it in arrays}) == len(arrays)):
-        return private_copy(problem)
+        return private_copy(problem, copies)
     twin = object.__new__(type(problem))
-    copies = {id(it): it.copy() for it in arrays}
+    copies.update({id(problem): twin} | {id(it): it.copy() for it in arrays})
     vars(twin).update({name: copies.get(id(it), it) for name, it in attributes.items()})
     return twin
 
@@ -115,26 +174,45 @@ def own_attributes(value: object) -> dict[str, Any]:
     return dict(own or {}) | (slots or {})
 
 
-def _contents(problem: object, attributes: dict[str, Any]) -> list[Any]:
-    """Everything that the attributes hold, at any depth."""
-    found: dict[int, Any] = {id(problem): None}
-    pending = list(attributes.values())
+def _contents(pending: list[Any], known: dict[int, Any]) -> list[Any]:
+    """These values and everything that they hold, at any depth."""
+    found: dict[int, Any] = {}
     while pending:
         value = pending.pop()
-        if type(value) in ATOMS or id(value) in found:
+        if type(value) in ATOMS or id(value) in found or id(value) in known:
             continue
         found[id(value)] = value
-        if isinstance(value, dict | list | tuple | set | frozenset):
-            pending += [*value, *value.values()] if isinstance(value, dict) else value
+        if isinstance(value, partial):
+            pending += [value.func, value.args, value.keywords]
+        elif isinstance(value, dict):
+            pending += [*value, *value.values(), getattr(value, "default_factory", None)]
+        elif isinstance(value, HOLDERS):
+            pending += value
         elif not isinstance(value, type | ModuleType | FunctionType | Shared):
             pending += getattr(value, "__dict__", {}).values()
+            with suppress(*UNCOPYABLE):
+                pending += own_attributes(value).values() if hasattr(type(value), "__slots__") else ()
     return list(found.values())
 
 
-def _with_new_cells(function: FunctionType) -> FunctionType:
-    cells = tuple(CellType(*held(it)) for it in function.__closure__ or ())
+def _with_captured(functions: list[FunctionType]) -> list[FunctionType]:
+    """Those that capture something, with the functions that they capture in turn."""
+    found: dict[int, FunctionType] = {}
+    while functions:
+        function = functions.pop()
+        captured = [it for cell in function.__closure__ or () for it in held(cell)]
+        captured += [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
+        if (captured or function.__closure__) and found.setdefault(id(function), function) is function:
+            functions += [it for it in captured if isinstance(it, FunctionType) and id(it) not in found]
+    return list(found.values())
+
+
+def _with_new_cells(function: FunctionType, copies: dict[int, Any]) -> FunctionType:
+    """Functions that shared a variable still do."""
+    cells = tuple(copies.setdefault(id(it), CellType(*held(it))) for it in function.__closure__ or ())
     twin = FunctionType(function.__code__, function.__globals__, None, function.__defaults__, cells)
     twin.__kwdefaults__ = function.__kwdefaults__
+    vars(twin).update(vars(function))
     return twin
 
 
@@ -149,8 +227,20 @@ def _rebind(function: FunctionType, copies: dict[int, Any]) -> None:
     """A lambda that closed over the problem, or over a part of it, must see the copy."""
     for cell in function.__closure__ or ():
         for value in held(cell):
-            cell.cell_contents = copies.get(id(value), value)
-    function.__defaults__ = tuple(copies.get(id(it), it) for it in function.__defaults__ or ()) or None
+            cell.cell_contents = counterpart(value, copies)
+    function.__defaults__ = function.__defaults__ and counterpart(function.__defaults__, copies)
+    if function.__kwdefaults__:
+        function.__kwdefaults__ = {name: counterpart(it, copies) for name, it in function.__kwdefaults__.items()}
+
+
+def counterpart(value: Any, copies: dict[int, Any]) -> Any:
+    """What stands for the value in a copy. Anything that is no part of the problem stands for itself."""
+    if id(value) not in copies and type(value) is tuple:
+        return tuple(counterpart(it, copies) for it in value)
+    if isinstance(value, MethodType | BuiltinMethodType) and id(value.__self__) in copies:
+        owner = copies[id(value.__self__)]
+        return MethodType(value.__func__, owner) if isinstance(value, MethodType) else getattr(owner, value.__name__)
+    return copies.get(id(value), value)
 
 
 def _copy_arrays(arrays: list[Any], copies: dict[int, Any]) -> None:

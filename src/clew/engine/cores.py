@@ -1,6 +1,5 @@
 """How many cores there are, and how many to use."""
 
-import os
 from typing import Any
 
 from clew.errors import InputError
@@ -10,7 +9,10 @@ MOST_WORKERS = 1024
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Within the process's affinity and a container's quota."""
+    import loky  # slow to import, and one worker has no need of it
+
+    return int(loky.cpu_count())
 
 
 def checked_workers(workers: Any) -> int:

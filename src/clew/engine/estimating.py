@@ -2,7 +2,6 @@
 
 import math
 import operator
-import warnings
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import partial
@@ -18,7 +17,8 @@ from clew.engine.limits import Limits, positive_count
 from clew.engine.problem import Problem
 from clew.engine.search import Search
 from clew.engine.watch import Watch
-from clew.errors import Beyond64Bits, CompileError, DepthLimitError
+from clew.errors import Beyond64Bits, CompileError, DepthLimitError, warn
+from clew.native.bytecode import attribute_names
 from clew.native.primitives import RANGE, kind_of, read_shared, scramble, span_of
 
 SECONDS = 1.5
@@ -34,6 +34,7 @@ PAUSED, FINISHED, TOO_DEEP = range(3)
 class Estimate:
     """What `count` would find and take. Each range is two standard errors either way, and may still miss a rare, large
     subtree. With `is_exact`, the search ended during its trial. With `ignores_key`, the real search may be far smaller.
+    So may an optimiser's, with `ignores_bound`: a count cuts nothing by `bound` or `incumbent`.
     """
 
     nodes: float
@@ -45,6 +46,7 @@ class Estimate:
     probes: int
     is_exact: bool = False
     ignores_key: bool = False
+    ignores_bound: bool = False
 
     def fields(self) -> dict[str, Any]:
         return asdict(self)
@@ -155,20 +157,20 @@ def estimate_by(
     """As `estimate`, with this search for the trial."""
     cores, most = checked_workers(workers), positive_count("probes", probes)
     seconds = Limits.checked(SECONDS if time is None and probes is None else time, None, None).time
-    set_up = search.result.seconds
+    set_up, ignores_bound = search.result.seconds, _is_bounded(search._hooks)
     trial = search.run(nodes=TRIAL_NODES) if seconds == math.inf else search.run(time=set_up + TRIAL_SHARE * seconds)
     if trial.status == "interrupted":
         raise KeyboardInterrupt
     if trial.status == "exhausted":
         figures: Any = {name: getattr(trial, name) for name in ("nodes", "solutions", "seconds")}
         figures |= {f"{name}_range": (it, it) for name, it in figures.items()}
-        return Estimate(**figures, probes=0, is_exact=True)
+        return Estimate(**figures, probes=0, is_exact=True, ignores_bound=ignores_bound)
 
     tally = Tally(operator.index(seed or 0), most)
     try:
         _probe_for((1 - TRIAL_SHARE) * seconds, search._original, tally, trial.compiled)
     except (CompileError, Beyond64Bits):
-        warnings.warn("the probes can't be compiled, so there are fewer of them", stacklevel=3)
+        warn("the probes can't be compiled, so there are fewer of them")
         _probe_for((1 - TRIAL_SHARE) * seconds, search._original, tally, False)
     nodes, nodes_range = _mean(tally.nodes, tally.nodes_squared, tally.probes, trial.nodes)
     solutions, solutions_range = _mean(tally.solutions, tally.solutions_squared, tally.probes, trial.solutions)
@@ -182,7 +184,12 @@ def estimate_by(
         seconds_range=(nodes_range[0] * pace / PACE_ERROR, nodes_range[1] * pace * PACE_ERROR),
         probes=tally.probes,
         ignores_key=search._hooks.remembers,
+        ignores_bound=ignores_bound,
     )
+
+
+def _is_bounded(hooks: Hooks) -> bool:
+    return "bound" in hooks.defined or any("incumbent" in attribute_names(it.__code__) for it in hooks.own.values())
 
 
 def _probe_for(seconds: float, original: Problem, tally: Tally, compiled: bool) -> None:

@@ -2,6 +2,8 @@
 
 import signal
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from types import FrameType
 
@@ -11,6 +13,26 @@ _stop: ContextVar[threading.Event | None] = ContextVar("stop", default=None)
 def stop_with(event: threading.Event) -> None:
     """In this thread, which Ctrl-C doesn't reach, treat the event as one."""
     _stop.set(event)
+
+
+def ignore_ctrl_c() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+@contextmanager
+def starting_processes() -> Iterator[None]:
+    """Processes started in here inherit a block on Ctrl-C, so that it can't end their imports in a traceback."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    resource_tracker.ensure_running()  # starting it lifts the block
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 class Interrupt:

@@ -17,6 +17,7 @@ class Label(Shared):
     problem: str
     variant: str
     data: Any
+    settings: Any = None  # of the variant, which a user may declare anew under the same name
 
 
 class Problem:

@@ -14,7 +14,8 @@ class Relay(Problem):
 
     def __init__(self, problem: Problem) -> None:
         self.hooks = Hooks(problem, weighted=True)
-        self.state = private_copy(problem)
+        self.copies: dict[int, Any] = {}
+        self.state = private_copy(problem, self.copies)
         self.path: list[Any] = []
         self.tried: list[list[int]] = []  # for each open node, its children so far, and its options not refused
         self._depth_limit = problem._depth_limit
@@ -33,6 +34,9 @@ class Relay(Problem):
         if hook == "options" and not isinstance(answer, range):
             return answer.tolist() if hasattr(answer, "tolist") else list(answer)
         return None if hook in ("choose", "undo") else detached(answer) if hook == "solution" else answer
+
+    def chosen(self) -> tuple[Any, ...]:
+        return tuple(self.path)
 
     def found(self, solution: Any) -> None:
         """Called at each solution."""
@@ -75,7 +79,7 @@ class Relay(Problem):
     def accept(self, depth: int) -> bool:
         is_solution = bool(self.ask("accept", depth)) if self.hooks.accepts else self._is_leaf
         if is_solution:
-            self._solution = self.ask("solution") if self.hooks.solution else tuple(self.path)
+            self._solution = self.ask("solution") if self.hooks.solution else self.chosen()
             self.found(self._solution)
         return is_solution
 

@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from time import perf_counter
-from typing import Any
+from typing import Any, cast
 
 from clew.engine import clock, loop
 from clew.engine.copying import detached, private_copy
@@ -16,12 +16,13 @@ from clew.engine.hooks import Hooks
 from clew.engine.interrupts import Interrupt
 from clew.engine.limits import Limits
 from clew.engine.memo import RememberingStack, checked_memory
-from clew.engine.optimising import SIGNS, first_incumbent
+from clew.engine.names import Names
+from clew.engine.optimising import SIGNS, no_incumbent
 from clew.engine.problem import Problem
 from clew.engine.result import Result, Status
 from clew.engine.stack import DONE, ENTER, LEAVE, NO_LIMIT, Stack
 from clew.engine.variants import check_choice
-from clew.engine.work import Work, go_to, open_work, share_ahead
+from clew.engine.work import Work, go_to, named, open_work, share_ahead
 from clew.errors import Beyond64Bits, CompileError, InterpretedWarning, warn
 
 Progress = Callable[[Result], object]
@@ -56,9 +57,9 @@ class Search:
         check_choice("goal", goal, (None, *SIGNS))
         self._hooks = hooks = Hooks(problem, weighted and not goal, SIGNS[goal] if goal else 0)
         self._original = problem
-        self._incumbents: list[Any] = []  # one for each era
-        if goal:  # a relay's hooks may not be tried on a copy, and it reads no incumbent itself
-            self._incumbents.append(0 if problem._is_private else first_incumbent(problem, hooks.sign))
+        self._incumbents: list[Any] = [no_incumbent(hooks.sign).whole] if goal else []  # one for each era
+        self._parts: Sequence[Any] | None = None  # of the problem, if its work is shared out
+        self._standing: Work | None = None  # its open work, if it has not moved since that was asked for
         self._problem = self._copy()
         frames, megabytes = (problem._depth_limit, bool(shuffle), operator.index(seed or 0)), checked_memory(memory)
         self._stack = RememberingStack(*frames, megabytes) if hooks.remembers else Stack(*frames)
@@ -73,18 +74,27 @@ class Search:
         with Interrupt() as interrupt:
             self._advance = self._prepare()
         self._interrupted_early = interrupt.requested
+        if goal:
+            self._incumbents[0] = self._problem.incumbent = self._first_incumbent()
         self._go_to(start if isinstance(start, Work) else Work(tuple(start)))
         self._whole = share_ahead(self._stack)
         self.charge_set_up(perf_counter() - began - self._compile_seconds)
 
     def _copy(self) -> Problem:
-        problem = self._original if self._original._is_private else private_copy(self._original)
+        copies: dict[int, Any] = {}
+        problem = self._original if self._original._is_private else private_copy(self._original, copies)
+        self._names = Names(lambda: [copies.get(id(it), it) for it in self._parts or ()])
         if self._incumbents:
             problem.incumbent = self._incumbents[0]
         return problem
 
+    def _first_incumbent(self) -> Any:
+        """Machine code needs a plain number, of the type that the compiler found the costs to have."""
+        none, kernel = no_incumbent(self._hooks.sign), cast(Any, self._advance)
+        return none if not self._compiled else float(none) if kernel.holds_floats(0, "incumbent") else none.whole
+
     def _go_to(self, work: Work) -> None:
-        go_to(work, self._stack, self._step, partial(self._see, self._problem, self._stack))
+        go_to(work, self._stack, self._step, partial(self._see_again, self._problem, self._stack), self._names)
         if self._incumbents:
             self._see(self._problem, self._stack, self._incumbents[0] if self._cost is None else self._cost)
 
@@ -92,6 +102,10 @@ class Search:
         """Start an era in which the hooks see this incumbent."""
         problem.incumbent, stack.era, stack.has_incumbent = incumbent, len(self._incumbents), self._cost is not None
         self._incumbents.append(incumbent)
+
+    def _see_again(self, problem: Problem, stack: Stack, incumbent: Any) -> None:
+        """The search that saw it may have written the lack of an incumbent in another way."""
+        self._see(problem, stack, self._incumbents[0] if no_incumbent(self._hooks.sign) == incumbent else incumbent)
 
     def _beat(self, cost: Any) -> None:
         """Take a cost that was found elsewhere as the one to beat, if it is better."""
@@ -103,20 +117,44 @@ class Search:
         """Leave what is open, and stand at another place with the counters at 0. A table for `key` is kept."""
         if not self._broken:
             self._unwind()
-        self._problem, self._broken = self._copy(), False
+        self._problem, self._broken, self._standing = self._copy(), False, None
         self._stack.rewind()
         self._advance = self._rebound()
         self._go_to(work)
 
     def _take_up(self, work: Work) -> None:
         """Stand at the work. If it is the first half of what is open, the path need not be walked again."""
-        here = None if self._broken else self.open_work()
+        here = None if self._broken else self._standing or self._named_work()
+        self._standing = None
         if here == work:
             return
         if here and here.begins_with(work):
             self._narrow(work)
         else:
             self._move_to(work)
+
+    def _named_work(self) -> Work | None:
+        """The open work, for another search to take up."""
+        work = self.open_work()
+        self._standing = work and self._named(work)
+        return self._standing
+
+    def _named(self, work: Work) -> Work:
+        """The options of clew's own problems are integers in a fixed order."""
+        return work if self._parts is None or self._original._label else named(work, self._stack, self._names)
+
+    def _solution_at(self, place: Work) -> Any:
+        """The value of a solution that another run found. This search is left at the root."""
+        self._move_to(place)
+        self._hooks.viable(self._problem, len(place.path))
+        self._hooks.complete(self._problem, len(place.path))
+        value = self._solution()
+        self._move_to(Work())
+        return value
+
+    def _seek_first(self, is_wanted: bool) -> None:
+        """Forget the first solution, and say whether the next is to be kept in its place."""
+        self._first, self._first_at = _NONE if is_wanted else None, None
 
     def _narrow(self, work: Work) -> None:
         self._stack.spare(work.floor, work.spared)
@@ -126,7 +164,7 @@ class Search:
         """Another search of the same tree, for another thread, with no new compile."""
         twin = copy.copy(self)
         twin._incumbents, twin._cost = self._incumbents[:1], None
-        twin._first, twin._first_at, twin._interrupted_early = _NONE, None, False
+        twin._first, twin._first_at, twin._standing, twin._interrupted_early = _NONE, None, None, False
         twin._stack = self._stack.fresh()
         if isinstance(self._stack.path, list):
             twin._stack.use_lists()
@@ -242,7 +280,7 @@ class Search:
     def _run(self, limits: Limits, progress: Progress | None, every_solution: bool) -> Iterator[Any]:
         """Yield the first solution, or every one. Time spent by the consumer is not counted."""
         self._check_usable()
-        stack = self._stack
+        stack, self._standing = self._stack, None
         deadline = self._seconds - self._unspent_set_up + limits.time
         self._unspent_set_up = 0
         stack.node_limit = min(stack.nodes + limits.nodes, NO_LIMIT)
@@ -313,7 +351,8 @@ class Search:
         if self._first is _NONE or self._hooks.sign:
             eras = self._stack.eras[: self._stack.depth if self._incumbents else 0]
             self._first = value
-            self._first_at = Work(self._stack.current_path(), incumbents=tuple(self._incumbents[it] for it in eras))
+            seen = tuple(self._incumbents[it] for it in eras)
+            self._first_at = self._named(Work(self._stack.current_path(), incumbents=seen))
         return value
 
     def _step(self) -> int:
@@ -339,7 +378,8 @@ class Search:
     def _rebuilt(self, work: Work) -> tuple[Problem, Stack]:
         problem, stack = self._copy(), self._stack.fresh()
         stack.use_lists()
-        go_to(work, stack, partial(loop.advance, problem, self._hooks, stack), partial(self._see, problem, stack))
+        advance = partial(loop.advance, problem, self._hooks, stack)
+        go_to(work, stack, advance, partial(self._see_again, problem, stack), self._names)
         if self._cost is not None:
             self._see(problem, stack, self._cost)
         return problem, stack

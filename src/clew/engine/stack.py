@@ -217,6 +217,23 @@ class Stack:
     def options_left(self, depth: int) -> int:
         return self._options_from(int(self.cursor if depth == self.depth else self.cursors[depth]), depth)
 
+    def options_left_above(self) -> list[int]:
+        """At each open node from the floor down to the deepest one's parent. A path may be a million long."""
+        if isinstance(self.path, list):
+            return [self.options_left(it) for it in range(self.floor, self.depth)]
+        above = slice(self.floor, self.depth)
+        kinds, cursors = self.kinds[above], self.cursors[above]
+        spans = self.ends[above] - cursors
+        steps = np.where(kinds == RANGE, self.steps[above], 1)
+        lefts = np.where(kinds == BITS, np.bitwise_count(cursors.view(np.uint64)), spans // steps)
+        # A span past 64 bits shows as negative.
+        return [self.options_left(it) for it in range(self.floor, self.depth)] if (lefts < 0).any() else lefts.tolist()
+
+    def listed(self, depth: int) -> tuple[Any, ...]:
+        """All the options of an open node whose frame is a SEQUENCE."""
+        first, end = self.firsts[depth], self.pool_starts[depth + 1]
+        return _first(self.pool[first:end], end - first)
+
     def width(self, depth: int) -> int:
         """How many options an open node had."""
         is_shortened = depth == self.floor and self.kinds[depth] != BITS

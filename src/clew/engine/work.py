@@ -1,5 +1,6 @@
 """Unfinished parts of a tree, as plain data, and the way back into them."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
@@ -7,7 +8,9 @@ from typing import Any
 
 from clew.engine import clock
 from clew.engine.loop import NEEDS_ROOM
+from clew.engine.names import Name, Names
 from clew.engine.stack import DONE, ENTER, LEAVE, NO_LIMIT, SCAN, Stack
+from clew.native.primitives import SEQUENCE
 
 DEPTHS_THAT_COUNT = 200  # toward a share of the tree
 
@@ -21,20 +24,23 @@ class Work:
     outermost first. The work ends on leaving the outermost of them, whose last `spared` options are another's.
 
     An optimiser's options may depend on the incumbent, so `incumbents` has the one that each open node saw.
+    A node's options may come in another order when it is opened again, as a set's do. `orders` may therefore hold,
+    for each depth, their names in the order that the counts refer to.
     """
 
-    path: tuple[int, ...] = ()
+    path: tuple[Any, ...] = ()
     entered: bool = False
     left: int | None = None
     above: tuple[int, ...] = ()
     spared: int = 0
     incumbents: tuple[Any, ...] = field(default=(), repr=False)
+    orders: tuple[tuple[Any, ...] | None, ...] = field(default=(), repr=False)
 
     def __post_init__(self) -> None:
-        for name in ("path", "above", "incumbents"):
+        for name in ("path", "above", "incumbents", "orders"):
             object.__setattr__(self, name, tuple(getattr(self, name)))
         is_sound = len(self.above) <= len(self.path) and (self.entered or self.left is None)
-        if not is_sound or not 0 <= self.spared <= (*self._lefts, 0)[0]:
+        if not is_sound or not 0 <= self.spared <= (self.above[0] if self.above else self.left or 0):
             raise ValueError(f"{self} describes no place in a tree")
 
     @property
@@ -47,7 +53,9 @@ class Work:
         return self.above if self.left is None else (*self.above, self.left)
 
     def _at(self, depth: int, left: int, above: tuple[int, ...] = (), spared: int = 0) -> "Work":
-        return Work(self.path[:depth], True, left, above, spared, self.incumbents[: depth + 1])
+        return Work(
+            self.path[:depth], True, left, above, spared, self.incumbents[: depth + 1], self.orders[: depth + 1]
+        )
 
     def begins_with(self, part: "Work") -> bool:
         """Whether `part` starts at the same place, and ends no later."""
@@ -56,6 +64,7 @@ class Work:
             start == (part.path, part.entered, part.left, part.incumbents)
             and (self.floor, self.spared) <= (part.floor, part.spared)
             and self.above[part.floor - self.floor :] == part.above
+            and self.orders[part.floor :] == part.orders[part.floor :]
         )
 
     def split(self) -> list["Work"]:
@@ -87,7 +96,7 @@ def open_work(stack: Stack, incumbents: Sequence[Any] = ()) -> Work | None:
     if stack.phase == DONE or (stack.phase == LEAVE and stack.depth == stack.floor):
         return None
     path, is_scanning = stack.current_path(), stack.phase == SCAN
-    lefts = [stack.options_left(depth) for depth in range(stack.floor, stack.depth + is_scanning)]
+    lefts = stack.options_left_above() + ([stack.options_left(stack.depth)] if is_scanning else [])
     lefts[:1] = [it + stack.spared for it in lefts[:1]]
     seen = tuple(incumbents[it] for it in stack.eras[: stack.depth + is_scanning]) if incumbents else ()
     if is_scanning or stack.phase == LEAVE:
@@ -95,7 +104,19 @@ def open_work(stack: Stack, incumbents: Sequence[Any] = ()) -> Work | None:
     return Work(path, stack.phase != ENTER, None, tuple(lefts), stack.spared, seen)
 
 
-def go_to(work: Work, stack: Stack, advance: Callable[[], int], recall: Callable[[Any], object] | None = None) -> None:
+def named(work: Work, stack: Stack, names: Names) -> Work:
+    """The work at which this stack stands, in terms that hold for any copy of the problem, in any process."""
+    path = list(work.path)
+    orders: list[Any] = [None] * (len(path) + (work.left is not None))
+    for depth in (it for it in range(len(orders)) if stack.kinds[it] == SEQUENCE):
+        orders[depth] = order = names.of_all(stack.listed(depth))
+        if depth < len(path):
+            path[depth] = order[stack.cursors[depth] - stack.firsts[depth] - 1]
+    orders[: work.floor] = [None] * work.floor
+    return replace(work, path=tuple(path), orders=tuple(orders) if any(orders) else ())
+
+
+def go_to(work: Work, stack: Stack, advance: Callable[[], int], recall: Callable[[Any], object], names: Names) -> None:
     """Take a fresh stack, and its problem, from the root to the start of the work.
 
     The loop itself takes each step, so the state is exactly what a search would have had there.
@@ -105,11 +126,12 @@ def go_to(work: Work, stack: Stack, advance: Callable[[], int], recall: Callable
     stack.node_limit = stack.solution_limit = NO_LIMIT
     stack.reserve(len(work.path) + 1)
     for depth in range(len(work.path) + work.entered):
-        if recall and work.incumbents:
+        if work.incumbents:
             recall(work.incumbents[min(depth, len(work.incumbents) - 1)])
         _open_node(work, stack, advance)
-        total = stack.options_left(depth)
-        left = _place_of_option(work, stack) if depth < len(work.path) else total if work.left is None else work.left
+        options, total = _in_order(work, stack, names), stack.options_left(depth)
+        left = total if work.left is None else work.left
+        left = _place_of_option(work, depth, options, total) if depth < len(work.path) else left
         _check(work, 0 <= left <= total, depth, "has fewer options")
         stack.keep_last(left)
         if depth == work.floor and work.spared:
@@ -149,9 +171,23 @@ def _open_node(work: Work, stack: Stack, advance: Callable[[], int]) -> None:
     _check(work, stack.phase == SCAN, stack.depth, "is a leaf, or is not viable")
 
 
-def _place_of_option(work: Work, stack: Stack) -> int:
+def _in_order(work: Work, stack: Stack, names: Names) -> Any:
+    """Put the options of the node just opened in the work's order, and return them in the work's terms."""
+    depth, options = stack.depth, stack.remaining()
+    order = work.orders[depth] if depth < len(work.orders) else None
+    if order is None and not (depth < len(work.path) and isinstance(work.path[depth], Name)):
+        return options
+    own = names.of_all(options)
+    if order is None or own == order:
+        return own
+    _check(work, stack.kinds[depth] == SEQUENCE and Counter(own) == Counter(order), depth, "has other options")
+    by_name = dict(zip(own, options, strict=True))
+    stack.pool[stack.cursor : stack.end] = [by_name[it] for it in order]
+    return order
+
+
+def _place_of_option(work: Work, depth: int, options: Any, total: int) -> int:
     """How many options there are from the path's own on."""
-    depth, options, total = stack.depth, stack.remaining(), stack.options_left(stack.depth)
     option = work.path[depth]
     _check(work, option in options, depth, f"does not offer {option}")
     position = options.index(option)

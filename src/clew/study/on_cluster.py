@@ -1,11 +1,14 @@
 """A study's runs on a Dask cluster."""
 
+import json
+import time
 from collections.abc import Generator
 from dataclasses import replace
 from typing import Any
 
+from clew.engine.interrupts import Interrupt
 from clew.engine.sharing.clusters import connected
-from clew.engine.sharing.shipping import packer
+from clew.engine.sharing.shipping import Parcel
 from clew.errors import InputError
 from clew.study import worker
 from clew.study.plan import Job
@@ -13,34 +16,41 @@ from clew.study.records import Record
 from clew.study.subjects.users import UserProblem
 from clew.user_files import load_class
 
+PAUSE = 0.02
+
 
 def on_cluster(jobs: list[Job], cluster: Any, workers: int | None) -> Generator[Record, None, None]:
     """Each record as its run ends. Dask runs a lost worker's job again, and gives up on one that keeps killing them."""
     if not jobs:
         return
-    with connected(cluster, workers) as client:
+    with Interrupt(also_terminate=True) as interrupt, connected(cluster, workers) as client:
         from distributed import KilledWorker, as_completed
 
         subject = jobs[0].subject
         if isinstance(subject, UserProblem):
             subject = replace(subject, maker=load_class(subject.target))
-        with packer() as pack:
-            parcels = [pack(replace(job, subject=subject)) for job in jobs]
-        futures = dict(zip(client.map(_perform, parcels, pure=False), jobs, strict=True))
+        parcels = [Parcel.of(replace(job, subject=subject)).data for job in jobs]
+        labels = [json.dumps(job.labels) for job in jobs]
+        futures = dict(zip(client.map(_perform, labels, parcels, pure=False), jobs, strict=True))
+        ended = as_completed(futures, loop=client.loop)
         try:
-            for future in as_completed(futures, loop=client.loop):
-                if future.cancelled():
+            while not ended.is_empty():
+                if interrupt.requested:
+                    raise KeyboardInterrupt
+                if not ended.has_ready():
+                    time.sleep(PAUSE)
+                    continue
+                if (future := next(ended)).cancelled():
                     raise InputError("the cluster's scheduler is lost; the same command goes on from here")
                 try:
-                    yield future.result()
+                    yield json.loads(future.result())
                 except KilledWorker:
-                    yield worker.failure(futures[future], "every worker that took it died")
+                    yield worker.failure(futures[future].labels, "every worker that took it died")
         finally:
             if client.status == "running":
                 client.cancel(list(futures))
 
 
-def _perform(parcel: bytes) -> Record:
-    import cloudpickle
-
-    return worker.perform(cloudpickle.loads(parcel))
+def _perform(labels: str, parcel: bytes) -> str:
+    """Only text and bytes pass through Dask, which would wait for ever on a value that it can't unpickle."""
+    return json.dumps(worker.perform_packed(json.loads(labels), parcel), default=float)

@@ -111,7 +111,7 @@ def appending(path: StrPath) -> Iterator[tuple[list[Record], Callable[[Record], 
             file.write(b"\n")
 
         def append(record: Record) -> None:
-            line = memoryview((json.dumps(record) + "\n").encode())
+            line = memoryview((json.dumps(record, default=float) + "\n").encode())
             while line:
                 line = line[file.write(line) :]
             os.fsync(descriptor)

@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from clew.endings import check_ending
 from clew.errors import InputError, located
 from clew.files import StrPath, source_name, write_atomically
 from clew.study import tables
@@ -18,6 +19,8 @@ from clew.text import printable
 
 def report(results: StrPath, folder: StrPath, metric: str | None = None) -> list[Path]:
     """Write report.md, report.html, summary.csv (by variant) and runs.csv into the folder, and return their paths."""
+    if not os.path.isdir(folder):
+        check_ending(folder, (), "a report is a folder of files, so it")
     records = read_records(results)
     with located(source_name(results)):
         families = summarise(records, metric)

@@ -7,6 +7,8 @@ from contextlib import closing
 from multiprocessing.connection import wait
 from typing import Any
 
+from clew.engine.interrupts import starting_processes
+from clew.engine.sharing.shipping import described
 from clew.errors import InputError
 from clew.files import StrPath
 from clew.study import worker
@@ -91,9 +93,20 @@ class _Worker:
         context = multiprocessing.get_context("spawn")
         self.connection, theirs = context.Pipe()
         self.process = context.Process(target=worker.serve, args=(theirs,), daemon=True)
-        self.process.start()
+        with starting_processes():
+            self.process.start()
         theirs.close()
         self.job: Job | None = None
+
+    def send(self, job: Job) -> None:
+        import cloudpickle
+
+        try:
+            data = cloudpickle.dumps(job)
+        except Exception as error:
+            raise InputError(f"{job.labels['instance']} can't be sent to another process: {described(error)}") from None
+        self.job = job
+        self.connection.send((job.labels, data))
 
     def receive(self) -> Record | None:
         """The record of its job, or None if it has only just started."""
@@ -103,7 +116,7 @@ class _Worker:
             self.process.join()
         if self.job is None:
             raise RuntimeError('a worker failed to start; call clew.study.run under `if __name__ == "__main__"`')
-        return worker.failure(self.job, f"its process died, with exit code {self.process.exitcode}")
+        return worker.failure(self.job.labels, f"its process died, with exit code {self.process.exitcode}")
 
     def stop(self) -> None:
         self.process.kill()
@@ -122,8 +135,7 @@ def _in_processes(jobs: list[Job], count: int) -> Any:
                 if record := ready.receive():
                     yield record
                 if waiting and ready.process.is_alive():
-                    ready.job = waiting.pop()
-                    ready.connection.send(ready.job)
+                    ready.send(waiting.pop())
                 else:
                     ready.stop()
                     workers.remove(ready)

@@ -2,10 +2,11 @@
 
 import multiprocessing
 import os
+import pickle
 import platform
 import re
-import signal
 import threading
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
 from importlib import metadata
@@ -14,7 +15,9 @@ from typing import Any
 
 import clew
 from clew.engine.cores import cores
+from clew.engine.interrupts import ignore_ctrl_c
 from clew.engine.result import Result
+from clew.engine.sharing.shipping import described
 from clew.problems.edge import EdgeResult
 from clew.study.plan import Job
 from clew.study.records import FAILED, Record
@@ -33,7 +36,7 @@ def perform(job: Job) -> Record:
             labels["goal"], job.variant, job.instance, seed=labels["seed"], progress=note, **labels["budget"]
         )
     except (Exception, SystemExit) as error:
-        return failure(job, f"{type(error).__name__}: {error}")
+        return failure(labels, described(error))
     note(result)
     return (
         labels
@@ -45,8 +48,17 @@ def perform(job: Job) -> Record:
     )
 
 
-def failure(job: Job, error: str) -> Record:
-    return job.labels | {"status": FAILED, "error": error} | _stamp()
+def perform_packed(labels: dict[str, Any], data: bytes) -> Record:
+    """In another process. The labels come apart, so that a job that can't be loaded there has a record too."""
+    try:
+        job = pickle.loads(data)
+    except Exception as error:
+        return failure(labels, f"a worker can't load it: {described(error)}")
+    return perform(job)
+
+
+def failure(labels: dict[str, Any], error: str) -> Record:
+    return labels | {"status": FAILED, "error": error} | _stamp()
 
 
 def _board(result: Result) -> dict[str, Any]:
@@ -85,11 +97,12 @@ def machine() -> dict[str, Any]:
 
 def serve(connection: Any) -> None:
     """The life of a worker process. Its parent handles Ctrl-C, and it never outlives its parent."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    ignore_ctrl_c()
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    connection.send(None)  # ready
-    while True:
-        connection.send(perform(connection.recv()))
+    with suppress(EOFError, ConnectionError):  # the parent has gone
+        connection.send(None)  # ready
+        while True:
+            connection.send(perform_packed(*connection.recv()))
 
 
 def _exit_with_parent() -> None:

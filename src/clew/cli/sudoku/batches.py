@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 import numpy as np
 import typer
 
-from clew.cli import output
+from clew.cli import destinations, output
 from clew.problems.sudoku import Batch, SudokuResult
 from clew.problems.sudoku.answers import BAD_INPUT, EXHAUSTED, INTERRUPTED, SOLVED, Answers, Block
 from clew.problems.sudoku.grid import separator
@@ -33,7 +33,7 @@ class BatchReport:
         self.began = perf_counter()
 
     def deliver(self, out: str | None) -> NoReturn:
-        is_whole = output.stream(self.texts(), out)
+        is_whole = destinations.stream(self.texts(), out, lambda: self.tally.total() > self.tally["bad"])
         seconds, total = max(perf_counter() - self.began - self.batch.compile_seconds, 1e-6), self.tally.total()
         if not self.as_json:
             parts = ", ".join(f"{count:,} {kind}" for kind, count in self.tally.items() if count)

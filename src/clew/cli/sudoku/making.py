@@ -6,18 +6,19 @@ import math
 import secrets
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Annotated
 
 import platformdirs
 import typer
 
-from clew.cli import options, output
+from clew.cli import destinations, options, output
 from clew.cli.options import Json, Out, Seed, Time
 from clew.cli.sudoku.sources import Box, Framed, Puzzles, Source, Symbols
+from clew.endings import PAGE, TABLE, TEXT, ending_of
 from clew.errors import InputError, located
 from clew.problems import sudoku
 from clew.problems.sudoku.answers import INTERRUPTED
+from clew.problems.sudoku.formats.notation import checked_symbols, fitting
 from clew.problems.sudoku.generator import SYMMETRIES
 from clew.problems.sudoku.shape import checked_box
 from clew.problems.sudoku.techniques import LEVELS
@@ -47,7 +48,8 @@ def generate(
     """Make puzzles that have exactly one solution, one a line."""
     if minimal and blanks is not None:
         raise InputError("give --minimal or --blanks, not both")
-    output.check_writable(out)
+    as_json = destinations.text_or_json(out, as_json, also=TABLE * (not as_grid))
+    output.warn_unused("the output is JSON", grid=as_grid and as_json)
     puzzles = sudoku.Generator(
         size, box=box, blanks=blanks, symmetry=symmetry, difficulty=difficulty, seed=seed, time=time
     )
@@ -75,7 +77,7 @@ def generate(
             if not made:
                 raise InputError(ending) from None
 
-    if not output.stream(lines(), out):
+    if not destinations.stream(lines(), out, lambda: not ending):
         raise typer.Exit(output.INTERRUPTED)
     if ending:
         raise InputError(ending)
@@ -85,11 +87,11 @@ def rate(
     source: Source = None, box: Box = None, symbols: Symbols = None, out: Out = None, as_json: Json = False
 ) -> None:
     """Print for each puzzle the hardest technique that it needs."""
-    output.check_writable(out, source)
-    puzzles, faults = Puzzles(source, box, symbols), 0
+    as_json = destinations.text_or_json(out, as_json, source, also=TABLE)
+    puzzles, faults, rated = Puzzles(source, box, symbols), 0, 0
 
     def lines() -> Iterator[str]:
-        nonlocal faults
+        nonlocal faults, rated
         for block, answers in sudoku.Batch(puzzles.blocks, limit=2).answered:
             for index, line in enumerate(block.lines.tolist()):
                 if answers.status[index] == INTERRUPTED:
@@ -97,11 +99,12 @@ def rate(
                 if block.fault:
                     faults += 1
                     print(f"clew: {puzzles.name}, line {line}: {block.fault}", file=sys.stderr)
+                rated += not block.fault
                 labels = {0: "bad input" if block.fault else "no solution", 2: "several solutions"}
                 label = labels.get(answers.solutions[index]) or sudoku.difficulty(block.puzzle(index))
                 yield (output.to_json({"line": line, "difficulty": label}) if as_json else label) + "\n"
 
-    is_whole = output.stream(lines(), out)
+    is_whole = destinations.stream(lines(), out, lambda: rated > 0)
     raise typer.Exit(output.INTERRUPTED if not is_whole else output.BAD_INPUT if faults else output.RAN)
 
 
@@ -119,9 +122,13 @@ def play(
     out: Annotated[str | None, typer.Option(metavar="FILE", help="The page; by default in clew's data folder.")] = None,
 ) -> None:
     """Write a page on which to play a puzzle, and open it."""
-    output.check_writable(out, source)
+    destinations.check_writable(out, PAGE, source)
+    output.warn_unused("it is for a new puzzle, and one was given", seed=source is not None and seed is not None)
     if source is None:
-        side = size or math.prod(checked_box(box) or (3, 3))
+        given = checked_symbols(symbols)
+        side = size or (len(given) if given and box is None else math.prod(checked_box(box) or (3, 3)))
+        if given:
+            fitting(given, side)
         if side > 9 and blanks is None and difficulty is None:
             blanks = side * side * 9 // 20  # a minimal one would be slow to make, and too hard to play
         level = difficulty or (None if blanks is not None else LEVELS[0])
@@ -131,6 +138,7 @@ def play(
             )
         except TimeoutError as error:
             raise InputError(f"{error}; ask for fewer --blanks, or another --difficulty") from None
+        puzzle = sudoku.as_grid(puzzle, symbols=symbols)
         page = play_page(puzzle)
     elif (size, blanks, difficulty) != (None, None, None):
         raise InputError("--size, --blanks and --difficulty are for a new puzzle, and one was given")
@@ -142,7 +150,7 @@ def play(
     if out is None:
         folder = platformdirs.user_data_path("clew", ensure_exists=True)
         out = str(folder / f"sudoku-{hashlib.sha256(f'{puzzle.shape}{puzzle}'.encode()).hexdigest()[:10]}.html")
-    output.deliver_page(page, out, opens)
+    destinations.deliver_page(page, out, opens)
 
 
 def export(
@@ -156,6 +164,7 @@ def export(
     out: Out = None,
 ) -> None:
     """Write a puzzle's 0/1 model for an integer programming solver."""
-    output.check_writable(out, source)
-    named = "mps" if Path(out or "").suffix.lower() == ".mps" else "lp"
-    output.deliver(sudoku.model_text(Puzzles(source, box, symbols).one(), (to or named).lower()), out)
+    to = (to or ("mps" if ending_of(out) == ".mps" else "lp")).lower()
+    text = sudoku.model_text(Puzzles(source, box, symbols).one(), to)
+    destinations.check_writable(out, (f".{to}", *TEXT), source)
+    destinations.deliver(text, out)

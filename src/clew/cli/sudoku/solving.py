@@ -7,14 +7,16 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 import clew
-from clew.cli import options, output
+from clew.cli import destinations, options, output
 from clew.cli.options import Declared, Json, Out, VariantName
 from clew.cli.sudoku.batches import BatchReport, json_fields
 from clew.cli.sudoku.sources import Box, Framed, Puzzles, Source, Symbols, shown
+from clew.endings import TABLE
 from clew.engine.api import Keywords
 from clew.engine.cores import AUTO
 from clew.errors import InputError
 from clew.problems import sudoku
+from clew.problems.sudoku.variants import Propagating, Textbook, variant_for
 from clew.view import charts
 from clew.view.sudoku_text import framed
 
@@ -35,11 +37,13 @@ def command(counting: bool) -> Callable[..., None]:
         out: Out = None,
         as_json: Json = False,
     ) -> None:
-        for file in (out, plot):
-            output.check_writable(file, source)
-        options.check_plot(plot)
+        as_json = destinations.text_or_json(out, as_json, source, also=TABLE * (not as_grid))
+        options.check_plot(plot, source)
         chosen = options.variant("sudoku", variant, declared)
+        output.warn_unused("no grid is printed", grid=as_grid and (counting or as_json))
         puzzles = Puzzles(source, box, symbols)
+        method = variant_for(puzzles.only.shape, chosen) if puzzles.only else chosen
+        options.check_seed(keywords, not (method and isinstance(method.settings, Textbook | Propagating)))
         if plot and not (puzzles.only and chosen and chosen.family == "genetic"):
             raise InputError("--plot is for one puzzle and a genetic variant")
         keywords["limit"] = keywords["limit"] or (None if counting else 1)
@@ -54,7 +58,7 @@ def command(counting: bool) -> Callable[..., None]:
         with output.progress_line() as keywords["progress"]:
             result = sudoku.count(puzzles.only, chosen, **keywords)
         if plot and chosen and result.history:
-            output.save(
+            destinations.save(
                 plot, charts.standalone(charts.steps({chosen.name: [*enumerate(result.history, 1)]}, "generation"))
             )
         _report(result, puzzles.name, counting, as_json, as_grid, out)
@@ -84,7 +88,8 @@ def _report(
         text = f"{result.status}; the best grid has {repeats}:\n{shown(result.closest, as_grid, out)}"
     else:
         text = "no solution" if is_final else "stopped before finding a solution"
-    output.deliver(text, out)
+    is_answer = is_final or (result.status != "interrupted" if counting else bool(result.solution or result.closest))
+    destinations.deliver(text, out, output.is_result(result, is_answer, as_json))
     output.finish(result, as_json, refuted=is_final and not counting and not result.solutions)
 
 
@@ -100,7 +105,9 @@ def list_solutions(
     as_json: Json = False,
 ) -> None:
     """Print every solution of one puzzle."""
-    output.check_writable(out, source)
+    as_json = destinations.text_or_json(out, as_json, source, also=TABLE * (not as_grid))
+    options.check_seed(keywords)
+    output.warn_unused("the output is JSON", grid=as_grid and as_json)
     puzzles = Puzzles(source, box, symbols)
     puzzle = puzzles.one()
     if clash := puzzle.clash():
@@ -119,6 +126,6 @@ def estimate(
     out: Out = None,
     as_json: Json = False,
 ) -> None:
-    output.check_writable(out, source)
+    as_json = destinations.text_or_json(out, as_json, source)
     problem = sudoku.problem(Puzzles(source, box, symbols).one(), variant)
     output.report_estimate(clew.estimate(problem, **options.for_estimate(keywords)), as_json, out)

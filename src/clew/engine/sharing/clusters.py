@@ -1,13 +1,13 @@
 """Reaching a Dask cluster."""
 
 import logging
-import signal
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from clew.engine.cores import AUTO, checked_workers
-from clew.errors import InputError
+from clew.engine.interrupts import ignore_ctrl_c, starting_processes
+from clew.errors import InputError, warn_unused
 from clew.extras import require
 
 LOCAL = "local"
@@ -18,23 +18,13 @@ SECONDS_TO_CONNECT = 10
 def connected(cluster: Any, workers: Any) -> Iterator[Any]:
     """A client for an address, for a new cluster on loopback, or the caller's own, which is left open."""
     distributed = require("distributed", "cluster", "a cluster")
+    warn_unused("the cluster has its own workers", workers=cluster != LOCAL and workers not in (None, AUTO))
     if isinstance(cluster, distributed.Client):
         yield cluster
         return
     with ExitStack() as opened:
         if cluster == LOCAL:
-            cluster = opened.enter_context(
-                distributed.LocalCluster(
-                    n_workers=checked_workers(workers or AUTO),
-                    threads_per_worker=1,
-                    host="127.0.0.1",
-                    dashboard_address=None,
-                    scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
-                    silence_logs=logging.CRITICAL,
-                    memory_limit=None,
-                    preload=__name__,
-                )
-            )
+            cluster = opened.enter_context(_local(distributed, workers))
         try:
             client = distributed.Client(cluster, timeout=SECONDS_TO_CONNECT, set_as_default=False)
         except (OSError, ValueError, TypeError) as error:
@@ -42,10 +32,20 @@ def connected(cluster: Any, workers: Any) -> Iterator[Any]:
         yield opened.enter_context(client)
 
 
+def _local(distributed: Any, workers: Any) -> Any:
+    with starting_processes():
+        return distributed.LocalCluster(
+            n_workers=checked_workers(workers or AUTO),
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+            silence_logs=logging.CRITICAL,
+            memory_limit=None,
+            preload=__name__,
+        )
+
+
 def dask_setup(worker: Any) -> None:
     """Dask calls this in each local worker. Ctrl-C is for the search to handle."""
     ignore_ctrl_c()
-
-
-def ignore_ctrl_c() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -2,7 +2,6 @@
 
 import math
 import os
-import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import replace
@@ -16,13 +15,15 @@ from clew.engine.result import Result, Status
 from clew.engine.search import PROGRESS_PERIOD, Progress, Search
 from clew.engine.sharing import checkpoints
 from clew.engine.sharing.crews import Cluster, Crew, Processes, Threads
-from clew.engine.sharing.identity import identity_of
+from clew.engine.sharing.digests import parts_of
+from clew.engine.sharing.identity import Identity
 from clew.engine.sharing.ledger import Ledger
 from clew.engine.sharing.options import Sharing
-from clew.engine.sharing.units import Piece, Unit
+from clew.engine.sharing.shipping import Unsendable
+from clew.engine.sharing.units import Job, Piece, Unit
 from clew.engine.stack import NO_LIMIT
 from clew.engine.work import Work, widths_of
-from clew.errors import InputError
+from clew.errors import InputError, warn
 
 ALONE_SECONDS = 0.1  # with "auto", before the other workers join
 SAVE_SECONDS, SAVE_SHARE = (0.25, 30), 0.1  # the least and most between checkpoints; and as a share of the run so far
@@ -36,13 +37,15 @@ class Coordinator:
     """Stands in for a Search. `make` gives one at the start of the work, here or in another process."""
 
     def __init__(self, make: Callable[[], Search], sharing: Sharing, goal: str) -> None:
-        self._make, self._sharing = make, sharing
+        self._sharing = sharing
         self._search = search = make()
         self._sign, self._first = search._hooks.sign, search.result
         began = perf_counter()
-        self._identity = identity_of(search, goal) if sharing.checkpoint is not None else {}
-        saved = None if sharing.checkpoint is None else checkpoints.load(sharing.checkpoint, self._identity)
-        start = Piece(search.open_work() or Work(), widths_of(search._stack))
+        search._parts = () if self._first.compiled or search._original._label else parts_of(search._original)
+        self._job = Job(make, search._parts)
+        self._identity = None if sharing.checkpoint is None else Identity(search, goal)
+        saved = self._identity and checkpoints.load(sharing.checkpoint or "", self._identity)
+        start = Piece(search._named_work() or Work(), widths_of(search._stack))
         self._ledger = saved or Ledger([start], start.share, max_depth=self._first.max_depth)
         self._solution = self._ledger.solution(search)
         self._set_up = self._first.seconds + perf_counter() - began
@@ -78,33 +81,43 @@ class Coordinator:
         self._report_at, self._save_at = ledger.seconds + PROGRESS_PERIOD, ledger.seconds + SAVE_SECONDS[0]
         self._gauge = Gauge(ledger.whole, self._share_left(), ledger.seconds)
         self._save(must=True)
-        with self._crew() as crew:
-            try:
-                while self._status == "running":
-                    self._until_found(crew)
-                    found, self._found = self._found, []
-                    yield from found
-            finally:
+        try:
+            with self._stop_request() as interrupt:
+                crew = self._crew()
+            self._search._interrupted_early |= interrupt.requested
+            yield from self._found_by(crew)
+        except Unsendable as error:
+            if self._sharing.cluster is not None:
+                raise
+            warn(f"{error}; so it runs on one core")
+            self._running.clear()  # their pieces stay as they were
+            yield from self._found_by(Threads(self._search, 1))
+
+    def _found_by(self, crew: Crew) -> Iterator[Any]:
+        try:
+            while self._status == "running":
+                self._until_found(crew)
+                found, self._found = self._found, []
+                yield from found
+        finally:
+            with self._stop_request(), crew:
                 self._save()
+
+    def _stop_request(self) -> Interrupt:
+        return Interrupt(also_terminate=self._sharing.has_to_close)
 
     def _crew(self) -> Crew:
         sharing = self._sharing
         if sharing.cluster is not None:
-            return Cluster(self._make, sharing.cluster, sharing.workers)
+            return Cluster(self._job, sharing.cluster, sharing.workers)
         # Unasked, processes would hide a class's prints and globals, and each worker would fill a table of its own.
         size = 1 if sharing.is_auto and (self._search._hooks.remembers or not self._first.compiled) else sharing.size
-        if size > 1 and not self._first.compiled:
-            try:
-                return Processes(self._make, size)
-            except InputError as error:
-                warnings.warn(f"{error}; so it runs on one core", stacklevel=2)
-                size = 1
-        return Threads(self._search, size)
+        return Processes(self._job, size) if size > 1 and not self._first.compiled else Threads(self._search, size)
 
     def _until_found(self, crew: Crew) -> None:
         ledger = self._ledger
         origin = perf_counter() - ledger.seconds
-        with Interrupt(also_terminate=self._sharing.checkpoint is not None) as interrupt:
+        with self._stop_request() as interrupt:
             while self._status == "running" and not self._found:
                 if self._judge(interrupt) == "running":
                     self._take_turn(crew)
@@ -154,7 +167,7 @@ class Coordinator:
                     math.ceil(nodes / idle) if is_limited else NO_LIMIT,
                     self._solutions_wanted(),
                 )
-                unit = Unit(piece, limits, self._ledger.cost, self._every)
+                unit = Unit(piece, limits, self._ledger.cost, self._every, self._ledger.wants_solution_of(piece))
                 self._running[crew.submit(unit)] = unit
         is_short = may_split and len(self._running) < size
         done = wait(
@@ -172,8 +185,7 @@ class Coordinator:
         while waiting and len(waiting) + len(whole) < wanted:
             largest = max(waiting, key=lambda it: it.share)
             halves = [Piece(it, largest.widths) for it in largest.work.halves(self._search._can_spare)]
-            place = next(i for i, it in enumerate(pieces) if it is largest)
-            pieces[place : place + 1] = halves
+            self._ledger.replace(largest, halves)
             waiting = [it for it in waiting if it is not largest]
             (waiting if len(halves) > 1 else whole).extend(halves)
         return [it for it in pieces if id(it) not in taken]
@@ -209,7 +221,7 @@ class Coordinator:
         path, ledger = self._sharing.checkpoint, self._ledger
         least, most = SAVE_SECONDS
         self._save_at = ledger.seconds + min(most, max(least, SAVE_SHARE * (ledger.seconds - self._began)))
-        if path is None:
+        if path is None or self._identity is None:
             return
         try:
             checkpoints.save(path, self._identity, ledger)
@@ -217,4 +229,4 @@ class Coordinator:
             message = f"{os.fspath(path)}: can't save the checkpoint: {error.strerror}"
             if must and not os.path.exists(path):
                 raise InputError(message) from None
-            warnings.warn(f"{message}. The one before is whole, and the search goes on.", stacklevel=2)
+            warn(f"{message}. The one before is whole, and the search goes on.")

@@ -1,23 +1,22 @@
 """Those who do the units: threads, processes or a cluster."""
 
 import os
+import re
 import secrets
 import signal
 import threading
-import warnings
-from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
-from contextlib import ExitStack
-from time import perf_counter, sleep
+from contextlib import ExitStack, suppress
+from time import perf_counter
 from typing import Any
 
 from clew.engine import clock
-from clew.engine.interrupts import stop_with
+from clew.engine.interrupts import ignore_ctrl_c, starting_processes, stop_with
 from clew.engine.search import Search
-from clew.engine.sharing.clusters import connected, ignore_ctrl_c
-from clew.engine.sharing.shipping import packed
-from clew.engine.sharing.units import Outcome, Unit, perform, perform_elsewhere
-from clew.errors import InputError
+from clew.engine.sharing.clusters import connected
+from clew.engine.sharing.shipping import Parcel
+from clew.engine.sharing.units import Job, Outcome, Unit, perform, perform_elsewhere
+from clew.errors import InputError, warn
 
 ROLL_CALL_SECONDS = 1
 MOST_LOSSES = 1000  # in a row
@@ -32,10 +31,7 @@ class Crew(ExitStack):
 
     def outcome(self, future: Future[Any]) -> Outcome | None:
         """None if the unit was lost."""
-        import cloudpickle
-
-        outcome: Outcome = cloudpickle.loads(future.result())
-        return outcome
+        raise NotImplementedError
 
     def recall(self) -> None:
         """Have the units come back early, if they can."""
@@ -54,7 +50,7 @@ class Threads(Crew):
         self.callback(self.recall)
 
     def submit(self, unit: Unit) -> Future[Any]:
-        self._idle.sort(key=lambda it: it.open_work() == unit.piece.work)
+        self._idle.sort(key=lambda it: bool(it._standing and it._standing.begins_with(unit.piece.work)))
         search, stop = self._idle.pop() if self._idle else self._first._twin(), threading.Event()
 
         def work() -> Outcome:
@@ -76,35 +72,72 @@ class Threads(Crew):
         clock.TICKS[0] += 1
 
 
-class Processes(Crew):
+class Elsewhere(Crew):
+    """Workers in other processes, behind an executor."""
+
+    _pool: Any
+
+    def __init__(self, job: Job) -> None:
+        super().__init__()
+        self._parcel, self._name = Parcel.of(job), secrets.token_hex()
+        self._job: Any = self._parcel.data
+
+    def submit(self, unit: Unit) -> Future[Any]:
+        future: Future[Any] = self._pool.submit(perform_elsewhere, self._name, self._job, self._parcel.dumps(unit))
+        return future
+
+    def outcome(self, future: Future[Any]) -> Outcome | None:
+        answer: Outcome | BaseException = self._parcel.loads(future.result())
+        if isinstance(answer, BaseException):
+            raise answer
+        return answer
+
+
+class Processes(Elsewhere):
     """For a class that runs interpreted."""
 
     longest_slice = 0.15
 
-    def __init__(self, make: Callable[[], Search], size: int) -> None:
+    def __init__(self, job: Job, size: int) -> None:
+        from multiprocessing import Pipe
+
         from loky import ProcessPoolExecutor
 
-        super().__init__()
-        self.size, self._job = size, (secrets.token_hex(), packed(make))
-        self._pool = ProcessPoolExecutor(size, initializer=_serve, initargs=(os.getpid(),))
+        super().__init__(job)
+        self.size = size
+        lifeline, held = map(self.enter_context, Pipe(duplex=False))
+        self._held = held  # the workers see the end of the pipe when this process ends, however it does
+        # With one seed, a set of strings has the same order in every worker.
+        variables = {"PYTHONHASHSEED": os.environ.get("PYTHONHASHSEED", "random").replace("random", "1")}
+        self._pool = ProcessPoolExecutor(size, initializer=_serve, initargs=(lifeline,), env=variables)
         self.callback(self._pool.shutdown, kill_workers=True)
 
     def submit(self, unit: Unit) -> Future[Any]:
-        future: Future[Any] = self._pool.submit(perform_elsewhere, *self._job, unit)
-        return future
+        try:
+            with starting_processes():
+                return super().submit(unit)
+        except BrokenExecutor as error:
+            raise _death(error) from None
 
     def outcome(self, future: Future[Any]) -> Outcome | None:
-        if isinstance(future.exception(), BrokenExecutor):
-            raise InputError("a worker process died, perhaps for want of memory; a checkpoint keeps the work done")
+        if isinstance(error := future.exception(), BrokenExecutor):
+            raise _death(error)
         return super().outcome(future)
 
 
-def _serve(parent: int) -> None:
+def _death(error: BaseException) -> InputError:
+    codes = re.search(r"exit codes of the workers are \{(.*?)}", str(error))
+    how = f"with {codes[1]}" if codes else f"({str(error).splitlines()[0]})"
+    cause = ", perhaps for want of memory" if "SIGKILL" in how else ""
+    return InputError(f"a worker process died {how}{cause}; a checkpoint keeps the work done")
+
+
+def _serve(lifeline: Any) -> None:
     """Signals are for the parent to handle, and a worker never outlives it."""
 
     def end_with_parent() -> None:
-        while os.getppid() == parent:
-            sleep(ROLL_CALL_SECONDS)
+        with suppress(EOFError, OSError):
+            lifeline.recv()
         os._exit(0)
 
     ignore_ctrl_c()
@@ -112,17 +145,16 @@ def _serve(parent: int) -> None:
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 
-class Cluster(Crew):
+class Cluster(Elsewhere):
     """Dask runs a lost worker's unit again by itself, and gives one result for it."""
 
-    def __init__(self, make: Callable[[], Search], cluster: Any, workers: Any) -> None:
-        super().__init__()
-        job = packed(make)
+    def __init__(self, job: Job, cluster: Any, workers: Any) -> None:
+        super().__init__(job)
         self._client = self.enter_context(connected(cluster, workers))
         self._pool = self._client.get_executor(pure=False)
         self.callback(self._pool.shutdown, wait=False)
         # As a task, and not scattered, so that the scheduler can make it again for a new worker.
-        self._job = secrets.token_hex(), self._client.submit(bytes, job, pure=False)
+        self._job = self._client.submit(bytes, self._job, pure=False)
         self._size, self._next_roll_call, self._losses = -1, 0.0, 0
 
     @property
@@ -135,20 +167,18 @@ class Cluster(Crew):
             except Exception as error:
                 raise InputError(f"the cluster's scheduler is lost: {error}") from None
             if before and not self._size:
-                warnings.warn("the cluster has no workers, so the search waits for one", stacklevel=2)
+                warn("the cluster has no workers, so the search waits for one")
         return max(self._size, 1)
-
-    def submit(self, unit: Unit) -> Future[Any]:
-        future: Future[Any] = self._pool.submit(perform_elsewhere, *self._job, unit)
-        return future
 
     def outcome(self, future: Future[Any]) -> Outcome | None:
         from distributed import KilledWorker
 
-        if future.cancelled() or isinstance(future.exception(), KilledWorker):
+        if future.cancelled():
             self._next_roll_call, self._losses = 0, self._losses + 1
             if self._losses > MOST_LOSSES:
                 raise InputError(f"{MOST_LOSSES} units running were lost; see the workers' logs")
             return None
+        if isinstance(future.exception(), KilledWorker):  # Dask has tried it on several
+            raise InputError("every worker that took one part of the search died; a checkpoint keeps the work done")
         self._losses = 0
         return super().outcome(future)

@@ -1,108 +1,111 @@
 """What tells one search from another, in terms that outlast a change of machine, Python or clew."""
 
-import ast
-import hashlib
-import inspect
-import sys
-import textwrap
-from collections.abc import Iterator
-from functools import partial
-from types import CodeType, FunctionType, ModuleType
+import copy
+import dataclasses
+import platform
+from operator import itemgetter
 from typing import Any
 
-import numpy as np
-
-from clew.engine.copying import held
+from clew.engine.names import Name
 from clew.engine.search import Search
-from clew.engine.sharing.shipping import is_the_users
+from clew.engine.sharing import identity_v1
+from clew.engine.sharing.digests import digest
+from clew.engine.sharing.reach import Reach
 from clew.engine.work import Work
-from clew.native.bytecode import nested_codes
-from clew.text import stable_repr
+from clew.errors import warn
+from clew.native.primitives import SEQUENCE, kind_of
 
 FIRST_NODES = 200
+# Why a checkpoint is another search's, by the first part of its identity that differs.
+DIFFERENCES = {
+    "problem": "it is of {theirs}, and this is {ours}",
+    "goal": "it is of a {theirs}, and this is a {ours}",
+    "variant": "it is of the variant {theirs}, and this is {ours}",
+    "settings": "the variant's settings have changed since it was saved",
+    "shuffle": "its options were in another order (the seed of its shuffle was {theirs}, and this is {ours})",
+    "start": "it began at another place in the tree",
+    "data": "it is of another instance of the problem",
+    "code": "the class's code has changed since it was saved, or a value that the code reads",
+    "tree": "the search no longer takes the same first steps",
+}
 
 
-def identity_of(search: Search, goal: str) -> dict[str, Any]:
+class Identity:
     """The search stands at its start. A built-in problem describes itself, so that its code is free to change."""
-    problem, stack, work = search._original, search._stack, search.open_work()
-    mine = {"problem": type(problem).__name__, "data": problem, "code": digest(type(problem))}
-    own = vars(problem._label) if problem._label else mine
-    probe = search._twin()
-    probe._move_to(work or Work())
-    steps = probe.run(nodes=FIRST_NODES)
-    place = probe.open_work()
-    probe._unwind()
-    return own | {
-        "data": digest(own["data"]),
-        "goal": goal,
-        "shuffle": stack.seed if stack.shuffled else None,
-        "start": digest(work and (work.path, work.entered, work.left, work.above, work.spared)),
-        "tree": digest((steps.nodes, steps.solutions, place and place.path)),
-    }
 
-
-def digest(value: Any) -> str:
-    hashed = hashlib.sha256()
-    for token in _tokens(value):
-        hashed.update(token + b"\0")
-    return hashed.hexdigest()[:32]
-
-
-def _tokens(root: Any) -> Iterator[bytes]:
-    pending: list[Any] = [root]
-    seen: dict[int, Any] = {}
-    while pending:
-        value = pending.pop()
-        if isinstance(value, np.ndarray) and not value.dtype.hasobject:
-            yield f"{value.dtype.str} {value.shape} ".encode() + value.tobytes()
-        elif isinstance(value, np.ndarray | np.generic):
-            pending.append(value.tolist())
-        elif isinstance(value, set | frozenset):
-            yield " ".join(sorted(map(digest, value))).encode()
-        elif isinstance(value, FunctionType | type | ModuleType):
-            yield getattr(value, "__qualname__", value.__name__).encode()
-            if id(value) not in seen and _is_the_users(value):
-                seen[id(value)] = value
-                pending += _parts_of_code(value)
-        elif isinstance(value, staticmethod | classmethod | property | partial):
-            pending += [getattr(value, it, None) for it in ("__func__", "fget", "func", "args", "keywords")]
-        elif isinstance(value, tuple) or (
-            id(value) not in seen and (isinstance(value, list | dict) or hasattr(value, "__dict__"))
-        ):
-            seen[id(value)] = value
-            parts = (
-                value
-                if isinstance(value, list | tuple)
-                else (value if isinstance(value, dict) else vars(value)).items()
-            )
-            yield b"%d" % len(parts)
-            pending += parts
+    def __init__(self, search: Search, goal: str) -> None:
+        self._problem = problem = search._original
+        label, stack, start = problem._label, search._stack, search._named_work() or Work()
+        self.parts: dict[str, Any] = {"goal": goal, "shuffle": stack.seed if stack.shuffled else None}
+        if label:
+            self.parts |= {"problem": label.problem, "variant": label.variant, "data": digest(label.data)}
+            self.parts["settings"] = digest(_unusual(label.settings))
         else:
-            yield b"again" if id(value) in seen else stable_repr(value).encode(errors="replace")
+            self._reach = Reach(problem)
+            self.parts |= {"problem": type(problem).__name__, "data": digest(problem), "code": self._reach.source}
+            self.parts |= {"bytecode": self._reach.bytecode, "python": ".".join(platform.python_version_tuple()[:2])}
+        self.parts["start"] = digest((repr(start.path), start.entered, start.left, start.above, start.spared))
+        self.parts["tree"] = digest(_first_steps(search, by_name=True))
+        self._search = search
+
+    def difference(self, theirs: dict[str, Any], version: int) -> str | None:
+        """Why the checkpoint with this identity is another search's, if it is."""
+        ours, old = dict(self.parts), identity_v1.Identity(self._problem, self._search.open_work())
+        if version == 1:
+            ours = {name: ours.get(name) for name in ("problem", "goal", "variant", "shuffle")}
+            ours |= old.parts(_first_steps(self._search, by_name=False), theirs)
+        elif "bytecode" in ours and ours["bytecode"] == theirs.get("bytecode"):
+            ours["code"] = theirs.get("code")
+        elif "bytecode" in ours and self._lacks_source(theirs):
+            ours["code"] = ours["bytecode"]  # which differs
+        for part, wording in DIFFERENCES.items():
+            if theirs.get(part) != ours.get(part):
+                if part == "code" and ours.get("python") != theirs.get("python") and self._lacks_source(theirs):
+                    return f"some of its code has no source file, so only Python {theirs['python']} can compare it"
+                return wording.format(theirs=theirs.get(part), ours=ours.get(part))
+        if version == 1 and not self._problem._label:
+            self._warn_of_what_version_1_left_out(old.seen)
+        return None
+
+    def _lacks_source(self, theirs: dict[str, Any]) -> bool:
+        return "python" in theirs and None in (self.parts["code"], theirs.get("code"))
+
+    def _warn_of_what_version_1_left_out(self, seen: set[int]) -> None:
+        unseen = [it for it in self._reach.functions if id(it) not in seen]
+        if names := [it.__qualname__ for it in unseen if not it.__name__.startswith("__")]:
+            warn(
+                f"this checkpoint is from clew 0.1.0, which kept no record of {', '.join(names[:5])}"
+                f"{' and others' * (len(names) > 5)}. If that code has been edited since, delete the checkpoint"
+            )
 
 
-def _code_of(maker: type) -> list[Any]:
-    """The members of the user's classes. Their functions bring in the constants and helpers that they name."""
-    owners = (it for it in maker.__mro__ if _is_the_users(it))
-    return [(name, it) for owner in owners for name, it in sorted(vars(owner).items()) if not name.startswith("__")]
+def _first_steps(search: Search, by_name: bool) -> tuple[int, int, Any]:
+    """With `by_name`, options that aren't integers are taken in the order of their names, which a set's is not."""
+    probe, options = search._twin(), search._hooks.options
+
+    def in_order(problem: Any, depth: int) -> Any:
+        if kind_of(given := options(problem, depth)) != SEQUENCE:
+            return given
+        listed = given.tolist() if hasattr(given, "tolist") else list(given)
+        names = probe._names.of_all(listed)
+        is_named = any(isinstance(it, Name) for it in names)
+        return (
+            [it for _, it in sorted(zip(map(str, names), listed, strict=True), key=itemgetter(0))]
+            if is_named
+            else listed
+        )
+
+    if by_name and not (search.result.compiled or search._original._label):
+        probe._hooks = copy.copy(probe._hooks)
+        probe._hooks.options = in_order
+    probe._move_to(search._named_work() or Work())
+    steps = probe.run(nodes=FIRST_NODES)
+    place = probe._named_work() if by_name else probe.open_work()
+    probe._unwind()
+    return steps.nodes, steps.solutions, place and (repr(place.path) if by_name else place.path)
 
 
-def _is_the_users(value: Any) -> bool:
-    module = sys.modules.get(getattr(value, "__module__", None) or value.__name__)
-    return module is None or module.__name__ == "__main__" or is_the_users(module)
-
-
-def _parts_of_code(value: Any) -> list[Any]:
-    """Source is taken without comments or layout. A function typed at a prompt has none, so its constants stand in."""
-    if not isinstance(value, FunctionType):
-        return _code_of(value) if isinstance(value, type) else []
-    codes = list(nested_codes(value.__code__))
-    try:
-        source: Any = ast.unparse(ast.parse(textwrap.dedent(inspect.getsource(value))))
-    except (OSError, SyntaxError):
-        source = [it for code in codes for it in code.co_consts if not isinstance(it, CodeType)]
-    names = sorted({it for code in codes for it in code.co_names})
-    spaces = [value.__globals__]
-    spaces += [vars(it) for it in map(value.__globals__.get, names) if isinstance(it, ModuleType) and _is_the_users(it)]
-    named = [(it, space[it]) for space in spaces for it in names if it in space]
-    return [source, value.__defaults__, named, [held(it) for it in value.__closure__ or ()]]
+def _unusual(settings: Any) -> list[tuple[str, Any]]:
+    """Those that are not at their defaults, so that a later clew may add a setting."""
+    fields = dataclasses.fields(settings) if settings else ()
+    return sorted((it.name, getattr(settings, it.name)) for it in fields if getattr(settings, it.name) != it.default)

@@ -34,7 +34,12 @@ class Sharing:
 
     @property
     def is_wanted(self) -> bool:
-        return self.size > 1 or self.checkpoint is not None or self.cluster is not None
+        return self.size > 1 or self.has_to_close
+
+    @property
+    def has_to_close(self) -> bool:
+        """Whether there is something to save or to shut down, so that SIGTERM should stop the search as Ctrl-C does."""
+        return self.checkpoint is not None or self.cluster is not None
 
     def refuse_for(self, method: str, instead: str = "a plain search") -> None:
         """For a method that can use the cores, but has no one tree to save or to hand out."""

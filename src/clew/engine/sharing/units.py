@@ -2,7 +2,7 @@
 
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from time import perf_counter
 from typing import Any
@@ -10,8 +10,8 @@ from typing import Any
 from clew.engine.limits import Limits
 from clew.engine.result import COUNTERS, Result
 from clew.engine.search import Search
+from clew.engine.sharing.shipping import Parcel
 from clew.engine.work import Work, share_left, widths_of
-from clew.errors import InterpretedWarning
 
 MOST_JOBS_KEPT = 2
 
@@ -34,6 +34,7 @@ class Unit:
     limits: Limits
     cost: Any  # the one to beat
     every_solution: bool
+    wants_solution: bool = True  # whether its first could be the first of all
 
 
 @dataclass(frozen=True)
@@ -51,32 +52,52 @@ def perform(search: Search, unit: Unit) -> Outcome:
     began = perf_counter()
     search._beat(unit.cost)
     search._take_up(unit.piece.work)
+    search._seek_first(unit.wants_solution)
     before = search.result
     search._unspent_set_up = 0
     found = list(search._run(unit.limits, None, unit.every_solution))
-    after, work = search.result, search.open_work()
+    after, work = search.result, search._named_work()
     result = replace(after, **{name: getattr(after, name) - getattr(before, name) for name in (*COUNTERS, "seconds")})
     left = Piece(work, widths_of(search._stack)) if work else None
     return Outcome(result, search._first_at, found, left, perf_counter() - began - result.seconds)
 
 
+@dataclass(frozen=True)
+class Job:
+    """What another process needs to make the search. `parts` are those of its problem, by which options are named."""
+
+    make: Callable[[], Search]
+    parts: Sequence[Any] | None
+
+    def search(self) -> Search:
+        with warnings.catch_warnings(action="ignore"):  # the caller has had them
+            search = self.make()
+        search._parts = self.parts
+        return search
+
+
 class _Kept(threading.local):
     def __init__(self) -> None:
-        self.searches: dict[str, Search] = {}
+        self.jobs: dict[str, tuple[Parcel, Search]] = {}
 
 
 _kept = _Kept()
 
 
-def perform_elsewhere(job: str, packed: bytes, unit: Unit) -> bytes:
-    """In another process, where each thread makes a job's search once. What it makes is compiled once in all."""
-    import cloudpickle
+def perform_elsewhere(name: str, job: bytes, unit: bytes) -> bytes:
+    """In another process, where each thread makes a job's search once. What it makes is compiled once in all.
 
-    if job not in _kept.searches:
-        for old in list(_kept.searches)[: 1 - MOST_JOBS_KEPT]:
-            del _kept.searches[old]
-        make: Callable[[], Search] = cloudpickle.loads(packed)
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", InterpretedWarning)  # the caller has had it
-            _kept.searches[job] = make()
-    return bytes(cloudpickle.dumps(perform(_kept.searches[job], unit)))
+    Only bytes go in and out, and an exception is an answer like any other. So no pool meets a value that it can't
+    pickle, which would break it or leave it waiting.
+    """
+    parcel = Parcel(None, b"", [])
+    try:
+        if name not in _kept.jobs:
+            for old in list(_kept.jobs)[: 1 - MOST_JOBS_KEPT]:
+                del _kept.jobs[old]
+            parcel = Parcel.opened(job)
+            _kept.jobs[name] = parcel, parcel.value.search()
+        parcel, search = _kept.jobs[name]
+        return parcel.dumps(perform(search, parcel.loads(unit)))
+    except BaseException as error:
+        return parcel.dumps_error(error)

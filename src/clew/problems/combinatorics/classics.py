@@ -58,7 +58,8 @@ class Classic:
         name = next(key for key, it in CLASSICS.items() if it is self)
         given = [getattr(problem, it, None) for it in ("k", "wanted", "letters", "length", "forbidden", "pairs")]
         items = problem.items.all if hasattr(problem, "items") else ()
-        problem._label = Label(name, self.variants.find(variant or self.default).name, (items, str(given)))
+        chosen = self.variants.find(variant or self.default)
+        problem._label = Label(name, chosen.name, (items, str(given)), chosen.settings)
         return problem
 
 

@@ -1,11 +1,11 @@
 """What the classics share: the items that they choose among, and the checks of their arguments."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import Any
 
 from clew.engine.copying import Shared
-from clew.errors import InputError
+from clew.errors import InputError, warn
 
 MOST_ITEMS = 100_000
 
@@ -16,6 +16,8 @@ class Items(Shared):
     def __init__(self, items: Iterable[Any]) -> None:
         if not isinstance(items, Iterable):
             raise InputError(f"the items must be a list or another iterable, such as range(5); not {items!r}")
+        if isinstance(items, Mapping) and any(it is not None for it in items.values()):
+            warn("the items are a dict's keys, and its values are not used; give a list to say what is meant")
         self.all = tuple(islice(items, MOST_ITEMS + 1))
         if len(self.all) > MOST_ITEMS:
             raise InputError(f"there are more items than the limit of {MOST_ITEMS:,}")

@@ -18,6 +18,7 @@ class CoverSearch(Problem):
 
     def __init__(self, cover: Cover) -> None:
         self.cover = cover
+        self._depth_limit = max(self._depth_limit, cover.primary)
         self.primary = self.open_count = cover.primary
         self.entries, self.colours, self.starts, self.option_of = (
             cover.entries,

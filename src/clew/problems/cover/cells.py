@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from clew.problems.cover.base import CoverSearch
 from clew.problems.cover.model import Cover
+from clew.problems.cover.tournament import Tournament
 
 
-class Cells(CoverSearch, bounds_check=False):
+class Cells(Tournament, bounds_check=False):
     """An item's entries lie side by side in `cells`, and its first `lengths[item]` are in play.
 
     An entry leaves by changing places with the last in play, so undo has only to restore the lengths.
@@ -21,19 +21,22 @@ class Cells(CoverSearch, bounds_check=False):
         self.cell_of = np.argsort(self.cells).astype(np.int32)
         self.first_cell = (np.cumsum(self.lengths) - self.lengths).astype(np.int32)
         self.open, self.place_of = np.tile(np.arange(self.primary, dtype=np.int32), (2, 1))
-        self.users = np.zeros(len(cover.items), np.int32)  # the chosen options that have each item
         self.trail = np.zeros(len(self.entries), np.int32)  # the item of each entry that has left
         self.trail_end = np.zeros(self.primary + 1, np.int64)  # by depth
 
     def options(self, depth: int) -> Any:
-        least = 2**62
-        for place in range(self.open_count):
-            least = min(least, int(self.lengths[self.open[place]]) << 31 | int(self.open[place]))
-        count, first = least >> 31, self.first_cell[least & 2**31 - 1]
+        item = self.tightest() if self.has_many_open() else self.scan()
+        count, first = int(self.lengths[item]), self.first_cell[item]
         for place in range(count):
             self.listed[place] = self.option_of[self.cells[first + place]]
         self.sort(count)  # the order of the cells depends on the branches searched before
         return self.listed[:count]
+
+    def scan(self) -> int:
+        least = 2**62
+        for place in range(self.open_count):
+            least = min(least, int(self.lengths[self.open[place]]) << 31 | int(self.open[place]))
+        return least & 2**31 - 1
 
     def sort(self, count: int) -> None:
         """Shell's sort, which on the usual few options is insertion."""
@@ -60,6 +63,14 @@ class Cells(CoverSearch, bounds_check=False):
                 place, last = self.place_of[item], self.open[self.open_count]
                 self.open[place], self.open[self.open_count] = last, item
                 self.place_of[last], self.place_of[item] = place, self.open_count
+        if self.has_many_open():
+            self.touch_changes(depth, option)
+
+    def touch_changes(self, depth: int, option: int) -> None:
+        for place in range(self.trail_end[depth], self.trail_end[depth + 1]):
+            self.touch(self.trail[place])
+        for own in range(self.starts[option], self.starts[option + 1]):
+            self.touch(self.entries[own])
 
     def hide(self, depth: int, option: int) -> None:
         """Take an option out of the sets of the items that no chosen option has. The others' are not read again."""
@@ -77,6 +88,8 @@ class Cells(CoverSearch, bounds_check=False):
         self.trail_end[depth] = end
 
     def undo(self, depth: int, option: int) -> None:
+        if self.has_many_open():
+            self.touch_changes(depth, option)
         for place in range(self.trail_end[depth], self.trail_end[depth + 1]):
             self.lengths[self.trail[place]] += 1
         for own in range(self.starts[option], self.starts[option + 1]):

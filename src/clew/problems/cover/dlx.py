@@ -1,12 +1,15 @@
 """Knuth's DLX text: a line of items, then an option on each line."""
 
 import re
+from collections.abc import Iterator
 
 from clew.errors import InputError, LineError, located
-from clew.files import StrPath, read_text, source_name
-from clew.problems.cover.model import Cover, OptionError
+from clew.files import CHUNK, StrPath, read_text, source_name
+from clew.problems.cover.model import MOST_ENTRIES, Cover, OptionError
 
 SIZE_LIMIT = 2**27
+COMMENT = re.compile(r"(?m)^[^\S\n]*+(\||//).*")
+MULTIPLICITY = re.compile(r"\d+(:\d+)?\|.+")
 
 
 def read(path: StrPath) -> Cover:
@@ -16,19 +19,63 @@ def read(path: StrPath) -> Cover:
 
 
 def parse(text: str) -> Cover:
-    lines = [(number, it) for number, it in enumerate(text.split("\n"), 1) if it.strip() and it.lstrip()[0] != "|"]
-    if not lines:
+    _check_size(text)
+    lines = _lines(text)
+    first, header = next(((number, it) for number, it in lines if not _is_slashed(it)), (0, ""))
+    if not header:
         raise InputError("there is no line of items")
-    (first, header), *rest = lines
-    primary, *secondary = (it.split() for it in re.split(r"(?<!\S)\|(?!\S)", header))
-    if len(secondary) > 1:
-        raise LineError(first, "the line of items has a second |")
-    for name in (it for part in (primary, *secondary) for it in part if "|" in it or ":" in it or not it.isprintable()):
-        raise LineError(first, f"an item's name can't hold |, : or a control character, as {name!r} does")
+    primary, secondary = _items(first, header)
+    slashed = {it for it in (*primary, *secondary) if _is_slashed(it)}
+    rest = [(number, it) for number, it in lines if not _is_slashed(it) or it.split()[0].partition(":")[0] in slashed]
     try:
-        return Cover([it.split() for _, it in rest], primary, secondary[0] if secondary else ())
+        return Cover([it.split() for _, it in rest], primary, secondary)
     except OptionError as error:
         hint = f" (line {first} is read as the items; a title must start with |)" if error.option == 0 else ""
         raise LineError(rest[error.option][0], error.cause + hint * ("neither" in error.cause)) from None
     except InputError as error:
         raise LineError(first, str(error)) from None
+
+
+def _check_size(text: str) -> None:
+    """Counts the words before any list of them is made, since a word takes far more room as an object."""
+    if len(text) > 2 * MOST_ENTRIES:
+        words = 0
+        for part in _parts(text):
+            part = COMMENT.sub("", part) if "|" in part or "//" in part else part
+            words += sum(len(part[it : it + CHUNK].split()) for it in range(0, len(part), CHUNK))
+            if words > MOST_ENTRIES:
+                raise InputError(f"the file names items more than the limit of {MOST_ENTRIES:,} times")
+
+
+def _parts(text: str) -> Iterator[str]:
+    """Whole lines, about a chunk at a time, without the last newline."""
+    start = 0
+    while (end := text.find("\n", start + CHUNK)) >= 0:
+        yield text[start:end]
+        start = end + 1
+    yield text[start:]
+
+
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    lines = (line for part in _parts(text) for line in part.split("\n"))
+    return ((number, it) for number, it in enumerate(lines, 1) if it.strip() and it.lstrip()[0] != "|")
+
+
+def _is_slashed(text: str) -> bool:
+    """Such a line is a comment, as xcover writes them, unless an item is named so."""
+    return text.lstrip().startswith("//")
+
+
+def _items(line: int, header: str) -> tuple[list[str], list[str]]:
+    """The bar between primary and secondary items starts a word, and may touch the first secondary one."""
+    primary, *secondary = (it.split() for it in re.split(r"(?<!\S)\|", header))
+    if len(secondary) > 1:
+        raise LineError(line, "the line of items has a second |")
+    for name in (it for part in (primary, *secondary) for it in part):
+        if MULTIPLICITY.fullmatch(name):
+            raise LineError(line, f"{name!r} gives an item a multiplicity, and clew covers each exactly once")
+        if "|" in name or ":" in name or not name.isprintable():
+            sign = next(it for it in name if it in "|:" or not it.isprintable())
+            kind = repr(sign) if sign in "|:" else f"a control character, {sign!r}"
+            raise LineError(line, f"an item's name can't hold {kind}, as {name!r} does")
+    return primary, secondary[0] if secondary else []

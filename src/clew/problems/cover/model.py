@@ -5,12 +5,14 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from clew.engine.copying import Shared
-from clew.errors import InputError
+from clew.errors import InputError, warn
+from clew.text import brief
 
 MOST_ENTRIES = 20_000_000
 UNKNOWN = 2**31 - 1
@@ -44,6 +46,8 @@ class Cover(Shared):
     ) -> None:
         if not isinstance(options, Iterable) or isinstance(options, str):
             raise InputError(f"the options are a list of lists of items, a dict or a matrix, not {options!r}")
+        _check_values(primary, "primary", (1, 1))
+        _check_values(secondary, "secondary", (0, 1))
         secondary = [] if secondary is None else _in_order(secondary)
         rows = list(options.values()) if isinstance(options, Mapping) else _in_order(options)
         self.names: Sequence[Any] = list(options) if isinstance(options, Mapping) else range(len(rows))
@@ -63,8 +67,14 @@ class Cover(Shared):
         self._number()
 
     def _option(self, number: int, items: Any) -> list[Any]:
-        if type(items) is not list and not isinstance(items, Iterable):
+        if type(items) is list:
+            return items[:]
+        if not isinstance(items, Iterable):
             raise OptionError(number, self.names[number], f"an option is a list of items, not {items!r}")
+        for item, value in items.items() if isinstance(items, Mapping) else ():
+            if not (value is None or (isinstance(value, Real | np.bool_) and value == 1)):
+                cause = f"it is a dict, and the value {value!r} of {item!r} would be lost"
+                raise OptionError(number, self.names[number], f"{cause}; list the items, with Coloured for a colour")
         return _in_order(items)
 
     def _distinct(self) -> dict[Hashable, None]:
@@ -129,7 +139,12 @@ class Cover(Shared):
         """In words, a primary item that no option has."""
         missing = np.flatnonzero(np.bincount(self.entries, minlength=self.primary)[: self.primary] == 0)
         more = f", and so are {len(missing) - 1:,} more" if len(missing) > 1 else ""
-        return f"the primary item {self.items[missing[0]]!r} is in no option{more}" if len(missing) else None
+        return brief(f"the primary item {self.items[missing[0]]!r} is in no option{more}") if len(missing) else None
+
+    @property
+    def idle(self) -> list[int]:
+        """The options that have no primary item, and so are never chosen."""
+        return list(np.flatnonzero(np.diff(self.starts) == 0).tolist())
 
     def text(self, option: int) -> str:
         return " ".join(
@@ -144,6 +159,22 @@ class Cover(Shared):
         return all(plain[it] == 1 for it in self.items[: self.primary]) and all(
             it == 1 for it in (plain + tinted).values()
         )
+
+
+def _check_values(items: Any, kind: str, usual: tuple[int, int]) -> None:
+    """Of a dict, only the keys are items. Numbers beside them would be bounds on how often each is covered."""
+    unused = False
+    for item, value in items.items() if isinstance(items, Mapping) else ():
+        is_pair = isinstance(value, tuple | list) and len(value) == 2 and all(isinstance(it, Real) for it in value)
+        bounds = tuple(value) if is_pair else (value, value) if isinstance(value, Real | range) else None
+        if bounds not in (None, usual, (usual[1], usual[1])):
+            raise InputError(
+                f"{kind} gives {item!r} the multiplicity {value!r}, and clew covers such an item "
+                f"{'exactly' if usual[0] else 'at most'} once. If only the keys are meant, give list({kind})"
+            )
+        unused |= bounds is None and value is not None
+    if unused:
+        warn(f"{kind} is a dict, and its values are not used; to say that only its keys are meant, give list({kind})")
 
 
 def _meaning(item: Hashable, secondary: set[Hashable]) -> Any:

@@ -71,7 +71,8 @@ def problem(options: Any, variant: Choice = None, *, primary: Items = None, seco
     cover = _as_cover(options, primary, secondary)
     chosen = variant_for(cover, variant)
     made: CoverSearch = chosen.settings.problem(cover)
-    made._label = Label("exact cover", chosen.name, (cover.primary, cover.starts, cover.entries, cover.colours))
+    data = cover.primary, cover.starts, cover.entries, cover.colours
+    made._label = Label("exact cover", chosen.name, data, chosen.settings)
     return made
 
 

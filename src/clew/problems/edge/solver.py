@@ -15,7 +15,7 @@ from clew.engine.sharing.options import Sharing
 from clew.engine.sharing.portfolio import portfolio
 from clew.engine.stack import NO_LIMIT
 from clew.engine.variants import Variant
-from clew.errors import InputError, located
+from clew.errors import InputError, located, warn_unused
 from clew.problems.edge.backtracker import Backtracker
 from clew.problems.edge.board import EMPTY, Board
 from clew.problems.edge.effort import Effort, Team
@@ -39,6 +39,7 @@ def solve(
     The result is no worse than `from_board`, which the beam and `auto` try to repair.
     """
     keywords["limit"] = first_unless(keywords)
+    _warn_of_memory(keywords)
     walks_a_tree = keywords["limit"] != 1 or any(map(keywords.get, ("start", "shuffle")))
     chosen = VARIANTS.find(variant or (BEST_FOR_COUNTING if walks_a_tree and not from_board else BEST_FOR_SOLVING))
     if isinstance(chosen.settings, Backtracker) and not chosen.settings.fills_the_board:
@@ -69,6 +70,7 @@ def solve(
 
 def count(puzzle: Puzzle, variant: str | Variant | None = None, **keywords: Unpack[Keywords]) -> EdgeResult:
     """Count the perfect boards. Tiles that look alike are told apart by number and rotation."""
+    _warn_of_memory(keywords)
     return _TreeRun(puzzle, _exhaustive(variant), keywords).finish("count")
 
 
@@ -94,6 +96,12 @@ def problem(puzzle: Puzzle, variant: str | Variant | None = None, seed: int = 0)
     made = Tree(chosen.settings, puzzle, Limits.checked(DEFAULT_SECONDS, None, None), {"seed": seed}).problem
     made._loses_by_design = chosen.settings.quota or chosen.settings.twins_as_one
     return made
+
+
+def _warn_of_memory(keywords: Keywords) -> None:
+    warn_unused(
+        "it caps the table for key; a beam has the setting memory_mb", memory=keywords.get("memory") is not None
+    )
 
 
 def _exhaustive(variant: str | Variant | None) -> Variant:
@@ -124,7 +132,7 @@ class _TreeRun:
         self.sharing = Sharing.of(keywords)
         seed = self.tree.seed if variant.settings.values == "random" else 0
         data = puzzle.width, puzzle.tiles, [(it.cell, it.code) for it in sorted(puzzle.pins)], seed
-        self.tree.problem._label = Label("edge matching", variant.name, data)
+        self.tree.problem._label = Label("edge matching", variant.name, data, variant.settings)
         self.board = lru_cache(maxsize=2)(self._legal_board)
 
     def finish(self, goal: str) -> EdgeResult:

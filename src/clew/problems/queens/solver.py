@@ -16,7 +16,7 @@ from clew.engine.search import Progress, Search
 from clew.engine.sharing.options import Sharing
 from clew.engine.sharing.portfolio import portfolio
 from clew.engine.variants import Variant
-from clew.errors import InputError
+from clew.errors import InputError, warn_unused
 from clew.problems.queens.rows import MOST_IN_BITS, Board, checked_size, is_valid
 from clew.problems.queens.variants import BITBOARD, PRUNED, RESTARTS, SYMMETRIC, VARIANTS, Fewest, RowByRow
 
@@ -27,7 +27,7 @@ def problem(n: int, variant: str | Variant | None = None, seed: int = 0) -> Boar
     """The search as a `Problem`; by default, `pruned`."""
     chosen = _find(variant or PRUNED)
     made: Board = chosen.settings.problem(checked_size(n), seed)
-    made._label = Label(f"{n} queens", chosen.name, seed if isinstance(chosen.settings, Fewest) else 0)
+    made._label = Label(f"{n} queens", chosen.name, seed if isinstance(chosen.settings, Fewest) else 0, chosen.settings)
     return made
 
 
@@ -50,6 +50,8 @@ def solve(n: int, variant: str | Variant | None = None, **keywords: Unpack[Keywo
 
     sharing = Sharing.of(keywords)
     sharing.refuse_for(f"the variant {chosen.name}")
+    warn_unused(f"{chosen.name} has a random order of its own", shuffle=keywords.get("shuffle"))
+    warn_unused(f"{chosen.name} keeps no table", memory=keywords.get("memory") is not None)
     workers = 1 if sharing.is_auto else sharing.size
     return _with_checked_solution(portfolio(run, workers, rest.get("seed") or 0, limits, progress), n)
 

@@ -32,6 +32,10 @@ class RowByRow:
         if (self.test, self.symmetry) not in SEARCHES:
             raise InputError("symmetry = mirror needs test = arrays, and symmetry = all needs test = bits")
 
+    @property
+    def is_random(self) -> bool:
+        return self.order == "random"
+
     def problem(self, n: int, seed: int) -> Board:
         return SEARCHES[self.test, self.symmetry](n)
 
@@ -39,6 +43,7 @@ class RowByRow:
 @dataclass(frozen=True)
 class Fewest:
     restarts: bool = False
+    is_random = True
 
     def __post_init__(self) -> None:
         check_choice("restarts", self.restarts, (False, True))

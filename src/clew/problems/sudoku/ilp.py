@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -70,23 +71,27 @@ class IlpMethod(Method):
         highspy = require("highspy", "ilp", "the ilp method")
         limits, outcome = request.limits, highspy.HighsModelStatus
         endings = {outcome.kInfeasible: "exhausted", outcome.kSolutionLimit: "node_limit"}
-        status, nodes, solutions, first = "running", 0, 0, None
+        status, nodes, solutions, first, reason = "running", 0, 0, None, None
 
         def result() -> Result:
-            return SudokuResult.of(status, solutions=solutions, nodes=nodes, seconds=watch.seconds, solution=first)
+            return SudokuResult.of(
+                status, solutions=solutions, nodes=nodes, seconds=watch.seconds, solution=first, reason=reason
+            )
 
-        with Watch(limits.time, request.progress) as watch:
+        # HiGHS fixes its number of threads for each thread that calls it, so the user's own models need it left alone.
+        with Watch(limits.time, request.progress) as watch, ThreadPoolExecutor(1, "clew ilp") as apart:
             highs = self._model(highspy, puzzle, request.seed)
             highs.cbMipInterrupt.subscribe(lambda event: event.interrupt(watch.status != "running"))
             while status == "running":
                 if limits.nodes != NO_LIMIT:
                     highs.setOptionValue("mip_max_nodes", min(limits.nodes - nodes, LARGEST_OPTION))
                 highs.setOptionValue("time_limit", watch.time_left)
-                highs.run()
+                apart.submit(highs.run).result()
                 nodes += max(1, highs.getInfo().mip_node_count)
                 if (ending := highs.getModelStatus()) != outcome.kOptimal:
                     stopped = "time_limit" if ending == outcome.kTimeLimit else watch.status
                     status = endings.get(ending, "gave_up" if stopped == "running" else stopped)
+                    reason = f"HiGHS ended with: {highs.modelStatusToString(ending)}" if status == "gave_up" else None
                     break
                 chosen = np.flatnonzero(np.array(highs.getSolution().col_value) > 0.5)
                 solutions += 1

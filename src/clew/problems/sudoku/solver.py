@@ -10,7 +10,7 @@ from clew.engine.limits import Limits, first_unless
 from clew.engine.problem import Label, Problem
 from clew.engine.sharing.options import Sharing
 from clew.engine.variants import Variant
-from clew.errors import InputError
+from clew.errors import InputError, warn_unused
 from clew.problems.sudoku.answers import SudokuResult
 from clew.problems.sudoku.checker import checked
 from clew.problems.sudoku.formats.values import as_grid
@@ -50,7 +50,7 @@ def problem(puzzle: Any, variant: str | Variant | None = None) -> Problem:
     if not hasattr(chosen.settings, "problem"):
         raise InputError(f"{chosen.name} is no search of a fixed tree; use propagation or a textbook variant")
     made: Problem = _Clashing(grid) if grid.clash() else chosen.settings.problem(grid)
-    made._label = Label("sudoku", chosen.name, (grid.shape.box_height, grid.candidates))
+    made._label = Label("sudoku", chosen.name, (grid.shape.box_height, grid.candidates), chosen.settings)
     return made
 
 
@@ -90,6 +90,8 @@ def _search(puzzle: Grid, variant: str | Variant | None, keywords: Keywords) -> 
     if for_trees or (sharing.size > 1 and is_tree(chosen)):
         result = api.count(problem(puzzle, chosen), **keywords)
     else:
+        warn_unused(f"{chosen.name} searches one puzzle on one core", workers=wants_cores)
+        warn_unused(f"{chosen.name} keeps no table", memory=keywords.get("memory") is not None)
         method = method_for(puzzle.shape, chosen, rest.get("compiled"))
         result = method.search(puzzle, Request(limits, rest.get("seed") or 0, progress))
         result = replace(result, compiled=method.compiled, compile_seconds=method.unreported_compile_seconds())

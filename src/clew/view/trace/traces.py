@@ -2,19 +2,19 @@
 
 from dataclasses import replace
 from html import escape
-from pathlib import Path
 from typing import Any
 
 from clew.checking.walks import described
+from clew.endings import PAGE, PICTURE, TEXT, check_ending, ending_of
 from clew.engine.hooks import Hooks
 from clew.engine.limits import Limits, positive_count
 from clew.engine.optimising import SIGNS as SIGNS_OF_GOALS
-from clew.engine.optimising import first_incumbent
+from clew.engine.optimising import no_incumbent
 from clew.engine.problem import Problem
 from clew.engine.result import Result
 from clew.engine.search import Search
 from clew.engine.variants import check_choice
-from clew.errors import InputError
+from clew.errors import InputError, warn_unused
 from clew.files import StrPath, write_atomically
 from clew.view.pages import page
 from clew.view.trace import tree
@@ -96,9 +96,8 @@ class Trace:
     def rendered(self, path: StrPath) -> str:
         """In the form that a file's ending asks for: .html, .svg, or else text."""
         forms = {".html": self.html, ".htm": self.html, ".svg": self.svg}
-        if Path(path).suffix.lower() in (".png", ".gif", ".jpg", ".jpeg", ".pdf"):
-            raise InputError(f"{path}: a trace is saved as .html, .svg or text")
-        return forms.get(Path(path).suffix.lower(), lambda: self.text() + "\n")()
+        check_ending(path, (*PAGE, *PICTURE, *TEXT), "a trace")
+        return forms.get(ending_of(path), lambda: self.text() + "\n")()
 
     def save(self, path: StrPath) -> None:
         write_atomically(path, self.rendered(path))
@@ -134,6 +133,8 @@ def trace(
     """
     if unknown := sorted(keywords.keys() - {"seed", "shuffle", "workers", "compiled"}):
         raise TypeError(f"trace has no keyword {unknown[0]!r}")
+    cores = keywords.get("workers") not in (None, 1)
+    warn_unused("a trace runs interpreted, on one core", workers=cores, compiled=keywords.get("compiled"))
     if positive_count("events", events) > MOST_EVENTS:
         raise InputError(f"a trace holds up to {MOST_EVENTS:,} events, not {events}")
     board = board_for(problem, view)
@@ -141,7 +142,7 @@ def trace(
     recorder = Recorder(problem, board, int(events), SIGNS_OF_GOALS.get(goal or "", 0))
     if goal:
         Hooks(problem, False, recorder.sign)
-        recorder.state.incumbent = first_incumbent(problem, recorder.sign)
+        recorder.state.incumbent = no_incumbent(recorder.sign)
     search = Search(
         recorder,
         compiled=False,

@@ -19,6 +19,9 @@ def with_hints(puzzle: Puzzle, table: Table, row_first: bool) -> Puzzle:
     rows = table.rows
     header, rows = (rows[0], rows[1:]) if len(rows[0].words) == 1 else (None, rows)
     check_widths(rows, (4,), "piece, column, row and rotation")
+    for row in () if header else table.skipped:  # with no count, a spoilt hint would not be missed
+        if len(row.words) == 4 and row.words[0].isdecimal() and sum(map(str.isdecimal, row.words)) > 1:
+            raise row.fault(f"{next(it for it in row.words if not it.isdecimal())!r} is not a whole number")
     if header and header.numbers[0] != len(rows):
         cut = "; is the file cut off?" if len(rows) < header.numbers[0] else ""
         raise header.fault(f"the count is {header.numbers[0]}, but {len(rows)} hints follow{cut}")

@@ -7,7 +7,7 @@ import struct
 from dataclasses import replace
 from typing import Any
 
-from clew.errors import InputError, LineError
+from clew.errors import InputError, LineError, warn
 from clew.nesting import NestingError, parsed
 from clew.problems.edge.board import EMPTY, Board
 from clew.problems.edge.formats import urls
@@ -17,6 +17,7 @@ BOARD_VERSION = 1
 BOARD_KEYS = ("board_edges", "board", "tiles", "url")
 # The JSON may have a title, a comment or a Markdown fence around it.
 START = re.compile(r'^[ \t]*(?=\{\s*("|\Z)|\[\s*\{)', re.MULTILINE)
+PINS = re.compile(r"(?i)hints?|pins|pinned|clues|fixed|givens")
 FNV_START, FNV_PRIME = 0xCBF29CE484222325, 0x100000001B3
 
 
@@ -62,6 +63,8 @@ def _puzzle(data: dict[str, Any], name: str, text: str) -> Puzzle:
         if not (isinstance(hint, dict) and hint.keys() >= {"pos", "piece", "rot"}):
             raise InputError(f'hints[{index}] must have "pos", "piece" and "rot", not {json.dumps(hint)[:60]}')
         pins.append(Pin(*(whole(hint[key], f"hints[{index}].{key}") for key in ("pos", "piece", "rot"))))
+    for key in (key for key, it in data.items() if it and key != "hints" and PINS.fullmatch(key)):
+        warn(f'"{key}" is not read: the pins of a puzzle go under "hints"')
     frame = _frame(data, len(pieces))
     try:
         return Puzzle(frame.width, frame.height, tuple(pieces), tuple(pins), name)

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from clew.errors import InputError, located
+from clew.errors import InputError, located, warn_unused
 from clew.files import StrPath, read_text, source_name
 from clew.problems.edge.board import Board
 from clew.problems.edge.formats import hints as hint_files
 from clew.problems.edge.formats import json_files, piece_lists, puzzle_csv, urls
-from clew.problems.edge.formats.rows import parse_table
+from clew.problems.edge.formats.rows import Table, parse_table
 from clew.problems.edge.puzzle import Puzzle
 
 SIZE_LIMIT = 4 * 2**20
@@ -21,6 +21,7 @@ def read_puzzle(
     `hints` is a hint file, whose pins are added; `row_first` says that it gives the row before the column.
     `sides`, such as "udlr", gives the order of a piece list's sides where that can't be worked out.
     """
+    warn_unused("there is no hint file", row_first=row_first and hints is None)
     found = read(source, sides=sides)
     with located(name_of(source)):
         puzzle = found.as_puzzle() if isinstance(found, Board) else found
@@ -48,10 +49,11 @@ def read(
     order = sides and piece_lists.checked_order(sides)
     text = None if _is_url(source) else read_text(source, SIZE_LIMIT)
     with located(name_of(source)):
-        if text is None:
-            found: Puzzle | Board = urls.parse_url(str(source).strip())
-        else:
-            found = _parse(text, "puzzle" if source == "-" else Path(source).stem, puzzle, order, row_first)
+        name = "puzzle" if source == "-" else Path(source).stem
+        found = urls.parse_url(str(source).strip()) if text is None else _parse(text, name, puzzle, row_first)
+        if isinstance(found, Table):
+            return piece_lists.parse_piece_list(found, name, order)
+        warn_unused("this format fixes the order of the sides", sides=order and not puzzle)
         return _matched(found, puzzle) if puzzle and isinstance(found, Board) else found
 
 
@@ -63,7 +65,8 @@ def _is_url(source: StrPath) -> bool:
     return isinstance(source, str) and ("://" in source or "board_edges=" in source)
 
 
-def _parse(text: str, name: str, puzzle: Puzzle | None, order: str | None, row_first: bool) -> Puzzle | Board:
+def _parse(text: str, name: str, puzzle: Puzzle | None, row_first: bool) -> Puzzle | Board | Table:
+    """A table that is in no other format is a piece list."""
     if json_files.START.search(text):
         return json_files.parse_json(text, name, puzzle)
     if links := [word.strip("\"'<>") for word in text.split() if "board_edges=" in word]:
@@ -79,7 +82,7 @@ def _parse(text: str, name: str, puzzle: Puzzle | None, order: str | None, row_f
         return hint_files.with_hints(puzzle, table, row_first)
     if piece_lists.is_course_solution(table):
         return piece_lists.parse_course_solution(table, name)
-    return piece_lists.parse_piece_list(table, name, order)
+    return table
 
 
 def _matched(board: Board, puzzle: Puzzle) -> Board:

@@ -27,18 +27,21 @@ class Row:
 class Table:
     rows: list[Row]
     titles: list[str]  # the text and comments above the data
+    skipped: list[Row]  # every line of words, above or below
 
 
 def parse_table(text: str) -> Table:
     """Any separator will do. Comments, blank lines, and lines of words above or below the data are skipped."""
     rows: list[Row] = []
     titles: list[str] = []
+    skipped: list[Row] = []
     note: Row | None = None
     for line, content in enumerate(text.split("\n"), 1):
         row = Row(line, tuple(WORD.findall(COMMENT.split(content)[0])))
         others = [word for word in row.words if not NUMBER.fullmatch(word)]
         numeric = len(row.words) - len(others)
         if not numeric or (others and (numeric < 2 or numeric <= len(others))):
+            skipped += [row] if row.words else []
             if len(rows) < 2:
                 titles.append(content)
             elif row.words:
@@ -53,7 +56,7 @@ def parse_table(text: str) -> Table:
         raise InputError(
             "the file is empty" if not text.strip() else "there is no puzzle or board here in a known format"
         )
-    return Table(rows, titles)
+    return Table(rows, titles, skipped)
 
 
 def check_widths(rows: list[Row], widths: tuple[int, ...], what: str) -> None:

@@ -10,7 +10,7 @@ from clew.problems.edge.board import EMPTY, Board
 from clew.problems.edge.puzzle import GREY, Frame, Tile, checked_tile
 
 LAST_LETTER = len(ascii_lowercase) - 1
-MOST_NUMBERED = 999
+LAST_MOTIF, MOST_NUMBERED = 22, 999
 # For each `motifs_order`, what a, b, c and so on stand for in the default alphabet.
 ALPHABETS = {
     "jef": "atojeqlgbupkfrmhcwvsnid",
@@ -73,6 +73,12 @@ def in_default_alphabet(board: Board) -> Board:
 
 def fits_in_letters(board: Board) -> bool:
     return all(GREY < max(tile) <= LAST_LETTER for tile in board.tiles if tile)
+
+
+def lack_of_motifs(board: Board) -> str | None:
+    highest = max((max(tile) for tile in board.tiles if tile), default=GREY)
+    cause = f"the bucas viewer has motifs for colours up to {LAST_MOTIF}, so it can't draw colour {highest}"
+    return f"{cause}; clew still reads the URL" if highest > LAST_MOTIF else None
 
 
 def format_edges(board: Board) -> str:

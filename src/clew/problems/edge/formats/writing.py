@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from clew.errors import InputError
+from clew.endings import TEXT, check_ending, ending_of
+from clew.errors import InputError, warn
 from clew.files import StrPath, write_atomically
 from clew.problems.edge.board import EMPTY, Board
 from clew.problems.edge.formats import hints, json_files, piece_lists, puzzle_csv, urls
@@ -30,6 +31,8 @@ BOARD_FORMATS: dict[str, Callable[[Board], str]] = {
     "dev-url": urls.dev_url,
 }
 FORMATS = (*PUZZLE_FORMATS, "hints", *BOARD_FORMATS)
+OWN_ENDINGS = {"site-json": ".json", "board-json": ".json", "csv": ".csv", "pieces": ".puz", "hints": ".hnt"}
+ENDINGS = (*dict.fromkeys(OWN_ENDINGS.values()), *TEXT)
 
 
 def convert(item: Puzzle | Board, to: str | None = None) -> str:
@@ -43,12 +46,24 @@ def convert(item: Puzzle | Board, to: str | None = None) -> str:
         raise InputError(f"there is no format {to!r}; the formats are {', '.join(FORMATS)}")
     if isinstance(item, Puzzle):
         raise InputError(f"{to} holds placed tiles, not a puzzle's loose pieces; use {' or '.join(PUZZLE_FORMATS)}")
-    return BOARD_FORMATS[to](item).rstrip("\n") + "\n"
+    text = BOARD_FORMATS[to](item).rstrip("\n") + "\n"
+    if to == "bucas-url" and (lack := urls.lack_of_motifs(item)):
+        warn(lack)
+    return text
+
+
+def format_for(item: Puzzle | Board, path: StrPath | None, to: str | None) -> str:
+    """The format that is named, or else the one that the file's ending asks for. The two must agree."""
+    default = "site-json" if isinstance(item, Puzzle) else "board-json"
+    to = to or next((name for name, it in OWN_ENDINGS.items() if ending_of(path) == it in (".csv", ".hnt")), default)
+    if to in FORMATS:
+        check_ending(path, [*filter(None, [OWN_ENDINGS.get(to)]), *TEXT], f"the format {to}")
+    return to
 
 
 def write(item: Puzzle | Board, path: StrPath, to: str | None = None) -> None:
-    """Save a puzzle or board atomically. See `convert`."""
-    write_atomically(path, convert(item, to))
+    """Save a puzzle or board atomically. With no format named, the file's ending chooses; see `convert`."""
+    write_atomically(path, convert(item, format_for(item, path, to)))
 
 
 def _as_pins(board: Board) -> list[Pin]:

@@ -116,16 +116,12 @@ def row_by_position(text: str) -> list[str] | None:
     boxes = [boxes[0].rjust(width), *(it.ljust(width) for it in boxes[1:])]
     for first, pitch in ((1, 2), (1, 3), (0, 1)):
         cells = [it for box in boxes for it in box[first::pitch]]
-        fits = len(cells) >= len(boxes) * (2 if pitch > 1 else len(boxes)) and "".join(cells).replace(
-            " ", ""
-        ) == "".join(boxes).replace(" ", "")
-        if (
-            fits
-            and len(cells) in SIDES
-            and len(set(map(len, boxes))) == 1
-            and _plausible(cells := [it.strip() or "." for it in cells], len(cells))
-        ):
-            return cells
+        is_wide_enough = len(cells) >= len(boxes) * (2 if pitch > 1 else len(boxes))
+        holds_all = "".join(cells).replace(" ", "") == "".join(boxes).replace(" ", "")
+        if is_wide_enough and holds_all and len(cells) in SIDES and len(set(map(len, boxes))) == 1:
+            cells = [it.strip() or "." for it in cells]
+            if _plausible(cells, len(cells)):
+                return cells
     return None
 
 

@@ -124,6 +124,5 @@ def _starts_paragraph(lines: Lines, ahead: int, side: int, is_gap: Callable[[int
         return False
     places = takewhile(lambda it: not is_gap(it), range(ahead, ahead + 3 * side))
     texts = (lines.text(it) or "" for it in places if not lines.is_decoration(it))
-    return (
-        len(list(takewhile(lambda it: not cell_text.is_prose(it) or len(cell_text.split(it)) == side, texts))) == side
-    )
+    rows = takewhile(lambda it: not cell_text.is_prose(it) or len(cell_text.split(it)) == side, texts)
+    return len(list(rows)) == side

@@ -1,13 +1,31 @@
 PYTHON ?= python3
 BIN := .venv/bin
+UV_PIP := $(BIN)/uv --quiet --system-certs pip
+NEWEST := 3.14
 
-.PHONY: run test lint bench clean
+.PHONY: run test test-newest test-lowest lint bench clean
 
 run: .venv/runs
 	$(BIN)/clew edge solve
 
 test: .venv/tests
 	$(BIN)/pytest -n 2
+
+# uv takes that Python from the PATH, or else downloads it. Where there is micromamba, conda-forge's is used.
+test-newest: $(BIN)/uv
+	if ! $(BIN)/uv python find --quiet $(NEWEST) && [ ! -d .venv/conda ] && command -v micromamba; then \
+		micromamba create --quiet --yes --prefix "$(CURDIR)/.venv/conda" --channel conda-forge python=$(NEWEST); fi
+	PATH="$$PATH:$(CURDIR)/.venv/conda/bin" $(BIN)/uv venv --quiet --clear --python $(NEWEST) .venv/newest
+	$(UV_PIP) install --python .venv/newest --editable '.[dev]'
+	.venv/newest/bin/pytest -n 2
+
+# Each dependency that pyproject.toml declares for users is at its lower bound. The rest are as new as can be.
+test-lowest: $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
+	$(UV_PIP) compile --python .venv/lowest --resolution lowest-direct --no-deps --extra cluster --extra ilp \
+		pyproject.toml --output-file .venv/lowest/pins.txt
+	$(UV_PIP) install --python .venv/lowest --constraint .venv/lowest/pins.txt --editable '.[dev]'
+	.venv/lowest/bin/pytest -n 2
 
 lint: .venv/tests
 	$(BIN)/ruff check .
@@ -22,6 +40,9 @@ clean:
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
+
+$(BIN)/uv: | $(BIN)/pip
+	$(BIN)/pip install --quiet 'uv>=0.11'
 
 .venv/runs: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable .

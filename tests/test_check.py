@@ -291,8 +291,8 @@ class Totals(clew.Problem):
 def test_a_large_total_hides_no_fault_and_rounding_is_none(start, kept_as):
     assert check(Totals(start, kept_as), goal="minimize")["undo"].verdict == "passed"
     for mistake in (1, 0.1):
-        finding = check(Totals(start, kept_as, mistake), goal="minimize")["undo"]
-        assert (finding.verdict, finding.attributes) == ("fault", ("total",))
+        (fault,) = check(Totals(start, kept_as, mistake), goal="minimize").faults
+        assert (fault.check, fault.attributes) == ("undo", ("total",))
 
 
 def test_a_large_constant_elsewhere_hides_no_fault():

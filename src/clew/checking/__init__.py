@@ -56,7 +56,7 @@ def check(
         if walk.error:
             rest = [Finding(it, "skipped", "The search as written raises.") for it in ("pruning", "compiling")]
         else:
-            rest = check_subtrees(problem, budget.share(SUBTREE_SHARE), goal)
+            rest = check_subtrees(problem, budget.share(SUBTREE_SHARE), goal, undo.verdict != "fault")
             rest.insert(0, check_pruning(problem, budget.share(PRUNING_SHARE)))
             rest.append(check_compiling(problem, budget, compiled, goal))
     return Report(type(problem).__name__, (undo, *check_options(walk), *rest), walk.result)

@@ -93,7 +93,8 @@ class Surveying(Walk):
                 self.merged = first, (node.solutions, path), node.key
 
 
-def check_subtrees(problem: Problem, budget: Budget, goal: str | None) -> list[Finding]:
+def check_subtrees(problem: Problem, budget: Budget, goal: str | None, undoes_well: bool) -> list[Finding]:
+    """Unless it `undoes_well`, the optimiser itself is not run, since its answer would be no fault of the bound's."""
     walk = Surveying(problem)
     defined = walk.hooks.defined
     has_bound = "cost" in defined and ("bound" in defined or goal is not None)
@@ -103,7 +104,7 @@ def check_subtrees(problem: Problem, budget: Budget, goal: str | None) -> list[F
     if walk.is_whole:
         walk.close(())
     walk.overshot = {goal: it for goal, it in walk.grazed.items() if walk.differ(it[1], it[2][0])} | walk.overshot
-    findings = [_bound(problem, walk, budget, goal)] if has_bound else []
+    findings = [_bound(problem, walk, budget, goal, undoes_well)] if has_bound else []
     return findings + ([_key(walk)] if "key" in defined else [])
 
 
@@ -126,7 +127,7 @@ def _key(walk: Surveying) -> Finding:
     return Finding("key", "fault", message, walk.covered, second)
 
 
-def _bound(problem: Problem, walk: Surveying, budget: Budget, goal: str | None) -> Finding:
+def _bound(problem: Problem, walk: Surveying, budget: Budget, goal: str | None, undoes_well: bool) -> Finding:
     """With no goal named, a bound is a fault only if it is false for both."""
     sound = [it for it in ([goal] if goal else SIGNS) if it not in walk.overshot]
     if not sound:
@@ -141,7 +142,7 @@ def _bound(problem: Problem, walk: Surveying, budget: Budget, goal: str | None) 
         return Finding(
             "bound", "inconclusive", f"{finding.message} {false_for[0]}\nName the goal to settle it.", walk.covered
         )
-    if not (walk.is_whole and walk.levels[0].best):
+    if not (undoes_well and walk.is_whole and walk.levels[0].best):
         return _unfaulted("bound", walk, "no bound cuts a better solution.")
     cost, solution, path = walk.levels[0].best[goal]
     result = Search(problem, goal=goal, compiled=False).run(

@@ -122,7 +122,7 @@ def test_a_local_cluster(python):
 
 
 def test_sigterm_to_all_of_a_local_cluster():
-    command = [sys.executable, "-m", "clew", "queens", "count", "20", "--cluster", "local", "--workers", "2"]
+    command = [sys.executable, "-m", "clew", "queens", "count", "20", "--time=99", "--cluster=local", "--workers=2"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, process_group=0) as run:
         while " 0 nodes" in run.stderr.readline():
             pass

@@ -226,3 +226,17 @@ def test_every_published_puzzle_reads_and_only_the_typo_is_flagged(edge_data):
     [(name, [obstacle])] = [it for it in found.items() if it[1]]
     assert name == "e2pieces_urdl_header_barr.txt"
     assert "odd colour counts" in obstacle
+
+
+def test_numbers_as_numpy_saves_them(saved):
+    puzzle = edge.generate(4)[0]
+    text = "\n".join(" ".join(f"{it:.18e}" for it in tile) for tile in puzzle.tiles)
+    assert edge.read_puzzle(saved(text), sides="urdl").tiles == puzzle.tiles
+    with pytest.raises(clew.InputError, match=r"'1\.5e\+00' is not a whole number"):
+        edge.read_puzzle(saved(f"{text}\n1 2 1.5e+00 3"))
+
+
+def test_a_spreadsheets_failed_cell_is_no_comment(saved):
+    text = edge.convert(edge.generate(3)[0], "csv").replace(",0,0,0", ",#DIV/0!,1,1", 1)
+    with pytest.raises(clew.InputError, match="line 2: '#DIV/0!' is not a whole number"):
+        edge.read_puzzle(saved(text))

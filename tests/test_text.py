@@ -145,3 +145,10 @@ def test_addresses_are_dropped_in_either_case():
 def test_a_graph_with_weights_on_its_vertices(cli, tmp_path):
     (tmp_path / "graph").write_text("p edge 3 2\nn 1 5\nn 2 7\ne 1 2\ne 2 3\n")
     assert "cost 2, proved optimal" in cli("run", ROOT / "examples" / "colouring.py", "graph", "--minimize").out
+
+
+def test_a_record_with_an_endless_time_is_refused(tmp_path):
+    record = json.loads((ROOT / "tests" / "stored" / "0.1.0" / "study.jsonl").read_text().splitlines()[0])
+    (tmp_path / "runs").write_text(json.dumps(record | {"seconds": float("inf")}) + "\n")
+    with pytest.raises(clew.InputError, match='line 1: this record\'s "seconds" is inf'):
+        study.report(tmp_path / "runs", tmp_path / "report")

@@ -2,6 +2,7 @@
 
 import re
 
+HASH_COMMENT = r"#(?!N/A\b|(?:DIV/0|NAME|NULL|NUM|REF|VALUE)[!?])"  # those are a spreadsheet's failed cells
 LONGEST_WORD, LONGEST_MESSAGE = 240, 2000
 
 

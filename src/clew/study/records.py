@@ -1,6 +1,7 @@
 """Results as JSON Lines: one record a run, appended as it ends."""
 
 import json
+import math
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -17,6 +18,7 @@ VERSION = 1
 SIZE_LIMIT, LONGEST_LINE = 2**30, 2**23
 START = b'{"version": '
 FAILED = "failed"
+NO_RECORD = "this is not a record of a study's run"
 LABELS = {
     "study": str,
     "problem": str,
@@ -74,10 +76,10 @@ def _parse(line: bytes) -> Record:
         record = parsed(json.loads, line.decode(errors="replace"))
     except NestingError:
         raise
-    except ValueError:
-        record = None
+    except ValueError as error:
+        raise InputError(f"{NO_RECORD}: not valid JSON: {getattr(error, 'msg', error)}") from None
     if not (isinstance(record, dict) and isinstance(record.get("version"), int)):
-        raise InputError("this is not a record of a study's run")
+        raise InputError(f'{NO_RECORD}, which is an object with a whole number as its "version"')
     if record["version"] > VERSION:
         raise InputError(f"this record has format version {record['version']}, which needs a newer clew")
     numbers = {} if record.get("status") == FAILED else dict.fromkeys(NUMBERS, int | float)
@@ -86,6 +88,8 @@ def _parse(line: bytes) -> Record:
     for key, kind in kinds.items():
         if not isinstance(record.get(key), kind):
             raise InputError(f'this record\'s "{key}" is missing or of the wrong type')
+    for key in (it for it in numbers if not 0 <= record[it] < math.inf):
+        raise InputError(f'this record\'s "{key}" is {record[key]}')
     return record
 
 

@@ -2,12 +2,14 @@
 
 import re
 from dataclasses import dataclass
+from decimal import Decimal
 
 from clew.errors import InputError, LineError
+from clew.text import HASH_COMMENT
 
 WORD = re.compile(r"""[^\s,;|"'()\[\]{}]+""")
-NUMBER = re.compile(r"[-+]?[0-9]{1,18}(?:\.0+)?")
-COMMENT = re.compile(r"#|//")
+NUMBER = re.compile(r"[-+]?[0-9]{1,18}(?:\.0+)?|[0-9](?:\.[0-9]{1,20})?[eE]\+?0?[0-3]")
+COMMENT = re.compile(f"{HASH_COMMENT}|//")
 
 
 @dataclass(frozen=True)
@@ -17,7 +19,7 @@ class Row:
 
     @property
     def numbers(self) -> tuple[int, ...]:
-        return tuple(int(word.partition(".")[0]) for word in self.words)
+        return tuple(int(Decimal(word)) for word in self.words)
 
     def fault(self, message: str) -> LineError:
         return LineError(self.line, message)
@@ -38,7 +40,7 @@ def parse_table(text: str) -> Table:
     note: Row | None = None
     for line, content in enumerate(text.split("\n"), 1):
         row = Row(line, tuple(WORD.findall(COMMENT.split(content)[0])))
-        others = [word for word in row.words if not NUMBER.fullmatch(word)]
+        others = [word for word in row.words if not (NUMBER.fullmatch(word) and Decimal(word) % 1 == 0)]
         numeric = len(row.words) - len(others)
         if not numeric or (others and (numeric < 2 or numeric <= len(others))):
             skipped += [row] if row.words else []

@@ -6,10 +6,14 @@ from collections.abc import Iterable, Iterator
 from clew.problems.sudoku.formats import cells as cell_text
 from clew.problems.sudoku.formats.cells import DELIMITERS
 from clew.problems.sudoku.shape import SIDES, shape_of
+from clew.text import HASH_COMMENT
 
 LONGEST_LINE = 2**16
 TOO_LONG = f"the line is longer than the limit of {LONGEST_LINE:,} characters"
-COMMENT = re.compile(r"\s*+(#|//|```|$|<\?xml[^>]*>\s*$)|[\s,;\"\[\]{}()]*+$|\s*+\w++\s*+=\s*+[\[{(]++\s*$")
+COMMENT = re.compile(
+    rf"\s*+({HASH_COMMENT}|//|```|$|<\?xml[^>]*>\s*$)"
+    r"|[\s,;\"\[\]{}()]*+$|\s*+\w++\s*+=\s*+[\[{(]++\s*$"  # the lines around a list in a program
+)
 FRAME = re.compile(r"(?=.*([-=─━═]{2}|[-+] [-+]|-\+))[-+|*=:.'\s\u2500-\u257f]*$")
 # What word processors make of a space and a hyphen.
 TYPESET = str.maketrans({"\xa0": " "} | dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2015\u2212", "-"))

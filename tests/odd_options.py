@@ -34,6 +34,8 @@ KINDS = {
     "set of parts": (lambda problem: set(problem.tokens), lambda it: it.number),
     "new objects": (lambda _: [Token(it) for it in range(6)], lambda it: it.number),
     "globals": (lambda _: GLOBALS, GLOBALS.index),
+    "set of globals": (lambda _: set(GLOBALS), GLOBALS.index),
+    "set of new objects": (lambda _: {Token(it) for it in range(6)}, lambda it: it.number),
     "arrays": (lambda _: [np.array([it, it]) for it in range(6)], lambda it: int(it[0])),
     "functions": (lambda _: [lambda it=it: it for it in range(6)], lambda it: it()),
     "reordered by undo": (lambda problem: problem.recent[:], int),
@@ -59,6 +61,8 @@ class Orders(clew.Problem):
 
     def choose(self, depth, option):
         self.taken.append(self.number(option))
+        if "new" in self.kind:
+            option.chosen_at = depth
 
     def undo(self, depth, option):
         self.recent.remove(self.taken[-1])

@@ -374,7 +374,7 @@ class Packing(clew.Problem):
     [
         (lambda it: it, lambda it: it),
         (lambda it: (Way.UP, it), lambda it: it[1]),
-        (lambda it: [it], lambda it: it[0]),
+        (lambda it: ["roll again 1", it], lambda it: it[1]),
         (lambda it: Move(it, UPRIGHT), lambda it: it.way is UPRIGHT and it.crate),
         (lambda it: Move(it, FLAT), lambda it: it.way is FLAT and it.crate),
         (lambda it: lambda: it, lambda it: it()),

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import clew
+from clew.engine.copying import private_copy
 
 Pair = namedtuple("Pair", "first second")
 
@@ -118,3 +119,26 @@ def test_what_is_no_part_of_the_problem_is_shared():
     problem = Reporting(lambda it: it.is_used)
     problem.report = seen.append
     assert clew.count(problem, compiled=False).nodes == len(seen) + 1
+
+
+NOWHERE = (-1, (-1, "none"))
+
+
+class FromOne:
+    def __set__(self, owner, number):
+        vars(owner)["number"] = number - 1
+
+
+class Numbered:
+    number = FromOne()
+
+    def __init__(self):
+        self.number, self.place = 5, NOWHERE
+
+
+def test_a_copy_keeps_constants_and_runs_no_descriptor():
+    problem = Orders(lambda it: it.is_used)
+    problem.parts = Numbered(), type("Hashed", (Numbered,), {"__hash__": lambda _: 0})()
+    for part in private_copy(problem).parts:
+        assert part.number == 4
+        assert part.place is NOWHERE

@@ -138,6 +138,7 @@ def test_files_that_people_bring(name, count):
 
 def test_an_item_may_start_with_slashes():
     assert cover.count(dlx.parse("// a note\na //b\n// another\n//b\na")).solutions == 1
+    assert dlx.parse("//note\n//a b\nb\nb\n//a").items == ["//a", "b"]
 
 
 def test_an_option_with_no_primary_item_is_pointed_out(cli, tmp_path):

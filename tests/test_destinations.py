@@ -204,3 +204,9 @@ def test_pins_under_another_key_are_pointed_out(tmp_path):
     (tmp_path / "puzzle.json").write_text(edge.convert(edge.generate(4, pins=1)[0]).replace('"hints"', '"pins"'))
     with pytest.warns(UserWarning, match='"pins" is not read'):
         edge.read_puzzle(tmp_path / "puzzle.json")
+
+
+def test_an_error_in_a_hook_is_not_blamed_on_the_file(cli, tmp_path, kept):
+    (tmp_path / "mine.py").write_text(QUEENS.read_text() + "\nQueens.solution = lambda self: open('missing')\n")
+    assert "FileNotFoundError" in cli("run", "mine.py", 4, "--list", "--interpreted", "--out", kept, status=2).err
+    assert kept.read_text() == "old\n"

@@ -190,6 +190,14 @@ def test_the_first_incumbent_serves_as_a_float_and_as_an_int(sign):
     assert (none - 4) // 2 == sign * 2**61 - 2
     assert int(none / 4) == sign * 2**60
     assert (np.arange(2) + none).tolist() == [sign * math.inf] * 2
+    assert divmod(none, 2) == (sign * 2**61, 0)
+    assert round(abs(none)).bit_length() == none.bit_length() == 63
+    assert int(abs(none) ** 0.5) == 2**31
+    assert none <= sign * 2**62 <= none
+    assert (none - np.int32(3)) % 4 == 1
+    for number in (np.int32(3), np.float32(3), np.arange(3)):
+        assert np.all(number < abs(none))
+        assert not np.any(number >= abs(none))
     assert pickle.loads(pickle.dumps(none)).whole == sign * 2**62
 
 

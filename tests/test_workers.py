@@ -19,7 +19,7 @@ from trees import RangeTree, counters, trees, walk
 import clew
 from clew.engine.limits import Limits
 from clew.engine.sharing import units
-from clew.engine.sharing.digests import parts_of
+from clew.engine.sharing.reach import parts_of
 from clew.engine.sharing.shipping import Parcel
 from clew.problems import combinatorics, cover, edge, queens, sudoku
 from clew.problems.edge.tree import Tree
@@ -84,24 +84,38 @@ def test_any_options_pass_between_copies(kind):
     """As between processes, but with a new copy of the problem every few nodes."""
     problem = Orders(kind)
     parcel, pieces, total = (
-        Parcel.of(units.Job(partial(clew.Search, problem, compiled=False), parts_of(problem))),
+        Parcel.of(partial(clew.Search, problem, compiled=False), parts_of(problem)),
         [],
         0,
     )
     pieces.append(units.Piece(clew.Work()))
     while pieces:
         unit = units.Unit(pieces.pop(), Limits.checked(None, 60, None), None, False)
-        outcome = units.perform(parcel.value.search(), parcel.loads(parcel.dumps(unit)))
+        outcome = units.perform(units.search_in(parcel), parcel.loads(parcel.dumps(unit)))
         total += outcome.result.solutions
         pieces += map(units.Piece, outcome.left.work.halves() if outcome.left else ())
     assert total == WEIGHT
 
 
-@pytest.mark.parametrize(("kind", "known"), [("enum", list(Step)), ("globals", GLOBALS), ("set of parts", None)])
+@pytest.mark.parametrize(("kind", "known"), [("enum", list(Step)), ("globals", GLOBALS), ("set of globals", None)])
 def test_any_options_pass_between_processes(kind, known):
     result = clew.count(Orders(kind), workers=2, compiled=False)
     assert (result.status, result.solutions) == ("exhausted", WEIGHT)
     assert known is None or result.solution == tuple(known[it] for it in (1, 0, 3, 2, 5, 4))
+
+
+class Guarded:
+    def __init__(self):
+        self.lock = threading.Lock()
+
+    def __getstate__(self):
+        return {}
+
+
+def test_a_part_may_leave_behind_what_can_not_be_pickled():
+    problem = WhereItRan(7)
+    problem.guarded = Guarded()
+    assert clew.count(problem, workers=2, compiled=False).solution != os.getpid()
 
 
 def test_options_that_can_not_be_pickled_run_on_one_core():

@@ -1,17 +1,13 @@
 """A problem's state together with the options that belong to it."""
 
-from collections import Counter, deque
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
-from clew.engine.copying import own_attributes, private_copy, quick_copy
-from clew.engine.names import Names
-from clew.text import stable_repr
+from clew.engine.copying import private_copy, quick_copy
+from clew.engine.names import AGAIN, Names, is_constant
 
 DEEPEST_DESCRIBED = 4
-AGAIN = " again"
 
 
 class Choice(str):
@@ -21,6 +17,11 @@ class Choice(str):
 
     def __repr__(self) -> str:
         return str(self)
+
+    @property
+    def first(self) -> "Choice":
+        """The first of its node's options that is just like it."""
+        return Choice(re.sub(rf"{AGAIN} \d+$", "", self))
 
 
 @dataclass
@@ -45,44 +46,14 @@ class State:
     def offer(self, depth: int, options: Any) -> Any:
         """The options, with a Choice for each that can change."""
         self.offered[depth:] = [{} for _ in range(len(self.offered[:depth]), depth + 1)]
-        if isinstance(options, range) or set(map(type, options)) <= {int, str}:
+        if isinstance(options, range) or set(map(type, options)) <= {int} or all(map(is_constant, options)):
             return options
-        names, times = Names(lambda: self.parts), Counter[str]()
         shown = list(options)
-        for place, option in enumerate(options):
-            if not _is_constant(option):
-                text = _described(option, names, DEEPEST_DESCRIBED)
-                shown[place] = choice = Choice(text + AGAIN * times[text])
-                self.offered[depth][choice] = option
-                times[text] += 1
+        for place, name in enumerate(Names(lambda: self.parts, DEEPEST_DESCRIBED).of_all(options, depth)):
+            if not is_constant(options[place]):
+                shown[place] = choice = Choice(name)
+                self.offered[depth][choice] = options[place]
         return shown
 
     def option(self, depth: int, given: Any) -> Any:
         return self.offered[depth][given] if isinstance(given, Choice) else given
-
-
-def _is_constant(option: Any) -> bool:
-    try:
-        Names(list).text(option)
-    except LookupError:
-        return False
-    return True
-
-
-def _described(value: Any, names: Names, depth: int) -> str:
-    """A part of the problem by its number, since its attributes may be scratch. Anything else by its content."""
-    if _is_constant(value):
-        return names.text(value)
-    if (number := names.place_of(value)) is not None:
-        return f"<{type(value).__name__} {number}>"
-    if isinstance(value, np.ndarray) or not depth:
-        return stable_repr(value.tolist() if depth else type(value).__name__)
-    if isinstance(value, list | tuple | deque | set | frozenset | dict):
-        texts = [_described(it, names, depth - 1) for it in (value.items() if isinstance(value, dict) else value)]
-        return f"[{', '.join(sorted(texts) if isinstance(value, set | frozenset) else texts)}]"
-    attributes = own_attributes(value) if hasattr(value, "__dict__") or hasattr(value, "__slots__") else {}
-    if hasattr(value, "__code__"):
-        cells = [it.cell_contents for it in value.__closure__ or ()]
-        attributes = {"line": value.__code__.co_firstlineno, "holds": (*cells, *(value.__defaults__ or ()))}
-    texts = [f"{name}={_described(it, names, depth - 1)}" for name, it in attributes.items()]
-    return f"{type(value).__name__}({', '.join(texts)})" if texts else stable_repr(value)

@@ -9,7 +9,7 @@ from typing import Any
 
 from clew.checking.report import Finding
 from clew.checking.rounding import Numbers, numbers_of, wipe_rounding
-from clew.checking.states import AGAIN, Choice, State
+from clew.checking.states import Choice, State
 from clew.checking.values import contrast, exactly, key_of, same, shown
 from clew.checking.walks import Budget, Enough, Walk, described, place
 from clew.engine.copying import own_attributes
@@ -71,7 +71,7 @@ class Recording(Curious):
         return super().options(depth)
 
     def choose(self, depth: int, option: int) -> None:
-        plain = Choice(option.partition(AGAIN)[0]) if isinstance(option, Choice) else option
+        plain = option.first if isinstance(option, Choice) else option
         if plain in self._taken[depth] and self.repeat is None:
             self.repeat = (*self.path, plain)
         self._taken[depth].add(plain)

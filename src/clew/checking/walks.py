@@ -15,7 +15,7 @@ from clew.engine.problem import Problem
 from clew.engine.relay import Relay
 from clew.engine.result import Result
 from clew.engine.search import Search
-from clew.engine.sharing.reach import Reach
+from clew.engine.sharing.reach import parts_of
 
 MEMORY_FOR_COPIES = 2**29
 PACKAGE = str(Path(__file__).parents[1])
@@ -53,7 +53,7 @@ class Walk(Relay):
         self.error: Exception | None = None
         self.covered = 0.0
         self.last_path: tuple[Any, ...] = ()
-        parts = Reach(problem).objects
+        parts = parts_of(problem)
         fixed = {id(it): it for it in parts if self.copies.get(id(it), it) is it}
         self.here = State(self.state, [self.copies.get(id(it), it) for it in parts], fixed)
         self._parents: list[State] = []  # each open node's state, as `options` left it

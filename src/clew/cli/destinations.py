@@ -5,7 +5,7 @@ import os
 import sys
 import webbrowser
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from clew.endings import JSON, TEXT, check_ending, ending_of
@@ -98,18 +98,26 @@ def stream(
             if flushes:
                 sys.stdout.flush()
         return is_whole
-    with interrupt, _writing(out), Draft(out) as draft:
-        draft.write(until_interrupted())
-        if (is_whole and is_result()) or not (is_empty or _would_replace(out)):
-            draft.publish()
-        elif _would_replace(out):
-            aside = None if is_empty else _name_beside(out)
-            if aside:
-                draft.publish(aside)
-            print(
-                f"{out} is left as it was" + (f"; what there is so far is in {aside}" if aside else ""), file=sys.stderr
-            )
+    with interrupt, ExitStack() as opened:
+        with _writing(out):
+            draft = opened.enter_context(Draft(out))
+        for text in until_interrupted():  # an error in making a text is no fault of the file's
+            with _writing(out):
+                draft.write([text])
+        with _writing(out):
+            if (is_whole and is_result()) or not (is_empty or _would_replace(out)):
+                draft.publish()
+            elif _would_replace(out):
+                _keep_aside(None if is_empty else draft, out)
     return is_whole
+
+
+def _keep_aside(draft: Draft | None, out: str) -> None:
+    if draft is None:
+        print(f"{out} is left as it was", file=sys.stderr)
+        return
+    draft.publish(aside := _name_beside(out))
+    print(f"{out} is left as it was; what there is so far is in {aside}", file=sys.stderr)
 
 
 def _name_beside(out: str) -> Path:

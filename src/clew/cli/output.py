@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 
 import typer
 
+from clew import errors
 from clew.cli.destinations import deliver, stream
 from clew.engine.api import Solutions
 from clew.engine.estimating import Estimate
@@ -36,9 +37,8 @@ def warn(message: str) -> None:
 
 
 def warn_unused(why: str, **flags: object) -> None:
-    """Name each of these flags that was given."""
-    for name in (name for name, it in flags.items() if it):
-        warn(f"--{name.replace('_', '-')} has no effect: {why}")
+    """As `errors.warn_unused`, with the options spelt as flags."""
+    errors.warn_unused(why, **{f"--{name.replace('_', '-')}": it for name, it in flags.items()})
 
 
 def to_json(value: Any) -> str:

@@ -2,11 +2,12 @@
 
 import copy
 import copyreg
+import operator
 from collections import defaultdict, deque
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
-from types import BuiltinMethodType, CellType, FunctionType, MethodType, ModuleType
+from types import BuiltinMethodType, CellType, FunctionType, MemberDescriptorType, MethodType, ModuleType
 from typing import Any, TypeVar
 
 import numpy as np
@@ -47,7 +48,7 @@ def private_copy(problem: T, copies: dict[int, Any] | None = None, along: Sequen
     parts_of_problem = {id(it) for it in contents if not isinstance(it, type | ModuleType)}
     for owner, parts in ((problem, attributes), *((it, vars(it)) for it in linked)):
         for name, value in parts.items():
-            object.__setattr__(copies[id(owner)], name, _copied_or_shared(value, copies, parts_of_problem))
+            _store(copies[id(owner)], name, _copied_or_shared(value, copies, parts_of_problem))
     for value in along:
         _copied_or_shared(value, copies, parts_of_problem)
     for function in functions:
@@ -88,7 +89,8 @@ def _copied(value: Any, copies: dict[int, Any], parts: set[int]) -> Any:
     if kind is BuiltinMethodType and id(value.__self__) in parts:
         return getattr(_copied(value.__self__, copies, parts), value.__name__)
     if kind is tuple:
-        return copies.setdefault(id(value), _kept(value, tuple([_copied(it, copies, parts) for it in value]), copies))
+        members = [_copied(it, copies, parts) for it in value]
+        return copies.setdefault(id(value), _kept(value, _tuple_of(members, value), copies))
     if not _may_hold_functions(value) or isinstance(recipe := value.__reduce_ex__(4), str):
         return copy.deepcopy(value, copies)
     make, arguments, *rest = recipe
@@ -101,6 +103,11 @@ def _copied(value: Any, copies: dict[int, Any], parts: set[int]) -> Any:
     for key, item in pairs or ():
         twin[_copied(key, copies, parts)] = _copied(item, copies, parts)
     return twin
+
+
+def _tuple_of(members: list[Any], original: tuple[Any, ...]) -> tuple[Any, ...]:
+    """The original itself if nothing in it was copied, since a constant may be tested with `is`."""
+    return original if all(map(operator.is_, members, original)) else tuple(members)
 
 
 def _kept(original: Any, twin: T, copies: dict[int, Any]) -> T:
@@ -125,7 +132,15 @@ def _set_state(twin: Any, state: Any) -> None:
         return
     own, slots = state if isinstance(state, tuple) else (state, None)
     for name, value in ((own or {}) | (slots or {})).items():
+        _store(twin, name, value)
+
+
+def _store(twin: Any, name: str, value: Any) -> None:
+    """Past any descriptor of the user's, which has had its say on the original."""
+    if isinstance(getattr(type(twin), name, None) if hasattr(type(twin), "__slots__") else None, MemberDescriptorType):
         object.__setattr__(twin, name, value)
+    else:
+        vars(twin)[name] = value
 
 
 def quick_copy(problem: T, copies: dict[int, Any]) -> T:
@@ -236,7 +251,7 @@ def _rebind(function: FunctionType, copies: dict[int, Any]) -> None:
 def counterpart(value: Any, copies: dict[int, Any]) -> Any:
     """What stands for the value in a copy. Anything that is no part of the problem stands for itself."""
     if id(value) not in copies and type(value) is tuple:
-        return tuple(counterpart(it, copies) for it in value)
+        return _tuple_of([counterpart(it, copies) for it in value], value)
     if isinstance(value, MethodType | BuiltinMethodType) and id(value.__self__) in copies:
         owner = copies[id(value.__self__)]
         return MethodType(value.__func__, owner) if isinstance(value, MethodType) else getattr(owner, value.__name__)

@@ -133,6 +133,12 @@ class Search:
         else:
             self._move_to(work)
 
+    def _share(self, parts: Sequence[Any]) -> None:
+        """From now on, give work in terms that other searches can take up. `parts` are those of the problem."""
+        self._parts = parts
+        if not self._compiled:
+            self._advance = self._rebound()
+
     def _named_work(self) -> Work | None:
         """The open work, for another search to take up."""
         work = self.open_work()
@@ -178,7 +184,11 @@ class Search:
 
     def _rebound(self) -> Callable[[], int]:
         """The loop, on the present problem and stack."""
-        objects = self._problem, self._hooks, self._stack
+        hooks = self._hooks
+        if self._parts:
+            hooks = copy.copy(hooks)
+            hooks.options = self._names.noting(hooks.options)
+        objects = self._problem, hooks, self._stack
         return self._advance.on(*objects) if hasattr(self._advance, "on") else partial(loop.advance, *objects)
 
     def charge_set_up(self, seconds: float) -> None:

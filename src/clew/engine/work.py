@@ -109,7 +109,7 @@ def named(work: Work, stack: Stack, names: Names) -> Work:
     path = list(work.path)
     orders: list[Any] = [None] * (len(path) + (work.left is not None))
     for depth in (it for it in range(len(orders)) if stack.kinds[it] == SEQUENCE):
-        orders[depth] = order = names.of_all(stack.listed(depth))
+        orders[depth] = order = names.of_all(stack.listed(depth), depth)
         if depth < len(path):
             path[depth] = order[stack.cursors[depth] - stack.firsts[depth] - 1]
     orders[: work.floor] = [None] * work.floor
@@ -177,7 +177,7 @@ def _in_order(work: Work, stack: Stack, names: Names) -> Any:
     order = work.orders[depth] if depth < len(work.orders) else None
     if order is None and not (depth < len(work.path) and isinstance(work.path[depth], Name)):
         return options
-    own = names.of_all(options)
+    own = names.of_all(options, depth)
     if order is None or own == order:
         return own
     _check(work, stack.kinds[depth] == SEQUENCE and Counter(own) == Counter(order), depth, "has other options")

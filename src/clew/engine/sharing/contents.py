@@ -20,7 +20,7 @@ import numpy as np
 
 from clew.engine.copying import own_attributes
 
-ATOMS = {type(None), type(...), bool, int, float, complex, str, bytes}
+LITERALS = {type(None), type(...), bool, int, float, complex, str, bytes}
 BY_TEXT = (Number, range, slice, PurePath, date, time, timedelta, np.dtype)
 IN_ORDER = (list, tuple, deque, array, bytearray, KeysView, ValuesView, ItemsView)
 # The attributes that hold all that matters of such an object.
@@ -47,7 +47,7 @@ class Content(NamedTuple):
 
 def is_value(value: Any) -> bool:
     """Whether nothing can depend on which of two equal ones this is."""
-    return type(value) in ATOMS or isinstance(value, (tuple, frozenset, np.generic, *BY_TEXT))
+    return type(value) in LITERALS or isinstance(value, (tuple, frozenset, np.generic, *BY_TEXT))
 
 
 def name_of(value: Any) -> str:
@@ -58,7 +58,7 @@ def name_of(value: Any) -> str:
 def content_of(value: Any, is_the_users: bool) -> Content:
     """Code counts here by its name alone. `is_the_users` says whose the value's class is."""
     kind = type(value)
-    if kind in ATOMS:
+    if kind in LITERALS:
         return Content(f"{value:#x}" if kind is int else ascii(value))
     if isinstance(value, type | FunctionType | ModuleType):
         return Content(name_of(value))

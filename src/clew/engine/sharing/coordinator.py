@@ -15,10 +15,10 @@ from clew.engine.result import Result, Status
 from clew.engine.search import PROGRESS_PERIOD, Progress, Search
 from clew.engine.sharing import checkpoints
 from clew.engine.sharing.crews import Cluster, Crew, Processes, Threads
-from clew.engine.sharing.digests import parts_of
 from clew.engine.sharing.identity import Identity
 from clew.engine.sharing.ledger import Ledger
 from clew.engine.sharing.options import Sharing
+from clew.engine.sharing.reach import parts_of
 from clew.engine.sharing.shipping import Unsendable
 from clew.engine.sharing.units import Job, Piece, Unit
 from clew.engine.stack import NO_LIMIT
@@ -41,8 +41,9 @@ class Coordinator:
         self._search = search = make()
         self._sign, self._first = search._hooks.sign, search.result
         began = perf_counter()
-        search._parts = () if self._first.compiled or search._original._label else parts_of(search._original)
-        self._job = Job(make, search._parts)
+        parts = [] if self._first.compiled or search._original._label else parts_of(search._original)
+        search._share(parts)
+        self._job = Job(make, parts)
         self._identity = None if sharing.checkpoint is None else Identity(search, goal)
         saved = self._identity and checkpoints.load(sharing.checkpoint or "", self._identity)
         start = Piece(search._named_work() or Work(), widths_of(search._stack))

@@ -79,7 +79,7 @@ class Elsewhere(Crew):
 
     def __init__(self, job: Job) -> None:
         super().__init__()
-        self._parcel, self._name = Parcel.of(job), secrets.token_hex()
+        self._parcel, self._name = Parcel.of(job.make, job.parts), secrets.token_hex()
         self._job: Any = self._parcel.data
 
     def submit(self, unit: Unit) -> Future[Any]:

@@ -5,20 +5,13 @@ from collections import deque
 from typing import Any
 
 from clew.engine.sharing.contents import Content, content_of, is_value
-from clew.engine.sharing.shipping import is_the_users
+from clew.engine.sharing.ownership import is_the_users
 
 SKETCH_DEPTH = 3
 
 
 def digest(value: Any) -> str:
     return DataWalk().digest(value)
-
-
-def parts_of(problem: Any) -> list[Any]:
-    """The objects that a problem holds. Two problems with one digest list the same ones in the same order."""
-    walk = DataWalk()
-    walk.digest(problem)
-    return walk.objects
 
 
 class DataWalk:

@@ -50,7 +50,7 @@ class Identity:
 
     def difference(self, theirs: dict[str, Any], version: int) -> str | None:
         """Why the checkpoint with this identity is another search's, if it is."""
-        ours, old = dict(self.parts), identity_v1.Identity(self._problem, self._search.open_work())
+        ours, old = dict(self.parts), identity_v1.OldIdentity(self._problem, self._search.open_work())
         if version == 1:
             ours = {name: ours.get(name) for name in ("problem", "goal", "variant", "shuffle")}
             ours |= old.parts(_first_steps(self._search, by_name=False), theirs)
@@ -87,7 +87,7 @@ def _first_steps(search: Search, by_name: bool) -> tuple[int, int, Any]:
         if kind_of(given := options(problem, depth)) != SEQUENCE:
             return given
         listed = given.tolist() if hasattr(given, "tolist") else list(given)
-        names = probe._names.of_all(listed)
+        names = probe._names.of_all(listed, -1)
         is_named = any(isinstance(it, Name) for it in names)
         return (
             [it for _, it in sorted(zip(map(str, names), listed, strict=True), key=itemgetter(0))]

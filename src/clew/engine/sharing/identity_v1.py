@@ -15,7 +15,7 @@ import numpy as np
 
 from clew.engine.copying import held
 from clew.engine.problem import Problem
-from clew.engine.sharing.shipping import has_users_file
+from clew.engine.sharing.ownership import has_users_file
 from clew.engine.work import Work
 from clew.native.bytecode import nested_codes
 from clew.text import stable_repr
@@ -24,7 +24,7 @@ from clew.text import stable_repr
 QUOTES = (None, '"', "'")
 
 
-class Identity:
+class OldIdentity:
     """`seen` has the ids of the functions and objects that the digests cover."""
 
     def __init__(self, problem: Problem, start: Work | None) -> None:

@@ -14,13 +14,18 @@ from clew.engine.copying import held
 from clew.engine.problem import Problem
 from clew.engine.sharing.contents import Content, is_value, name_of
 from clew.engine.sharing.digests import DataWalk
-from clew.engine.sharing.shipping import is_the_users, is_users_file, module_name_of
+from clew.engine.sharing.ownership import is_the_users, is_users_file, module_name_of
 from clew.engine.sharing.sources import bytecode_text, source_text
 from clew.native.bytecode import instructions, nested_codes
 
 # What Python or clew puts on a class, and that has no bearing on the tree.
 BOOKKEEPING = {"_abc_impl", "_is_protocol", "_is_runtime_protocol", "_bounds_check", "_depth_limit"}
 LOOKS_UP_GLOBALS, LOOKS_UP_ATTRIBUTES = {"globals", "eval", "exec"}, {"getattr", "vars", "__dict__", "attrgetter"}
+
+
+def parts_of(problem: Problem) -> list[Any]:
+    """The objects that a problem can reach. Two problems with one hash list the same ones in the same order."""
+    return Reach(problem).objects
 
 
 class Reach(DataWalk):

@@ -3,19 +3,14 @@
 import io
 import pickle
 import sys
-import sysconfig
 import traceback
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from enum import Enum
-from functools import cache
-from pathlib import Path
-from types import FunctionType, ModuleType
 from typing import Any
 
+from clew.engine.sharing.ownership import has_users_file, is_users_file
 from clew.errors import InputError
-
-PACKAGE = Path(__file__).parents[2]
-INSTALLED = [PACKAGE, *(Path(sysconfig.get_path(it)) for it in ("stdlib", "platstdlib", "purelib", "platlib"))]
 
 
 class Unsendable(InputError):
@@ -29,12 +24,13 @@ class Parcel:
     member or a sentinel comes back as the very object that was sent.
     """
 
-    def __init__(self, value: Any, data: bytes, objects: list[Any]) -> None:
-        self.value, self.data, self._objects = value, data, objects
+    def __init__(self, value: Any, data: bytes, objects: list[Any], parts: Sequence[Any] = ()) -> None:
+        self.value, self.data, self._objects, self.parts = value, data, objects, parts
         self._numbers = {id(it): number for number, it in enumerate(objects)}
 
     @classmethod
-    def of(cls, value: Any) -> "Parcel":
+    def of(cls, value: Any, parts: Sequence[Any] = ()) -> "Parcel":
+        """Of the value's `parts`, those that it leaves behind arrive as None."""
         import cloudpickle
 
         objects, file = [], io.BytesIO()
@@ -55,16 +51,18 @@ class Parcel:
             try:
                 pickler = Noting(file)
                 pickler.dump(value)
-                pickler.dump(sent := objects[:])  # the pickler remembers them, so these are only references
+                # The pickler remembers what it has written, so these are only references.
+                written = pickler.memo.copy()
+                pickler.dump((sent := objects[:], [it if id(it) in written else None for it in parts]))
             except Exception as error:
                 raise Unsendable(f"the problem can't be sent to another process: {described(error)}") from None
-        return cls(value, file.getvalue(), sent)
+        return cls(value, file.getvalue(), sent, parts)
 
     @classmethod
     def opened(cls, data: bytes) -> "Parcel":
         unpickler = pickle.Unpickler(io.BytesIO(data))
         try:
-            return cls(unpickler.load(), data, unpickler.load())
+            return cls(unpickler.load(), data, *unpickler.load())
         except Exception as error:
             raise Unsendable(f"a worker can't load the problem: {described(error)}") from None
 
@@ -129,33 +127,3 @@ def _new_exception(kind: type[BaseException], arguments: tuple[Any, ...]) -> Bas
 
 def described(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}"
-
-
-def module_name_of(code: Any) -> str:
-    """Of a module, class or function. A wrapper borrows `__module__`, so a function goes by its globals."""
-    if isinstance(code, FunctionType):
-        return str(code.__globals__.get("__name__"))
-    return str(code.__name__ if isinstance(code, ModuleType) else code.__module__)
-
-
-def is_the_users(code: Any) -> bool:
-    """Whether this module, class or function is from a file outside the installed packages, or was typed in."""
-    name = module_name_of(code)
-    module = code if isinstance(code, ModuleType) else sys.modules.get(name)
-    if module is None or name == "__main__":
-        return True
-    space = vars(module)
-    places = [space["__file__"]] if space.get("__file__") else list(space.get("__path__", ()))
-    return any(map(is_users_file, places)) if places else space.get("__spec__") is None
-
-
-def has_users_file(module: Any) -> bool:
-    file = vars(module).get("__file__") if type(module) is ModuleType else None
-    return isinstance(file, str) and file.endswith(".py") and is_users_file(file)
-
-
-@cache
-def is_users_file(file: str) -> bool:
-    path = Path(file)
-    is_installed = {"site-packages", "dist-packages"} & set(path.parts) or any(map(path.is_relative_to, INSTALLED))
-    return not (is_installed or file in ("built-in", "frozen") or file.startswith("<frozen"))

@@ -67,13 +67,14 @@ class Job:
     """What another process needs to make the search. `parts` are those of its problem, by which options are named."""
 
     make: Callable[[], Search]
-    parts: Sequence[Any] | None
+    parts: Sequence[Any]
 
-    def search(self) -> Search:
-        with warnings.catch_warnings(action="ignore"):  # the caller has had them
-            search = self.make()
-        search._parts = self.parts
-        return search
+
+def search_in(parcel: Parcel) -> Search:
+    with warnings.catch_warnings(action="ignore"):  # the caller has had them
+        search: Search = parcel.value()
+    search._share(parcel.parts)
+    return search
 
 
 class _Kept(threading.local):
@@ -96,7 +97,7 @@ def perform_elsewhere(name: str, job: bytes, unit: bytes) -> bytes:
             for old in list(_kept.jobs)[: 1 - MOST_JOBS_KEPT]:
                 del _kept.jobs[old]
             parcel = Parcel.opened(job)
-            _kept.jobs[name] = parcel, parcel.value.search()
+            _kept.jobs[name] = parcel, search_in(parcel)
         parcel, search = _kept.jobs[name]
         return parcel.dumps(perform(search, parcel.loads(unit)))
     except BaseException as error:

@@ -21,7 +21,9 @@ def read(path: StrPath) -> Cover:
 def parse(text: str) -> Cover:
     _check_size(text)
     lines = _lines(text)
-    first, header = next(((number, it) for number, it in lines if not _is_slashed(it)), (0, ""))
+    plain = {it.partition(":")[0] for it in next((it for _, it in _lines(text) if not _is_slashed(it)), "").split()}
+    headers = ((number, it) for number, it in lines if not _is_slashed(it) or _names_items(it, plain, text))
+    first, header = next(headers, (0, ""))
     if not header:
         raise InputError("there is no line of items")
     primary, secondary = _items(first, header)
@@ -64,6 +66,12 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
 def _is_slashed(text: str) -> bool:
     """Such a line is a comment, as xcover writes them, unless an item is named so."""
     return text.lstrip().startswith("//")
+
+
+def _names_items(line: str, plain: set[str], text: str) -> bool:
+    """Whether a slashed line is the line of items: it has all the words of the first plain line, and its own recurs."""
+    words = line.replace("|", " ").split()
+    return words[0] != "//" and plain <= set(words) and text.count(words[0]) > 1
 
 
 def _items(line: int, header: str) -> tuple[list[str], list[str]]:

@@ -412,3 +412,47 @@ def test_options_that_are_views_of_the_state():
 def test_workers_are_said_to_have_no_effect():
     with pytest.warns(UserWarning, match="workers has no effect"):
         check(Queens(4), workers=2)
+
+
+def test_methods_as_options_are_no_repeats():
+    class Calling(Steps):
+        def one(self):
+            return 1
+
+        def two(self):
+            return 2
+
+        def options(self, depth):
+            return [self.one, self.two]
+
+        def allowed(self, depth, step):
+            return True
+
+        def choose(self, depth, step):
+            self.total += step()
+
+        def undo(self, depth, step):
+            self.total -= step()
+
+        def complete(self, depth):
+            return depth == 3
+
+        def valid(self, steps):
+            return self.total == sum(it() for it in steps)
+
+    assert check(Calling()).status == "passed"
+
+
+def test_a_small_slip_in_a_large_step_is_a_fault():
+    problem = Totals(0, mistake=1e-12)
+    problem.weights = [1e12 * it for it in range(1, 8)]
+    assert check(problem, goal="minimize")["undo"].verdict == "fault"
+
+
+def test_rounding_that_changes_an_answer_is_named_and_is_no_fault():
+    problem = Totals(0)
+    problem.weights = [0.1, 0.3, 1e-7, 0.1, 0.3, 0.1, 0.1]
+    problem.cost = lambda depth: 1e9 * (problem.value() - round(problem.value(), 7))
+    report = check(problem, goal="minimize")
+    assert report.status == "inconclusive"
+    assert "The cause is the rounding" in report["undo"].message

@@ -136,15 +136,14 @@ def started(file, workers):
 
 
 def test_killed_again_and_again(tmp_path):
-    draw, kills = random.Random(0), 0
-    while True:
-        with started(tmp_path / "saved.json", draw.choice([1, 1, 2])) as process:
-            time.sleep(draw.uniform(0, 0.2))
+    draw, file = random.Random(0), tmp_path / "saved.json"
+    for workers in (1, 2, 1):
+        with started(file, workers) as process:
+            time.sleep(draw.uniform(0, 0.05))
             process.kill()
-            if printed := process.stdout.read():
-                break
-        kills += 1
-    assert kills >= 2
+    assert 0 < saved_nodes(file) < FOURTEEN["nodes"]
+    with started(file, 2) as process:
+        printed = process.stdout.read()
     assert json.loads(printed).items() >= FOURTEEN.items()
 
 

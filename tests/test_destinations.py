@@ -207,6 +207,8 @@ def test_pins_under_another_key_are_pointed_out(tmp_path):
 
 
 def test_an_error_in_a_hook_is_not_blamed_on_the_file(cli, tmp_path, kept):
-    (tmp_path / "mine.py").write_text(QUEENS.read_text() + "\nQueens.solution = lambda self: open('missing')\n")
+    hook = "Queens.solution = lambda _, seen=[]: open('missing') if seen else seen.append(0) or 5"
+    (tmp_path / "mine.py").write_text(f"{QUEENS.read_text()}\n{hook}")
     assert "FileNotFoundError" in cli("run", "mine.py", 4, "--list", "--interpreted", "--out", kept, status=2).err
     assert kept.read_text() == "old\n"
+    assert (tmp_path / "keep.partial.txt").read_text() == "5\n"

@@ -174,3 +174,21 @@ def test_a_variant_that_is_declared_anew(tmp_path):
     count("spiral-in")
     with pytest.raises(clew.InputError, match="the variant's settings have changed"):
         count("spiral-out")
+
+
+def test_rules_that_are_found_as_subclasses(tmp_path):
+    def count(last):
+        base = type("Rule", (), {})
+
+        class Late(base):
+            row = last
+
+        class Ruled(Queens):
+            def viable(self, row):
+                return all(row <= it.row for it in base.__subclasses__())
+
+        return clew.count(Ruled(12), checkpoint=tmp_path / "saved", nodes=9, compiled=False)
+
+    count(20)
+    with pytest.raises(clew.InputError, match="code has changed"):
+        count(21)

@@ -1,6 +1,5 @@
 import json
 import math
-import pickle
 from itertools import product
 
 import numpy as np
@@ -13,7 +12,7 @@ from knapsack import Knapsack
 from queens import Queens
 
 import clew
-from clew.engine.optimising import no_incumbent
+from clew.engine.optimising import first_incumbent
 from clew.problems import queens
 
 
@@ -178,27 +177,42 @@ def test_cost_is_asked_only_of_solutions():
     assert set(depths) == {3}
 
 
-@pytest.mark.parametrize("sign", [1, -1])
-def test_the_first_incumbent_serves_as_a_float_and_as_an_int(sign):
-    none = no_incumbent(sign)
-    assert none == sign * math.inf
-    assert none == sign * 2**62
-    assert math.isinf(none)
-    assert sign * none > 10**400
-    assert range(none - 1).stop == sign * 2**62 - 1
-    assert range(np.int64(3) + none).stop == sign * 2**62 + 3
-    assert (none - 4) // 2 == sign * 2**61 - 2
-    assert int(none / 4) == sign * 2**60
-    assert (np.arange(2) + none).tolist() == [sign * math.inf] * 2
-    assert divmod(none, 2) == (sign * 2**61, 0)
-    assert round(abs(none)).bit_length() == none.bit_length() == 63
-    assert int(abs(none) ** 0.5) == 2**31
-    assert none <= sign * 2**62 <= none
-    assert (none - np.int32(3)) % 4 == 1
-    for number in (np.int32(3), np.float32(3), np.arange(3)):
-        assert np.all(number < abs(none))
-        assert not np.any(number >= abs(none))
-    assert pickle.loads(pickle.dumps(none)).whole == sign * 2**62
+@pytest.mark.parametrize(
+    ("total", "cost", "is_infinite"),
+    [
+        (0, lambda self, depth: self.total, False),
+        (0.0, lambda self, depth: self.total, True),
+        (0, lambda self, depth: -self.total / 2, True),
+        (np.zeros(3), lambda self, depth: abs(self.total[depth - 1]) + self.total.sum(), True),
+        (0.0, lambda self, depth: round(self.total), False),
+        (np.zeros(3), lambda self, depth: (self.total > 0.5).sum(), False),
+        ([0.5], lambda self, depth: sum(it for it in self.total[:depth]), False),
+        ([1e20], lambda self, depth: sum(it for it in self.total[:depth]), True),
+    ],
+)
+def test_the_first_incumbent_is_infinite_only_for_clear_floats(total, cost, is_infinite):
+    problem = type("Costed", (Choosy,), {"cost": cost})(1)
+    problem.total = total
+    assert first_incumbent(problem, -1) == (-math.inf if is_infinite else -(2**62))
+
+
+def test_a_class_that_expects_infinity_gets_it():
+    class Testing(Choosy):
+        def viable(self, depth):
+            return self.incumbent == math.inf or depth < 9
+
+    class Declaring(Choosy):
+        incumbent = math.inf
+
+    assert first_incumbent(Testing(1), 1) == first_incumbent(Declaring(1), 1) == math.inf
+
+
+def test_a_hook_may_do_any_arithmetic_on_an_integer_incumbent(compiled):
+    class Gap(Choosy):
+        def viable(self, depth):
+            return self.total < self.incumbent - 0.01 * abs(self.incumbent) and int(math.sqrt(self.incumbent)) > 0
+
+    assert clew.minimize(Gap(1), compiled=compiled).cost == 3
 
 
 def test_an_estimate_says_that_it_ignores_the_bound(cli):

@@ -94,7 +94,7 @@ def test_ctrl_c_during_imports_is_one_line(tmp_path, in_a_worker):
         process_group=0,
     )
     assert done.returncode == 128 + signal.SIGINT
-    [line] = done.stderr.splitlines()
+    [line] = done.stderr.strip().splitlines()
     assert "interrupted" in line
 
 

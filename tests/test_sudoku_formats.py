@@ -86,6 +86,9 @@ def test_published_solutions(sudoku_data):
         '<opensudoku version="2">\n<folder>\n<game note="" data="version: 1&#10;'
         + "".join("5|1,2,|1|" if it == "." else f"{it}|-|0|" for it in UNIQUE)
         + '"\n/></folder></opensudoku>',
+        "15.03.2024\n" + "\n".join(ROWS),
+        str(np.array(sudoku.as_grid(UNIQUE), float)),
+        FRAMED.replace("|", "!").replace("+", "!"),
         "Difficult\n" + "\n".join(ROWS),
         "----1----\n" + "\n".join(ROWS),
         "Ex-001\n" + "\n".join(ROWS).replace(".", "x"),
@@ -128,6 +131,11 @@ def test_alphabets(symbols, share):
 def test_a_row_of_empty_fields_is_a_row_of_blanks():
     rows = ["." * 9, *ROWS[1:8], "." * 9]
     assert str(sudoku.as_grid("\n".join(map(",".join, rows)).replace(".", ""))) == "".join(rows)
+
+
+def test_a_spreadsheets_empty_row_may_separate_grids():
+    grid = "\n".join(map(",".join, ROWS)).replace(".", "")
+    assert entries("\n,,,,,,,,\n".join([grid] * 3)) == [(1, UNIQUE), (11, UNIQUE), (21, UNIQUE)]
 
 
 def test_several_puzzles_on_a_line_are_refused():
@@ -292,7 +300,8 @@ def test_a_row_of_dashes_between_whole_grids_is_a_frame():
         ("\n".join(f"Row {number}: {it}" for number, it in enumerate(ROWS)), "beside their cells, such as 'Row'"),
         ("\n".join(ROWS).translate(str.maketrans("123456789.", "ABCDEFGHIZ")), "r1c1 is 'B'"),
         ("\n".join([*ROWS[:8], "abcdefg68"]), "r9c1 is 'a'"),
-        (ROWS[0], "it has 9 cells, like a row, but no other rows follow"),
+        (ROWS[0], "it has 9 cells, like a row, but is in no whole grid"),
+        ("https://example.org/?load=N4IgzglgXgpiBcBOANCALhNAb/O+QGUBXAEwHsBrIkVAQyLQAtSAnBEAORgHcACAER", "this link"),
         (UNIQUE + "+", "it has 82 cells, counting '+'"),
         (f":0000:x:{UNIQUE}:12::", "its digit, row and column, not '12'"),
         (str(random_grid((5, 5), 0, 0.5)).replace(".", "x"), "X is one of this grid's digits"),
@@ -300,7 +309,7 @@ def test_a_row_of_dashes_between_whole_grids_is_a_frame():
         ("<opensudoku>\n<name>", "the XML ends too soon"),
         ("<opensudoku>" + "<a>" * 200, "the limit of 100 levels"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_refusal_names_its_cause(text, cause):
     [(_, refusal)] = entries(text)

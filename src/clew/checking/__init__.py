@@ -14,7 +14,7 @@ from clew.checking.walks import Budget
 from clew.engine.copying import private_copy
 from clew.engine.hooks import Hooks
 from clew.engine.limits import Limits, positive_count
-from clew.engine.optimising import SIGNS, no_incumbent
+from clew.engine.optimising import SIGNS, first_incumbent
 from clew.engine.problem import Problem
 from clew.engine.variants import check_choice
 from clew.errors import warn_unused
@@ -46,7 +46,7 @@ def check(
     if goal:
         Hooks(problem, False, SIGNS[goal])
         problem = private_copy(problem)
-        problem.incumbent = no_incumbent(SIGNS[goal])
+        problem.incumbent = first_incumbent(problem, SIGNS[goal])
     if time is None and nodes is None:
         time, nodes = SECONDS, NODES
     limits = Limits.checked(time, nodes, limit)
@@ -56,7 +56,7 @@ def check(
         if walk.error:
             rest = [Finding(it, "skipped", "The search as written raises.") for it in ("pruning", "compiling")]
         else:
-            rest = check_subtrees(problem, budget.share(SUBTREE_SHARE), goal, undo.verdict != "fault")
+            rest = check_subtrees(problem, budget.share(SUBTREE_SHARE), goal, undoes_well=undo.path is None)
             rest.insert(0, check_pruning(problem, budget.share(PRUNING_SHARE)))
             rest.append(check_compiling(problem, budget, compiled, goal))
     return Report(type(problem).__name__, (undo, *check_options(walk), *rest), walk.result)

@@ -40,7 +40,7 @@ class AsWritten(Walk):
         self.leaves = 0
         self.taken: dict[Any, None] = {}  # every option, wherever it was chosen
         self.is_judging = False
-        self.weighted: tuple[Any, tuple[Any, ...]] | None = None  # the first weight that is above 1, and its path
+        self.weighted: tuple[Any, tuple[Any, ...]] | None = None  # the first weight that is not 1, and its path
         self.invalid: tuple[Any, tuple[Any, ...]] | None = None
 
     def choose(self, depth: int, option: int) -> None:
@@ -48,7 +48,7 @@ class AsWritten(Walk):
         super().choose(depth, option)
 
     def weight(self, depth: int) -> Any:
-        if (weight := super().weight(depth)) > 1 and self.weighted is None:
+        if (weight := super().weight(depth)) != 1 and self.weighted is None:
             self.weighted = weight, tuple(self.path)
         return weight
 

@@ -14,7 +14,8 @@ import numpy as np
 
 from clew.engine.copying import own_attributes
 
-FEW_ROUNDINGS, MANY_ROUNDINGS = 4, 1000
+FEW_ROUNDINGS, MANY_ROUNDINGS = 4, 256
+DIGITS_KEPT = 0.45  # the share of its digits that a change must keep, if a large term cancelled on the way
 SMALL_SHARE = 0.01  # of the change that choose made
 
 Place = tuple[Any, ...]  # the attribute's name, then the keys that lead into it
@@ -23,6 +24,11 @@ Numbers = dict[Place, Any]
 
 def numbers_of(problem: Any) -> Numbers:
     return {place: it.copy() if isinstance(it, np.ndarray) else it for place, _, it in _slots(problem)}
+
+
+def holds_floats(problem: Any) -> bool:
+    values = [part for _, _, it in _slots(problem) for part in (it if isinstance(it, tuple) else [it])]
+    return any(isinstance(it, float | np.floating | np.ndarray) for it in values)
 
 
 def wipe_rounding(problem: Any, before: Numbers, during: Numbers) -> set[str]:
@@ -76,8 +82,9 @@ def _wiped(before: Any, during: Any, after: Any) -> Any:
     with suppress(TypeError, ValueError, OverflowError), np.errstate(all="ignore"):
         epsilon = np.finfo(np.asarray(after).dtype).eps
         unit, change = epsilon * np.maximum(abs(before), abs(during)), abs(during - before)
-        plausible = np.minimum(SMALL_SHARE * change, MANY_ROUNDINGS * unit + np.sqrt(epsilon) * change)
-        is_rounding = abs(after - before) <= np.maximum(FEW_ROUNDINGS * unit, plausible)
+        plausible = np.minimum(SMALL_SHARE * change, MANY_ROUNDINGS * unit + epsilon**DIGITS_KEPT * change)
+        are_exact = (before % 1 == 0) & (during % 1 == 0) & (after % 1 == 0) & (unit < 1)  # whole numbers don't round
+        is_rounding = (abs(after - before) <= np.maximum(FEW_ROUNDINGS * unit, plausible)) & np.logical_not(are_exact)
         return (
             np.where(is_rounding, before, after) if isinstance(after, np.ndarray) else before if is_rounding else after
         )

@@ -3,12 +3,15 @@
 import copy
 import dis
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import inf
 from typing import Any
 
+import numpy as np
+
 from clew.checking.report import Finding
-from clew.checking.rounding import Numbers, numbers_of, wipe_rounding
+from clew.checking.rounding import Numbers, holds_floats, numbers_of, wipe_rounding
 from clew.checking.states import Choice, State
 from clew.checking.values import contrast, exactly, key_of, same, shown
 from clew.checking.walks import Budget, Enough, Walk, described, place
@@ -64,17 +67,17 @@ class Recording(Curious):
         super().__init__(problem, False, wiping)
         self.answers: list[Any] = []
         self.repeat: tuple[Any, ...] | None = None
-        self._taken: list[set[Any]] = []
+        self._taken: list[dict[Any, Any]] = []
 
     def options(self, depth: int) -> Any:
-        self._taken[depth:] = [set()]
+        self._taken[depth:] = [{}]
         return super().options(depth)
 
     def choose(self, depth: int, option: int) -> None:
-        plain = option.first if isinstance(option, Choice) else option
-        if plain in self._taken[depth] and self.repeat is None:
-            self.repeat = (*self.path, plain)
-        self._taken[depth].add(plain)
+        name, real = option.first if isinstance(option, Choice) else option, self.here.option(depth, option)
+        if name in self._taken[depth] and self.repeat is None and _is_same_option(self._taken[depth][name], real):
+            self.repeat = (*self.path, name)
+        self._taken[depth][name] = real
         super().choose(depth, option)
 
     def ask(self, hook: str, *arguments: Any) -> Any:
@@ -84,6 +87,13 @@ class Recording(Curious):
             self.answers.append(Raised(described(error)))
             raise
         return self.answers[-1]
+
+
+def _is_same_option(first: Any, second: Any) -> bool:
+    """Two objects that look alike may still differ in what their names leave out."""
+    with suppress(Exception):
+        return first is second or bool(np.all(first == second))
+    return False
 
 
 @dataclass(frozen=True)
@@ -104,7 +114,7 @@ class Comparing(Curious):
     def __init__(self, problem: Problem, copying: bool, written: Recording, stop_at: int | None = None) -> None:
         super().__init__(problem, copying, written.wiping)
         self.answers, self.stop_at = written.answers, stop_at
-        self.saw_rounding = False
+        self.saw_rounding = self.has_floats = False
         self.asked = 0
         self.difference: Question | None = None
         self.kept: State | None = None
@@ -123,6 +133,7 @@ class Comparing(Curious):
                     self.saw_rounding = not same(answer, recorded)
             return recorded
         self.difference = Question(self.asked, tuple(self.path), hook, arguments, answer)
+        self.has_floats = holds_floats(self.state)
         if self.stop_at is not None:
             raise Enough
         return answer
@@ -139,16 +150,21 @@ def _agree(hook: str, first: Any, second: Any, state: Any) -> bool:
 
 
 def check_undo(problem: Problem, budget: Budget) -> tuple[Finding, Recording]:
-    """Floats that differ within the tolerance get a second look, with the rounding of each undo wiped away."""
+    """If floats differ at all, there is a second look, with the rounding of each undo wiped away."""
     finding, written, reference = _compared(problem, budget.share(0.7), wiping=False)
-    if finding.verdict != "fault" and (reference.saw_rounding or reference.difference):
-        with exactly():
-            closer, wiped, copied = _compared(problem, budget, wiping=True)
-        if closer.verdict == "fault" and wiped.leaks & set(closer.attributes):
-            return closer, written
-        if finding.verdict == "passed" and not (copied.is_whole or copied.difference):
-            message = f"Some floats differ a little. On {copied.extent}, that is only rounding."
-            return Finding(CHECK, "inconclusive", message, copied.covered), written
+    if not (reference.saw_rounding or (reference.difference and reference.has_floats)):
+        return finding, written
+    with exactly():
+        closer, wiped, copied = _compared(problem, budget, wiping=True)
+    if closer.verdict == "fault" and wiped.leaks & set(closer.attributes):
+        return (finding if finding.verdict == "fault" else closer), written
+    if (seen := reference.difference) and not copied.difference and copied.asked > seen.number:
+        message = f"{finding.message.splitlines()[0]}\nThe cause is the rounding that choose and undo leave in floats. "
+        message += "To avoid it, keep a value for each depth, or use whole numbers."
+        return Finding(CHECK, "inconclusive", message, finding.covered, finding.path), written
+    if finding.verdict == "passed" and not (copied.is_whole or copied.difference):
+        message = f"Some floats differ a little. On {copied.extent}, that is only rounding."
+        return Finding(CHECK, "inconclusive", message, copied.covered), written
     return finding, written
 
 

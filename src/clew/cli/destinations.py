@@ -80,7 +80,7 @@ def stream(
 
     If it did, or if in the end they are no result, they go beside a file that they would have replaced.
     """
-    is_whole, is_empty, interrupt = False, True, Interrupt()
+    is_whole, is_empty, interrupt = False, True, Interrupt(also_terminate=True)
 
     def until_interrupted() -> Iterator[str]:
         nonlocal is_whole, is_empty
@@ -101,9 +101,15 @@ def stream(
     with interrupt, ExitStack() as opened:
         with _writing(out):
             draft = opened.enter_context(Draft(out))
-        for text in until_interrupted():  # an error in making a text is no fault of the file's
-            with _writing(out):
-                draft.write([text])
+        try:
+            for text in until_interrupted():  # an error in making a text is no fault of the file's
+                with _writing(out):
+                    draft.write([text])
+        except Exception:
+            with suppress(OSError):
+                if not (is_empty or is_stream(out)):
+                    _keep_aside(draft, out)
+            raise
         with _writing(out):
             if (is_whole and is_result()) or not (is_empty or _would_replace(out)):
                 draft.publish()
@@ -113,11 +119,11 @@ def stream(
 
 
 def _keep_aside(draft: Draft | None, out: str) -> None:
-    if draft is None:
-        print(f"{out} is left as it was", file=sys.stderr)
-        return
-    draft.publish(aside := _name_beside(out))
-    print(f"{out} is left as it was; what there is so far is in {aside}", file=sys.stderr)
+    note = f"{out} is {'left as it was' if os.path.exists(out) else 'not written'}"
+    if draft is not None:
+        draft.publish(aside := _name_beside(out))
+        note += f"; what there is so far is in {aside}"
+    print(note, file=sys.stderr)
 
 
 def _name_beside(out: str) -> Path:

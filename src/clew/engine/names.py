@@ -51,6 +51,8 @@ def _snapshot(value: Any) -> Any:
     if isinstance(value, FunctionType):
         captured = [it for cell in value.__closure__ or () for it in held(cell)]
         return [value.__code__.co_name, *captured, *(value.__defaults__ or ())]
+    if callable(value) and hasattr(value, "__name__"):  # a method, a class or a library's function
+        return [value.__name__, getattr(value, "__self__", None)]
     if hasattr(type(value), "__slots__"):
         return own_attributes(value)
     return dict(getattr(value, "__dict__", ()))

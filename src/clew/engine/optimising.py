@@ -1,93 +1,91 @@
 """What `minimize` and `maximize` add to a search."""
 
+import inspect
 import math
-import operator
-from collections.abc import Callable
+from collections.abc import Iterator
+from dis import Instruction
+from types import FunctionType
 from typing import Any
 
 import numpy as np
 
-from clew.engine.copying import Shared
-from clew.engine.problem import NO_INCUMBENT
+from clew.engine.problem import NO_INCUMBENT, Problem
+from clew.native.bytecode import ATTRIBUTE_OPS, instructions, nested_codes
 
 # What a cost is multiplied by, so that less is better.
 SIGNS = {"minimize": 1, "maximize": -1}
-ARITHMETIC = ("add", "sub", "mul", "truediv", "pow")
-FOR_WHOLE_NUMBERS = ("floordiv", "mod", "divmod", "lshift", "rshift", "and", "or", "xor")
+# Functions, and their modules, that give a float for a float.
+KEEP_FLOATS = {"abs", "float", "np", "numpy", "math", "sqrt", "exp", "log", "hypot", "dot", "mean", "item"}
+FOR_INFINITY = {"inf", "isinf", "isfinite"}
+BRANCHING = ("JUMP", "FOR_ITER", "COMPARE", "IS_OP", "CONTAINS")
+NEARBY = 4  # instructions
+HUGE = 1e15
 
 
-class NoIncumbent(Shared, float):
-    """What an interpreted hook sees before the first solution, when nobody knows yet whether costs are ints or floats.
+def first_incumbent(problem: Problem, sign: int) -> Any:
+    """Worse than any cost, judged from the code, since `cost` may be called only on a solution.
 
-    It is infinite in comparisons, and stays so under arithmetic. Wherever only a whole number makes sense, as in
-    `range(self.incumbent - 1)` or `self.incumbent // 2`, it is `whole`. It equals both.
+    2**62 is the safe choice: to a hook it is like any other cost, where infinity breaks `range` and may give NaN.
+    So it is infinite only where the class clearly expects that, or where 2**62 might be too small.
     """
-
-    __array_priority__ = 1  # so that NumPy leaves the operators to it
-    __hash__ = float.__hash__
-    whole: int
-
-    def __new__(cls, infinity: float, whole: int) -> "NoIncumbent":
-        made = super().__new__(cls, infinity)
-        made.whole = whole
-        return made
-
-    def __getnewargs__(self) -> tuple[float, int]:  # type: ignore[override]
-        return float(self), self.whole
-
-    def __eq__(self, other: Any) -> Any:
-        return (other == self.whole) | (other == float(self))
-
-    def __ne__(self, other: Any) -> Any:
-        return (other != self.whole) & (other != float(self))
-
-    def __lt__(self, other: Any) -> Any:
-        return float(self) < other
-
-    def __gt__(self, other: Any) -> Any:
-        return float(self) > other
-
-    def __le__(self, other: Any) -> Any:
-        return (self < other) | (self == other)
-
-    def __ge__(self, other: Any) -> Any:
-        return (self > other) | (self == other)
-
-    def _after(self, operation: Callable[[Any], Any]) -> Any:
-        value = operation(float(self))
-        if not isinstance(value, float) or math.isfinite(value):
-            return value
-        whole = operation(self.whole)
-        return NoIncumbent(value, int(whole)) if math.isinf(value) and math.isfinite(whole) else whole
+    cost = list(_steps(problem, "cost"))
+    read = [getattr(problem, "__dict__", {}).get(it.argval) for it in cost if it.opname in ATTRIBUTE_OPS]
+    is_infinite = (
+        _is_infinite(problem.incumbent)
+        or _tests_for_infinity(problem)
+        or any(_largest_float(it) > HUGE for it in read)
+        or (_is_arithmetic(problem, cost) and (any(map(_is_floats, read)) or any(map(_makes_a_float, cost))))
+    )
+    return sign * (math.inf if is_infinite else NO_INCUMBENT)
 
 
-def _plain(number: Any) -> Any:
-    """A narrow NumPy integer could not be added to 2**62."""
-    return number.item() if isinstance(number, np.generic) else number
+def _steps(problem: Problem, method: str, seen: set[str] | None = None) -> Iterator[Instruction]:
+    """Of a method, and of the problem's other methods that it names."""
+    seen, function = seen or {method}, inspect.getattr_static(problem, method, None)
+    if isinstance(function := getattr(function, "fget", function), FunctionType):
+        for step in (it for code in nested_codes(function.__code__) for it in instructions(code)):
+            yield step
+            if step.opname in ATTRIBUTE_OPS and step.argval not in seen:
+                seen.add(step.argval)
+                yield from _steps(problem, step.argval, seen)
 
 
-def _operators() -> dict[str, Any]:
-    methods: dict[str, Any] = {}
-    for name in ("index", "int", "trunc", "floor", "ceil", "round", "invert"):
-        methods[f"__{name}__"] = lambda self, *rest, name=name: getattr(self.whole, f"__{name}__")(*rest)
-    for name in ("neg", "pos", "abs"):
-        op = getattr(operator, name)
-        methods[f"__{name}__"] = lambda self, op=op: self._after(op)
-    for name in ARITHMETIC:
-        op = getattr(operator, name)
-        methods[f"__{name}__"] = lambda self, it, op=op: self._after(lambda own: op(own, _plain(it)))
-        methods[f"__r{name}__"] = lambda self, it, op=op: self._after(lambda own: op(_plain(it), own))
-    for name in FOR_WHOLE_NUMBERS:
-        op = getattr(operator, f"__{name}__", divmod)
-        methods[f"__{name}__"] = lambda self, it, op=op: op(self.whole, _plain(it))
-        methods[f"__r{name}__"] = lambda self, it, op=op: op(_plain(it), self.whole)
-    return methods | {"bit_length": lambda self: self.whole.bit_length()}
+def _is_arithmetic(problem: Problem, steps: list[Instruction]) -> bool:
+    """With no branch, loop, comparison or call that could turn a float into something else."""
+    names = {it.argval for it in steps if it.opname == "LOAD_GLOBAL"}
+    names |= {it.argval for it in steps if it.opname in ATTRIBUTE_OPS and it.argval != "sum"} - set(dir(problem))
+    is_straight = not any(word in it.opname for it in steps for word in BRANCHING)
+    return is_straight and names <= KEEP_FLOATS
 
 
-for _name, _method in _operators().items():
-    setattr(NoIncumbent, _name, _method)
+def _makes_a_float(step: Instruction) -> bool:
+    return isinstance(step.argval, float) or step.argval == "float" or step.argrepr == "/"
 
 
-def no_incumbent(sign: int) -> NoIncumbent:
-    """Worse than any cost."""
-    return NoIncumbent(sign * math.inf, sign * NO_INCUMBENT)
+def _is_floats(value: Any) -> bool:
+    if isinstance(value, list | tuple):
+        return bool(value) and all(map(_is_floats, value))
+    return isinstance(value, float) or (isinstance(value, np.ndarray | np.generic) and value.dtype.kind == "f")
+
+
+def _largest_float(value: Any) -> float:
+    if not _is_floats(value):
+        return 0
+    if isinstance(value, list | tuple):
+        return max(map(_largest_float, value))
+    return float(np.max(np.abs(value), initial=0, where=np.isfinite(value)))
+
+
+def _is_infinite(value: Any) -> bool:
+    return isinstance(value, float) and math.isinf(value)
+
+
+def _tests_for_infinity(problem: Problem) -> bool:
+    """As in `self.incumbent == math.inf`."""
+    methods = {name for owner in type(problem).__mro__[:-2] for name in vars(owner)}
+    for steps in (list(_steps(problem, it, set(methods))) for it in methods):
+        for place in (place for place, it in enumerate(steps) if it.argval == "incumbent"):
+            near = [it.argval for it in steps[max(0, place - NEARBY) : place + NEARBY + 1]]
+            if any(_is_infinite(it) or (isinstance(it, str) and it.lower() in FOR_INFINITY) for it in near):
+                return True
+    return False

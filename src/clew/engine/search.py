@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from time import perf_counter
-from typing import Any, cast
+from typing import Any
 
 from clew.engine import clock, loop
 from clew.engine.copying import detached, private_copy
@@ -17,7 +17,7 @@ from clew.engine.interrupts import Interrupt
 from clew.engine.limits import Limits
 from clew.engine.memo import RememberingStack, checked_memory
 from clew.engine.names import Names
-from clew.engine.optimising import SIGNS, no_incumbent
+from clew.engine.optimising import SIGNS, first_incumbent
 from clew.engine.problem import Problem
 from clew.engine.result import Result, Status
 from clew.engine.stack import DONE, ENTER, LEAVE, NO_LIMIT, Stack
@@ -57,7 +57,7 @@ class Search:
         check_choice("goal", goal, (None, *SIGNS))
         self._hooks = hooks = Hooks(problem, weighted and not goal, SIGNS[goal] if goal else 0)
         self._original = problem
-        self._incumbents: list[Any] = [no_incumbent(hooks.sign).whole] if goal else []  # one for each era
+        self._incumbents: list[Any] = [first_incumbent(problem, hooks.sign)] if goal else []  # one for each era
         self._parts: Sequence[Any] | None = None  # of the problem, if its work is shared out
         self._standing: Work | None = None  # its open work, if it has not moved since that was asked for
         self._problem = self._copy()
@@ -74,8 +74,6 @@ class Search:
         with Interrupt() as interrupt:
             self._advance = self._prepare()
         self._interrupted_early = interrupt.requested
-        if goal:
-            self._incumbents[0] = self._problem.incumbent = self._first_incumbent()
         self._go_to(start if isinstance(start, Work) else Work(tuple(start)))
         self._whole = share_ahead(self._stack)
         self.charge_set_up(perf_counter() - began - self._compile_seconds)
@@ -88,13 +86,8 @@ class Search:
             problem.incumbent = self._incumbents[0]
         return problem
 
-    def _first_incumbent(self) -> Any:
-        """Machine code needs a plain number, of the type that the compiler found the costs to have."""
-        none, kernel = no_incumbent(self._hooks.sign), cast(Any, self._advance)
-        return none if not self._compiled else float(none) if kernel.holds_floats(0, "incumbent") else none.whole
-
     def _go_to(self, work: Work) -> None:
-        go_to(work, self._stack, self._step, partial(self._see_again, self._problem, self._stack), self._names)
+        go_to(work, self._stack, self._step, partial(self._see, self._problem, self._stack), self._names)
         if self._incumbents:
             self._see(self._problem, self._stack, self._incumbents[0] if self._cost is None else self._cost)
 
@@ -102,10 +95,6 @@ class Search:
         """Start an era in which the hooks see this incumbent."""
         problem.incumbent, stack.era, stack.has_incumbent = incumbent, len(self._incumbents), self._cost is not None
         self._incumbents.append(incumbent)
-
-    def _see_again(self, problem: Problem, stack: Stack, incumbent: Any) -> None:
-        """The search that saw it may have written the lack of an incumbent in another way."""
-        self._see(problem, stack, self._incumbents[0] if no_incumbent(self._hooks.sign) == incumbent else incumbent)
 
     def _beat(self, cost: Any) -> None:
         """Take a cost that was found elsewhere as the one to beat, if it is better."""
@@ -389,7 +378,7 @@ class Search:
         problem, stack = self._copy(), self._stack.fresh()
         stack.use_lists()
         advance = partial(loop.advance, problem, self._hooks, stack)
-        go_to(work, stack, advance, partial(self._see_again, problem, stack), self._names)
+        go_to(work, stack, advance, partial(self._see, problem, stack), self._names)
         if self._cost is not None:
             self._see(problem, stack, self._cost)
         return problem, stack

@@ -54,10 +54,6 @@ class Kernel:
         self._call = _SIGNATURE(self._code.address)
         self._bind(objects)
 
-    def holds_floats(self, place: int, name: str) -> bool:
-        """Whether the code keeps this attribute of the object at `place` as a float."""
-        return bool(self._layouts[place][0].scalars.get(name) == Scalar("float64"))
-
     def on(self, *objects: object) -> "Kernel":
         """The same code on other objects, which must be copies of the first. This costs far less than a survey."""
         twin = copy.copy(self)

@@ -4,6 +4,7 @@ import dataclasses
 import dis
 import hashlib
 import importlib.util
+from collections.abc import Callable
 from contextlib import suppress
 from enum import Enum
 from functools import cached_property
@@ -20,6 +21,10 @@ from clew.native.bytecode import instructions, nested_codes
 
 # What Python or clew puts on a class, and that has no bearing on the tree.
 BOOKKEEPING = {"_abc_impl", "_is_protocol", "_is_runtime_protocol", "_bounds_check", "_depth_limit"}
+INTROSPECTIONS: dict[str, Callable[[Any], Any]] = {
+    "__subclasses__": lambda it: tuple(type.__subclasses__(it)) if isinstance(it, type) else (),
+    "__doc__": lambda it: (it.__doc__ or "").split(),  # Python 3.13 strips the indent
+}
 LOOKS_UP_GLOBALS, LOOKS_UP_ATTRIBUTES = {"globals", "eval", "exec"}, {"getattr", "vars", "__dict__", "attrgetter"}
 
 
@@ -42,6 +47,7 @@ class Reach(DataWalk):
         self.functions: list[FunctionType] = []
         self.words: set[str] = set()  # any of these may be used as an attribute's name
         self.namespaces: list[tuple[dict[str, Any], set[str]]] = []  # each with the names that are taken in so far
+        self.asked: set[tuple[str, int]] = set()
         self.structure = self.digest(problem)
 
     @cached_property
@@ -131,6 +137,17 @@ class Reach(DataWalk):
                 if name in self.words or (is_computed and is_definition):
                     taken.add(name)
                     found.append((name, space[name]))
+        return found + self.introspected()
+
+    def introspected(self) -> list[Any]:
+        """What code can learn of a class or function only by asking for it by name."""
+        found = []
+        for word, ask in INTROSPECTIONS.items():
+            for code in self.objects if word in self.words else ():
+                is_new = isinstance(code, type | FunctionType) and (word, id(code)) not in self.asked
+                if is_new and self.is_the_users(code):
+                    self.asked.add((word, id(code)))
+                    found.append(ask(code))
         return found
 
 

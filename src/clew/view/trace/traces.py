@@ -9,7 +9,7 @@ from clew.endings import PAGE, PICTURE, TEXT, check_ending, ending_of
 from clew.engine.hooks import Hooks
 from clew.engine.limits import Limits, positive_count
 from clew.engine.optimising import SIGNS as SIGNS_OF_GOALS
-from clew.engine.optimising import no_incumbent
+from clew.engine.optimising import first_incumbent
 from clew.engine.problem import Problem
 from clew.engine.result import Result
 from clew.engine.search import Search
@@ -142,7 +142,7 @@ def trace(
     recorder = Recorder(problem, board, int(events), SIGNS_OF_GOALS.get(goal or "", 0))
     if goal:
         Hooks(problem, False, recorder.sign)
-        recorder.state.incumbent = no_incumbent(recorder.sign)
+        recorder.state.incumbent = first_incumbent(problem, recorder.sign)
     search = Search(
         recorder,
         compiled=False,

@@ -7,8 +7,8 @@ from functools import lru_cache
 from clew.problems.sudoku.grid import FROM_ZERO, NO_CANDIDATE
 from clew.problems.sudoku.shape import SIDE_OF_CELLS, SIDES
 
-BARS = re.compile(r"[|│┃║]")
-GAPS = re.compile(r"[\s,;/|│┃║\[\]{}()\"']+")
+BARS = re.compile(r"[|!│┃║]")
+GAPS = re.compile(r"[\s,;/|!│┃║\[\]{}()\"']+")
 FIELD_ENDS = re.compile(r"[\s,;:|#\"'=<>()\[\]]+")
 WORD = re.compile(r"[A-Za-z][a-z]{2}")
 AS_FLOAT = re.compile(r"(?<![\w.])(\d\d?\.0+|\d(\.\d+)?[eE]\+0[01])(?![\w.])")  # as NumPy and pandas write a digit
@@ -16,8 +16,11 @@ CODE = re.compile(r"^\s*(\w+\s*=\s*)?((np\.|numpy\.)?array)?(?=[(\[]+)|,\s*dtype
 DELIMITERS = ",;\t"
 MARK_SIDES = {side**3: side for side in (9, 16)}
 # A word, a number or a date, which may be just as long as a row.
-HEADING = re.compile(r"\s*(\(\d{1,5}\)|[A-WYZ][a-z]{2,28}|N[or]\.? ?\d{1,5}|\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{4})[\s,;]*")
+DATE = r"(19|20)\d\d-\d\d-\d\d|\d\d\.\d\d\.(19|20)\d\d|\d\d?/\d\d?/\d{4}"
+HEADING = re.compile(rf"\s*(\(\d{{1,5}}\)|[A-WYZ][a-z]{{2,28}}|N[or]\.? ?\d{{1,5}}|{DATE})[\s,;]*")
 LINK = re.compile(r"https?://[^\s\"'<>,;]+")
+# A link that carries a puzzle in a code such as base 64.
+LOADED_LINK = re.compile(r"\s*https?://[^\s?#]*+[?#](\w+=)?(?=[^\s&]*\d)(?=[^\s&]*[A-Z])[^\s&=]{16}\S*\s*")
 RUN = re.compile(r"[\d._][\d._ ,|]*")
 LONGEST_WORD = 30
 
@@ -51,6 +54,8 @@ def split(text: str) -> list[str]:
     """The cells of a row, or of a whole puzzle, whether run together, separated, or run together in groups."""
     text = AS_FLOAT.sub(_whole, CODE.sub("", text))
     words = [it for it in GAPS.split(text) if it]
+    if "[" in text and all(re.fullmatch(r"-?\d\d?\.", it) for it in words):  # as NumPy prints floats
+        return [it[:-1] for it in words]
     delimiter = next((it for it in DELIMITERS if it in text), None)
     if (delimiter and len(words) not in (*SIDES, *SIDE_OF_CELLS)) or (delimiter and has_empty_field(text, delimiter)):
         fields = [it.strip(' "') or "." for it in text.split(delimiter)]
@@ -207,4 +212,4 @@ def is_prose(text: str) -> bool:
     has_few_cells = 2 * sum(it in "._0123456789" for it in signs) < len(signs)
     is_short = max(map(len, GAPS.split(text))) < LONGEST_WORD
     is_header = bool(HEADING.fullmatch(text)) or all(len(it) > 1 and it[0].isalpha() for it in GAPS.split(text) if it)
-    return is_short and (is_header or has_few_cells or bool(WORD.search(text)))
+    return is_short and not LOADED_LINK.fullmatch(text) and (is_header or has_few_cells or bool(WORD.search(text)))

@@ -14,7 +14,7 @@ COMMENT = re.compile(
     rf"\s*+({HASH_COMMENT}|//|```|$|<\?xml[^>]*>\s*$)"
     r"|[\s,;\"\[\]{}()]*+$|\s*+\w++\s*+=\s*+[\[{(]++\s*$"  # the lines around a list in a program
 )
-FRAME = re.compile(r"(?=.*([-=─━═]{2}|[-+] [-+]|-\+))[-+|*=:.'\s\u2500-\u257f]*$")
+FRAME = re.compile(r"(?=.*([-=─━═]{2}|[-+] [-+]|-\+))[-+|!*=:.'\s\u2500-\u257f]*$")
 # What word processors make of a space and a hyphen.
 TYPESET = str.maketrans({"\xa0": " "} | dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2015\u2212", "-"))
 GRIDS_AHEAD = 8
@@ -57,43 +57,51 @@ class Lines:
         return not (self.text(ahead) or "").strip()
 
     def is_decoration(self, ahead: int = 0) -> bool:
-        """Delimiters alone are a row of blanks, if the rows nearby leave their blanks empty."""
+        """Delimiters or dashes alone may be a row of blanks, if the rows nearby write their blanks so."""
         text = self.text(ahead) or ""
         if delimiter := next((it for it in DELIMITERS if it * 3 in text and not text.strip(f'{it} "')), None):
             nearby = (self.text(it) or "" for it in range(max(SIDES)))
             rows = (it for it in nearby if it.strip(f'{delimiter} "') and cell_text.row_by_words(it))
-            return not any(cell_text.has_empty_field(it, delimiter) for it in rows)
-        return not self._is_row_of_dashes(ahead) if FRAME.match(text) else bool(COMMENT.match(text))
+            if not any(cell_text.has_empty_field(it, delimiter) for it in rows):
+                return True
+            side = len(cell_text.split(text))
+            return side in SIDES and _are_spare(*self._rows_around(ahead, side))
+        if not FRAME.match(text):
+            return bool(COMMENT.match(text))
+        dashes = cell_text.split(text)
+        if len(dashes) not in SIDES or set(dashes) != {"-"}:
+            return True
+        around, side, is_whole = self._rows_around(ahead, len(dashes))
+        if not any("-" in it for it in around if it):
+            return any(around) or len(around) != side
+        return _are_spare(around, side, is_whole)
 
-    def _is_row_of_dashes(self, ahead: int) -> bool:
-        """Where blanks are dashes, a row of them looks like a frame. It is one if the grids are whole without it."""
-        dashes = cell_text.split(self.text(ahead) or "")
-        side = len(dashes)
-        if side not in SIDES or set(dashes) != {"-"}:
-            return False
-        rows, is_whole = self._rows_around(ahead, side)
-        filled = [it for it in rows if it != dashes]
-        if not any("-" in it for it in filled):
-            return not filled and len(rows) == side
-        places = [place for place, it in enumerate(rows) if it == dashes]
-        are_between_bands = all((it - before) % shape_of(side).box_height == 0 for before, it in enumerate(places))
-        are_spare = len(filled) % side == 0 if is_whole else len(places) >= len(filled) // side
-        return not (are_between_bands and are_spare)
+    def _rows_around(self, ahead: int, side: int) -> tuple[list[list[str]], int, bool]:
+        """The run of rows that holds this line, its side, and whether its end was seen.
 
-    def _rows_around(self, ahead: int, side: int) -> tuple[list[list[str]], bool]:
-        """The run of rows that holds this line, and whether its end was seen. A gap after whole grids ends it."""
+        A gap after whole grids ends it. Each line just like this one is an empty list.
+        """
         rows: list[list[str]] = []
+        own = (self.text(ahead) or "").strip(" ")
         for place in range(ahead + GRIDS_AHEAD * side):
             if (text := self.text(place)) is None:
-                return rows, True
+                return rows, side, True
             is_comment, cells = COMMENT.match(text), cell_text.split(text)
-            if len(cells) == side and not is_comment and (set(cells) == {"-"} or not FRAME.match(text)):
-                rows.append(cells)
+            if text.strip(" ") == own or (len(cells) == side and not (is_comment or FRAME.match(text))):
+                rows.append([] if text.strip(" ") == own else cells)
                 continue
-            filled = sum(set(it) != {"-"} for it in rows)
+            filled = sum(map(bool, rows))
             ends_grids = is_comment and filled and 0 in (filled % side, len(rows) % side)
             if ends_grids or not (is_comment or FRAME.match(text)):
                 if place > ahead:
-                    return rows, True
+                    return rows, side, True
                 rows = []
-        return rows, False
+        return rows, side, False
+
+
+def _are_spare(rows: list[list[str]], side: int, is_whole: bool) -> bool:
+    """Whether the empty ones lie between bands, and the grids are whole without them."""
+    places = [place for place, it in enumerate(rows) if not it]
+    filled = len(rows) - len(places)
+    are_between_bands = all((it - before) % shape_of(side).box_height == 0 for before, it in enumerate(places))
+    return are_between_bands and (filled % side == 0 if is_whole else len(places) >= filled // side)

@@ -143,13 +143,15 @@ class Reader:
     def faulty_cells(self, text: str) -> list[str]:
         """If there are as many as a puzzle has, the notation will name the one that is wrong."""
         cells = cell_text.likeliest_cells(text)
+        if cell_text.LOADED_LINK.fullmatch(text):
+            raise InputError("this link does not hold the puzzle as plain cells, and clew reads no other kind")
         if is_prose(text) and len(cells) not in list(SIDE_OF_CELLS)[1:]:
             raise InputError("this is not a puzzle")
         if len(cells) in SIDE_OF_CELLS:
             return cells
         side = self.one_a_line.side if self.one_a_line else min(SIDES, key=lambda it: abs(it * it - len(cells)))
         if len(cells) in SIDES and not self.one_a_line:
-            raise InputError(f"it has {cell_text.counted(cells, len(cells))}, like a row, but no other rows follow")
+            raise InputError(f"it has {cell_text.counted(cells, len(cells))}, like a row, but is in no whole grid")
         raise InputError(f"it has {cell_text.counted(cells, side)}, and a {side}x{side} puzzle has {side * side}")
 
     def starts_sixteen_rows(self) -> bool:

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from types import FrameType
 
+STOPS = {signal.SIGINT, signal.SIGTERM}
+
 _stop: ContextVar[threading.Event | None] = ContextVar("stop", default=None)
 
 
@@ -16,19 +18,24 @@ def stop_with(event: threading.Event) -> None:
 
 
 def ignore_ctrl_c() -> None:
+    """For a worker process. A SIGTERM that came while it started is dropped, since its parent has had that too."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    before = signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    if hasattr(signal, "pthread_sigmask"):
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, STOPS)
+    signal.signal(signal.SIGTERM, before)
 
 
 @contextmanager
 def starting_processes() -> Iterator[None]:
-    """Processes started in here inherit a block on Ctrl-C, so that it can't end their imports in a traceback."""
+    """Processes started in here inherit a block on signals, which would end their imports in a traceback."""
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
     from multiprocessing import resource_tracker
 
     resource_tracker.ensure_running()  # starting it lifts the block
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, STOPS)
     try:
         yield
     finally:

@@ -1,6 +1,8 @@
 """Reaching a Dask cluster."""
 
 import logging
+import os
+import signal
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -47,5 +49,9 @@ def _local(distributed: Any, workers: Any) -> Any:
 
 
 def dask_setup(worker: Any) -> None:
-    """Dask calls this in each local worker. Ctrl-C is for the search to handle."""
+    """Dask calls this in each local worker. Ctrl-C is for the search to handle.
+
+    A worker that dies while it starts fails the whole cluster with tracebacks, so it heeds SIGTERM only once running.
+    """
+    signal.signal(signal.SIGTERM, lambda *_: worker.status.name == "init" or os._exit(0))
     ignore_ctrl_c()

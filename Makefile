@@ -13,7 +13,7 @@ test: .venv/tests
 
 # uv takes that Python from the PATH, or else downloads it. Where there is micromamba, conda-forge's is used.
 test-newest: $(BIN)/uv
-	if ! $(BIN)/uv python find --quiet $(NEWEST) && [ ! -d .venv/conda ] && command -v micromamba; then \
+	if ! $(BIN)/uv python find $(NEWEST) >/dev/null 2>&1 && [ ! -d .venv/conda ] && command -v micromamba; then \
 		micromamba create --quiet --yes --prefix "$(CURDIR)/.venv/conda" --channel conda-forge python=$(NEWEST); fi
 	PATH="$$PATH:$(CURDIR)/.venv/conda/bin" $(BIN)/uv venv --quiet --clear --python $(NEWEST) .venv/newest
 	$(UV_PIP) install --python .venv/newest --editable '.[dev]'

@@ -1,5 +1,7 @@
 import clew
 
+CALLS = [0]  # the first steps change it
+
 
 class Rule:
     def least(self):
@@ -15,6 +17,7 @@ class Dice(clew.Problem):
 
     def choose(self, depth, pips):
         self.total += pips
+        CALLS[0] += 1
 
     def undo(self, depth, pips):
         self.total -= pips

@@ -105,8 +105,8 @@ class Processes(Elsewhere):
 
         super().__init__(job)
         self.size = size
-        lifeline, held = map(self.enter_context, Pipe(duplex=False))
-        self._held = held  # the workers see the end of the pipe when this process ends, however it does
+        # The workers see the end of this pipe when this process ends, however it does.
+        lifeline, _ = map(self.enter_context, Pipe(duplex=False))
         # With one seed, a set of strings has the same order in every worker.
         variables = {"PYTHONHASHSEED": os.environ.get("PYTHONHASHSEED", "random").replace("random", "1")}
         self._pool = ProcessPoolExecutor(size, initializer=_serve, initargs=(lifeline,), env=variables)

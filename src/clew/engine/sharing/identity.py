@@ -3,6 +3,7 @@
 import copy
 import dataclasses
 import platform
+from functools import cached_property, partial
 from operator import itemgetter
 from typing import Any
 
@@ -36,24 +37,31 @@ class Identity:
     def __init__(self, search: Search, goal: str) -> None:
         self._problem = problem = search._original
         label, stack, start = problem._label, search._stack, search._named_work() or Work()
-        self.parts: dict[str, Any] = {"goal": goal, "shuffle": stack.seed if stack.shuffled else None}
+        self._given: dict[str, Any] = {"goal": goal, "shuffle": stack.seed if stack.shuffled else None}
         if label:
-            self.parts |= {"problem": label.problem, "variant": label.variant, "data": digest(label.data)}
-            self.parts["settings"] = digest(_unusual(label.settings))
+            self._given |= {"problem": label.problem, "variant": label.variant, "data": digest(label.data)}
+            self._given["settings"] = digest(_unusual(label.settings))
         else:
             self._reach = Reach(problem)
-            self.parts |= {"problem": type(problem).__name__, "data": digest(problem), "code": self._reach.source}
-            self.parts |= {"bytecode": self._reach.bytecode, "python": ".".join(platform.python_version_tuple()[:2])}
-        self.parts["start"] = digest((repr(start.path), start.entered, start.left, start.above, start.spared))
-        self.parts["tree"] = digest(_first_steps(search, by_name=True))
+            self._given |= {"problem": type(problem).__name__, "data": digest(problem), "code": self._reach.source}
+            self._given |= {"bytecode": self._reach.bytecode, "python": ".".join(platform.python_version_tuple()[:2])}
+        self._given["start"] = digest((repr(start.path), start.entered, start.left, start.above, start.spared))
         self._search = search
+
+    @cached_property
+    def parts(self) -> dict[str, Any]:
+        """The first steps come last, since they may change a global that the rest covers."""
+        return self._given | {"tree": digest(_first_steps(self._search, by_name=True))}
 
     def difference(self, theirs: dict[str, Any], version: int) -> str | None:
         """Why the checkpoint with this identity is another search's, if it is."""
-        ours, old = dict(self.parts), identity_v1.OldIdentity(self._problem, self._search.open_work())
+        ours, old = (
+            dict(self._given if version == 1 else self.parts),
+            identity_v1.OldIdentity(self._problem, self._search.open_work()),
+        )
         if version == 1:
             ours = {name: ours.get(name) for name in ("problem", "goal", "variant", "shuffle")}
-            ours |= old.parts(_first_steps(self._search, by_name=False), theirs)
+            ours |= old.parts(partial(_first_steps, self._search, by_name=False), theirs)
         elif "bytecode" in ours and ours["bytecode"] == theirs.get("bytecode"):
             ours["code"] = theirs.get("code")
         elif "bytecode" in ours and self._lacks_source(theirs):
@@ -68,7 +76,7 @@ class Identity:
         return None
 
     def _lacks_source(self, theirs: dict[str, Any]) -> bool:
-        return "python" in theirs and None in (self.parts["code"], theirs.get("code"))
+        return "python" in theirs and None in (self._given["code"], theirs.get("code"))
 
     def _warn_of_what_version_1_left_out(self, seen: set[int]) -> None:
         unseen = [it for it in self._reach.functions if id(it) not in seen]

@@ -5,7 +5,7 @@ import hashlib
 import inspect
 import sys
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from types import CodeType, FunctionType, ModuleType
@@ -31,17 +31,22 @@ class OldIdentity:
         self._problem, self._start = problem, start
         self.seen: set[int] = set()
 
-    def parts(self, steps: Any, theirs: dict[str, Any]) -> dict[str, Any]:
-        """Spelt as the Python that saved `theirs` would have, if some Python agrees with it."""
+    def parts(self, take_first_steps: Callable[[], Any], theirs: dict[str, Any]) -> dict[str, Any]:
+        """The code is hashed before the first steps and the data after them, in case they change a global."""
         problem, work = self._problem, self._start
-        values = {"data": problem._label.data} if problem._label else {"data": problem, "code": type(problem)}
-        values |= {"start": work and (work.path, work.entered, work.left, work.above, work.spared), "tree": steps}
-        parts = {}
-        for name, value in values.items():
-            with suppress(AttributeError, RecursionError):  # version 1 could not be saved for such a problem
-                digests = (_digest(value, it, self.seen) for it in QUOTES)
-                parts[name] = next((it for it in digests if it == theirs.get(name)), None)
-        return parts
+        parts = {} if problem._label else {"code": self._like(theirs.get("code"), type(problem))}
+        values = {
+            "tree": take_first_steps(),
+            "data": problem._label.data if problem._label else problem,
+            "start": work and (work.path, work.entered, work.left, work.above, work.spared),
+        }
+        return parts | {name: self._like(theirs.get(name), it) for name, it in values.items()}
+
+    def _like(self, saved: Any, value: Any) -> str | None:
+        """The saved digest, if some Python gives the value that one."""
+        with suppress(AttributeError, RecursionError):  # version 1 could not be saved for such a problem
+            return next((saved for it in QUOTES if _digest(value, it, self.seen) == saved), None)
+        return None
 
 
 def _digest(value: Any, quote: str | None, covered: set[int]) -> str:

@@ -1,0 +1,1 @@
+"""Everyday Python to machine code. docs/compiler.md follows a function through the stages."""

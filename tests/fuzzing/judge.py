@@ -1,0 +1,84 @@
+"""Judges programs in a child process, since wrong machine code can crash or hang the process that runs it."""
+
+import multiprocessing
+import traceback
+from typing import NamedTuple
+
+import clew
+from fuzzing.compare import difference
+from fuzzing.programs import program
+
+BATCH = 200  # programs to a child: machine code piles up, and a stray write may do its harm much later
+
+
+class Verdict(NamedTuple):
+    kind: str  # "same", "differs", "refused" or "crashed"
+    detail: str = ""
+
+
+def compiled(function):
+    return clew.fast(function, compiled=True)
+
+
+def verdict(source, wrap):
+    try:
+        found = difference(source, wrap)
+    except clew.CompileError as error:
+        return Verdict("refused", str(error))
+    except Exception as error:
+        return Verdict("crashed", f"{error!r}\n{traceback.format_exc()}")
+    return Verdict("differs", found) if found else Verdict("same")
+
+
+def serve(connection, wrap):
+    while True:
+        job = connection.recv()
+        connection.send(verdict(program(job) if isinstance(job, int) else job, wrap))
+
+
+class Judge:
+    """Gives the verdict on a seed or a source. `wrap` must be a function that a child can import."""
+
+    def __init__(self, wrap=compiled, timeout=60):
+        self.wrap, self.timeout = wrap, timeout
+        self.child = None
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *details):
+        self.stop()
+
+    def __call__(self, job):
+        if self.child is None:
+            self.start()
+        try:
+            self.connection.send(job)
+            if not self.connection.poll(self.timeout):
+                self.stop()
+                return Verdict("crashed", f"no answer in {self.timeout} s")
+            answer = self.connection.recv()
+        except (EOFError, OSError):
+            self.child.join(5)
+            status = self.child.exitcode
+            self.stop()
+            return Verdict("crashed", f"exit status {status}")
+        self.served += 1
+        if self.served == BATCH:
+            self.stop()
+        return answer
+
+    def start(self):
+        context = multiprocessing.get_context("spawn")
+        self.connection, theirs = context.Pipe()
+        self.child = context.Process(target=serve, args=(theirs, self.wrap), daemon=True)
+        self.child.start()
+        self.served = 0
+        theirs.close()
+
+    def stop(self):
+        if self.child is not None:
+            self.child.kill()
+            self.child.join()
+            self.connection.close()
+            self.child = None

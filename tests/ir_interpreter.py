@@ -128,7 +128,10 @@ class Interpreter:
 
 def apply(function, args, keywords):
     split = len(args) - len(keywords)
-    return function(*args[:split], **dict(zip(keywords, args[split:], strict=True)))
+    named = {}
+    for name, value in zip(keywords, args[split:], strict=True):
+        named |= value if name.startswith("**") else {name: value}
+    return function(*args[:split], **named)
 
 
 def define(definition, args, namespace):

@@ -6,14 +6,19 @@ __version__ = "0.1.0"
 
 TYPE_CHECKING = False  # importing it from typing would take longer than all the rest
 if TYPE_CHECKING:
+    from clew.functions.fast import fast as fast
+    from clew.functions.running import run as run
     from clew.public import *  # noqa: F403
 else:
+    _ON_LLVM = {"fast": "clew.functions.fast", "run": "clew.functions.running"}  # no other name needs it at once
 
     def __getattr__(name: str) -> object:
         """The names load on first use, so that the command can take charge of Ctrl-C before any slow import."""
-        if name == "__all__" or not (name.startswith("_") or name == "public"):
+        if name in _ON_LLVM:
+            globals()[name] = getattr(importlib.import_module(_ON_LLVM[name]), name)
+        elif name == "__all__" or not (name.startswith("_") or name == "public"):
             public = importlib.import_module("clew.public")
-            globals().update({it: getattr(public, it) for it in ("__all__", *public.__all__)})
+            globals().update({it: getattr(public, it) for it in public.__all__}, __all__=[*public.__all__, *_ON_LLVM])
         if name not in globals():
             raise AttributeError(f"module 'clew' has no attribute {name!r}")
         return globals()[name]

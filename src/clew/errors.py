@@ -17,7 +17,7 @@ class InputError(ValueError):
 
 
 class CompileError(Exception):
-    """A class can't be compiled. The message gives the line and the way to mend it."""
+    """A function or a class can't be compiled. The message gives the line and the way to mend it."""
 
 
 class DepthLimitError(RuntimeError):
@@ -29,7 +29,7 @@ class Beyond64Bits(ArithmeticError):
 
 
 class InterpretedWarning(UserWarning):
-    """A class can't be compiled, so it runs interpreted: correctly, but far slower."""
+    """A function or a class can't be compiled, so it runs interpreted: correctly, but far slower."""
 
 
 class LineError(InputError):
@@ -56,13 +56,13 @@ def located(source: str) -> Iterator[None]:
         raise InputError(f"{source}{', ' if isinstance(error, LineError) else ': '}{error}") from None
 
 
-def warn(message: str, category: type[Warning] = UserWarning) -> None:
-    """The warning points at the nearest line outside clew."""
+def warn(message: str, category: type[Warning] = UserWarning, whole: bool = False) -> None:
+    """The warning points at the nearest line outside clew. A long one is cut short, unless it is wanted whole."""
     package = os.path.dirname(__file__) + os.sep
     frame, level = sys._getframe(), 1
     while frame.f_back and frame.f_code.co_filename.startswith(package):
         frame, level = frame.f_back, level + 1
-    warnings.warn(brief(message), category, stacklevel=level)
+    warnings.warn(message if whole else brief(message), category, stacklevel=level)
 
 
 def warn_unused(why: str, **options: object) -> None:

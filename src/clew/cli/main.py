@@ -10,7 +10,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 import clew
-from clew.cli import classics, cover, edge, growth, inspecting, queens, run, study, sudoku
+from clew.cli import classics, cover, edge, fast, growth, inspecting, queens, run, study, sudoku
 from clew.cli.output import BAD_INPUT, INTERRUPTED, PIPE_CLOSED, warn
 
 app = typer.Typer(
@@ -24,6 +24,7 @@ app = typer.Typer(
 TAKES_NUMBERS = {"ignore_unknown_options": True}
 for _command in (run.run, inspecting.check, inspecting.trace):
     app.command(context_settings=TAKES_NUMBERS)(_command)
+app.command(context_settings=fast.PASSES_ON)(fast.fast)
 app.command()(growth.growth)
 app.add_typer(edge.app, name="edge")
 app.add_typer(queens.app, name="queens")

@@ -16,6 +16,7 @@ PERIOD = 0.01
 NEVER = -1  # a tick that the counter never shows, so the loop pauses at every chance
 
 TICKS = np.zeros(1, np.int64)
+ALARMS: dict[int, memoryview] = {}  # each tick also sets the first word of these to -1
 
 
 class _Ticker:
@@ -24,12 +25,19 @@ class _Ticker:
         self.users = 0
         self.running = False
 
+    def start(self) -> None:
+        if not self.running:
+            self.running = True
+            threading.Thread(target=self.run, name="clew clock", daemon=True).start()
+
     def run(self) -> None:
         while True:
             time.sleep(PERIOD)
             TICKS[0] += 1
+            for alarm in list(ALARMS.values()):
+                alarm[0] = -1
             with self.lock:
-                if not self.users:
+                if not (self.users or ALARMS):
                     self.running = False
                     return
 
@@ -43,13 +51,18 @@ def now() -> int:
     return int(TICKS.item(0))
 
 
+def ring(key: int, alarm: memoryview) -> None:
+    """At every tick, until the key is taken out of `ALARMS`."""
+    with _ticker.lock:
+        ALARMS[key] = alarm
+        _ticker.start()
+
+
 @contextmanager
 def ticking() -> Iterator[None]:
     with _ticker.lock:
         _ticker.users += 1
-        if not _ticker.running:
-            _ticker.running = True
-            threading.Thread(target=_ticker.run, name="clew clock", daemon=True).start()
+        _ticker.start()
     try:
         yield
     finally:

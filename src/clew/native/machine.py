@@ -52,6 +52,14 @@ def optimise(module: Any) -> None:
     passes.getModulePassManager().run(module, passes)
 
 
+def tidy(module: Any) -> None:
+    """Little more than inlining, in an eighth of the time that `optimise` takes."""
+    passes = llvm.create_new_module_pass_manager()
+    for name in ("sroa", "simplify_cfg", "always_inliner", "instruction_combine", "simplify_cfg"):
+        getattr(passes, f"add_{name}_pass")()
+    passes.run(module, llvm.create_pass_builder(_target_machine(), llvm.create_pipeline_tuning_options()))
+
+
 def emit(module: Any) -> bytes:
     return bytes(_target_machine().emit_object(module))
 
@@ -65,3 +73,12 @@ class Loaded:
             self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
             self._engine.finalize_object()
             self.address: int = self._engine.get_function_address(symbol)
+
+    def find(self, symbol: str) -> int:
+        with LOCK:
+            return int(self._engine.get_function_address(symbol))
+
+    def share(self, symbols: list[str]) -> None:
+        """Let code that is loaded later call these."""
+        for symbol in symbols:
+            llvm.add_symbol(symbol, self.find(symbol))

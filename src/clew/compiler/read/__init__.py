@@ -14,7 +14,7 @@ The operations that `reader.read` writes, the same on every version of Python:
     m = method[name] a                   looks the name up, before the arguments are evaluated
     x = invoke[name, keywords] m, a, args...
     x = call[keywords] f, args...        the last arguments have these keywords
-    x = call_spread[keywords] f, iterable, keyword arguments...
+    x = call_spread[keywords] f, iterable, keyword arguments...      a keyword that starts with ** has a mapping
     x, y, z = unpack[star] a             star is the index of the starred target, or None
     start                                where a generator waits for its first `next`
     yield a

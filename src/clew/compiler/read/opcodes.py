@@ -413,8 +413,10 @@ def call_function_ex(frame: Frame, arg: int) -> None:
 
 @opcode("DICT_MERGE")
 def dict_merge(frame: Frame, arg: int) -> None:
-    _refuse(frame, ("`**` in a call", "pass each keyword argument by name"), pops=1)
-    frame.stack[-arg] = NULL  # the other keywords no longer matter
+    merged = frame.pop()
+    keywords = frame.stack[-arg]
+    name = Constant(f"**{len(frame.additions[keywords])}")
+    frame.additions[keywords].append(frame.origins[frame.call(operator.setitem, keywords, name, merged)])
 
 
 def _items(frame: Frame, display: Operand) -> list[Operand]:

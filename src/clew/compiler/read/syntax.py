@@ -5,15 +5,19 @@ from types import CodeType
 from typing import Any, NamedTuple
 
 
-class _Unbound:
+class _Mark:
+    def __init__(self, name: str) -> None:
+        self.name = name
+
     def __repr__(self) -> str:
-        return "UNBOUND"
+        return self.name
 
     def __reduce__(self) -> str:
-        return "UNBOUND"
+        return self.name
 
 
-UNBOUND: Any = _Unbound()  # in a variable, cell or attribute that has no value
+UNBOUND: Any = _Mark("UNBOUND")  # in a variable, cell or attribute that has no value
+DONE: Any = _Mark("DONE")  # what the library's iterators return, in place of raising StopIteration
 
 
 class Definition(NamedTuple):

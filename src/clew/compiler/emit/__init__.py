@@ -1,0 +1,1 @@
+"""The last stage: word operations become LLVM's text, and that becomes an object file."""

@@ -1,0 +1,107 @@
+"""One LLVM module: either the whole runtime, or a program with the inline parts of the runtime that it uses.
+
+Every function takes the state's address and some words, and returns a word. One that can raise also returns a flag.
+"""
+
+from collections.abc import Iterable
+from types import FunctionType
+from typing import NamedTuple
+
+from clew.compiler.emit.function import Body, Callee
+from clew.compiler.ir import Function, Line
+from clew.compiler.lower.routines import lower_routine
+from clew.compiler.runtime import errors
+from clew.compiler.runtime.primitives import Field
+
+
+class Behaviour(NamedTuple):
+    """Which of the runtime's functions can raise, and which always do, by name."""
+
+    raising: list[str]
+    ending: list[str]
+
+
+def routine_name(routine: FunctionType) -> str:
+    return f"{routine.__module__.rpartition('.')[2]}.{routine.__name__}"
+
+
+def marks(routine: FunctionType) -> set[str]:
+    return set(getattr(routine, "marks", ()))
+
+
+class Module:
+    def __init__(self, behaviour: Behaviour, is_runtime: bool, trusts_purity: bool = False) -> None:
+        self._raising, self._ending = set(behaviour.raising), set(behaviour.ending)
+        self._is_runtime, self._trusts_purity = is_runtime, trusts_purity
+        self._callees: dict[Function | FunctionType, Callee] = {}
+        self._waiting: list[tuple[Function, Callee, str, str]] = []
+        self._globals: dict[str, None] = {}
+        self._texts: dict[str, str] = {}
+        self._regions: dict[str, int] = {}
+        self.places: dict[tuple[Line, ...], int] = {}  # where exceptions may pass, by number
+
+    def export(self, target: Function | FunctionType) -> None:
+        self.callee(target, exported=True)
+
+    def callee(self, target: Function | FunctionType, exported: bool = False) -> Callee:
+        if target not in self._callees:
+            if isinstance(target, Function):
+                name = target.name if exported else f"{target.name}.{len(self._callees)}"
+                self._callees[target] = Callee(f'@"{name}"', "", raises=True, returns=True)
+                self._waiting.append((target, self._callees[target], "" if exported else "internal", ""))
+            else:
+                self._add_routine(target, exported)
+        return self._callees[target]
+
+    def _add_routine(self, routine: FunctionType, exported: bool) -> None:
+        name, marked = routine_name(routine), marks(routine)
+        convention = "preserve_mostcc" if "cold" in marked else ""
+        callee = Callee(f'@"clew.{name}"', convention, name in self._raising, name not in self._ending)
+        self._callees[routine] = callee
+        attributes = "cold noinline" if "cold" in marked else "noinline" if "apart" in marked else ""
+        if "inline" in marked:
+            self._waiting.append((lower_routine(routine), callee, "internal", "alwaysinline"))
+        elif self._is_runtime:
+            self._waiting.append((lower_routine(routine), callee, "" if exported else "internal", attributes))
+        else:
+            # It writes only to new objects and to volatile words, so nothing that the caller has loaded goes stale.
+            if "pure" in marked and self._trusts_purity:
+                attributes += " memory(read, inaccessiblemem: readwrite)"
+            words = ", ".join(["i64"] * (routine.__code__.co_argcount + 1))
+            self.declare(f"{convention} {callee.result} {callee.symbol}({words}) nounwind {attributes}")
+
+    def declare(self, signature: str) -> None:
+        self._globals[f"declare {signature}"] = None
+
+    def text(self, text: str) -> str:
+        """The address of a C string."""
+        if text not in self._texts:
+            name = self._texts[text] = f"@text.{len(self._texts)}"
+            escaped = "".join(f"\\{byte:02x}" for byte in text.encode("latin-1"))
+            self._globals[f'{name} = private constant [{len(text) + 1} x i8] c"{escaped}\\00"'] = None
+        return f"ptrtoint (ptr {self._texts[text]} to i64)"
+
+    def region(self, field: Field) -> str:
+        if field.region is None:
+            return ""
+        return f", !tbaa !{3 + 2 * self._regions.setdefault(field.region, len(self._regions))}"
+
+    def place(self, lines: tuple[Line, ...]) -> int:
+        return self.places.setdefault(lines, len(self.places))
+
+    def passing(self) -> Callee:
+        return self.callee(errors.passing)  # type: ignore[arg-type]
+
+    def __str__(self) -> str:
+        bodies = []
+        while self._waiting:
+            function, callee, linkage, attributes = self._waiting.pop()
+            bodies.append(Body(self, function, callee).definition(linkage, attributes))
+        return "\n".join([*self._globals, *bodies, *self._metadata()])
+
+    def _metadata(self) -> Iterable[str]:
+        yield '!0 = !{!"clew"}'
+        yield '!1 = !{!"branch_weights", i32 1, i32 100000}'
+        for index in self._regions.values():
+            yield f'!{2 + 2 * index} = !{{!"{index}", !0, i64 0}}'
+            yield f"!{3 + 2 * index} = !{{!{2 + 2 * index}, !{2 + 2 * index}, i64 0}}"

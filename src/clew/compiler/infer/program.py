@@ -1,0 +1,173 @@
+"""Type inference for a whole program, as a fixed point.
+
+Each slot starts with what the survey found in it. Walking a procedure (`lower.walk`) reads some slots and widens
+others, and whoever has read a slot is walked again when it widens. The rules that find an operation's type also write
+its code, so when nothing changes any more, the last walk of each procedure has left code that is right for its types.
+
+This ends, since there are only so many shapes: a user's function has one procedure, a library function has one for each
+place that calls it, and each operation of a procedure makes at most a few shapes.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from inspect import CO_GENERATOR
+from types import BuiltinFunctionType, FunctionType, GeneratorType
+from typing import Any
+
+from clew.compiler import parts, shapes
+from clew.compiler.ir import Block, Function, Line
+from clew.compiler.obstacles import Obstacle
+from clew.compiler.read.reader import read
+from clew.compiler.read.survey import Survey
+from clew.compiler.runtime import errors, values
+from clew.compiler.shapes import ITEM, NOTHING, Code, Shape, Slot, Type
+
+LIBRARY = "clew.compiler.library"
+MOST_NESTED_WALKS = 12  # deeper callees wait their turn, to spare Python's stack
+MOST_UNFOLDINGS = 2  # of a library function that calls itself
+
+
+def is_library(code: Code) -> bool:
+    return str(code.names.get("__name__")).startswith(LIBRARY)
+
+
+@dataclass(eq=False, repr=False)
+class Procedure:
+    """One copy of a function, with the types that it is called with."""
+
+    code: Code
+    closure: Shape | None
+    caller: "Procedure | None"  # for the library's
+    lines: tuple[Line, ...]  # the user's line that a library function works for
+    source: Function
+    lowered: Function
+    parameters: dict[str, Slot]
+    result: Slot = field(default_factory=Slot)
+    items: Slot = field(default_factory=Slot)  # that it yields
+    frame: Shape | None = None  # if it is a generator
+    body: Block = field(default_factory=Block)  # where a call, or a generator's first step, begins
+    uses: set[Shape] = field(default_factory=set)
+    globals: set[Slot] = field(default_factory=set)  # that it reads
+    has_effects: bool = False  # it prints, or assigns a global
+
+    @property
+    def is_library(self) -> bool:
+        return is_library(self.code)
+
+
+class Program:
+    def __init__(self, survey: Survey, keywords: tuple[str, ...], walk: Callable[["Program", Procedure], None]) -> None:
+        self.survey, self.roots, self._walk = survey, survey.roots, walk
+        self.keywords = keywords  # of the last arguments
+        code = next(it.value.code for it in survey.shapes if it.family is FunctionType)
+        self.first_lines = (Line(code, code.co_firstlineno),)  # for what belongs to no line
+        self.residents: Type = NOTHING  # see `purity`
+        self.shapes: list[Shape | None] = [None, shapes.none, shapes.unbound, shapes.done, shapes.not_implemented]
+        self.procedures: dict[Any, Procedure] = {}
+        self.obstacles: list[Obstacle] = []
+        self.constants: dict[Any, Any] = {}  # that don't fit in a word, by their field in the roots
+        self.demands: dict[tuple[Any, ...], tuple[Line, ...]] = {}  # see `demands`
+        self.kept: list[Any] = []  # objects whose ids are keys
+        self._made: dict[Any, Shape] = {}
+        self._flags: dict[Any, Slot] = {}
+        self._waiting: dict[Procedure, None] = {}
+        self._walking: list[Procedure] = []
+        self._add_first_shapes()
+
+    def _add_first_shapes(self) -> None:
+        """In the order that the runtime numbers them."""
+        words = self.shape("messages", lambda: parts.builtin_shape(tuple))
+        words.slot(ITEM).type = shapes.STR
+        self.foreign_error = self.shape("foreign", lambda: Shape(values.RECORD, shapes.Opaque, BaseException))
+        self.foreign_error.value, self.foreign_error.fields = "it was raised outside compiled code", list(errors.PARTS)
+        raised = [self.instances_of(cls) for cls in errors.CLASSES]
+        self.keys = self.shape("keys", lambda: parts.builtin_shape(tuple))  # the arguments of a KeyError
+        self.keys.slot(ITEM).type = shapes.STR
+        for shape in raised:
+            shape.slot("args").type = Type({self.keys if shape.cls is KeyError else words})
+        self.raised = Slot(Type({self.foreign_error, *raised}))
+        for shape in self.survey.shapes:
+            is_class_wide = (
+                shape.family in (shapes.Instance, shapes.Member, shapes.Scalar, tuple) and shape.cls is not tuple
+            )
+            key = _identity(shape.value) if shape.kind == values.SINGLETON else shape.cls if is_class_wide else shape
+            self.shape(shape if key in self._made or shape.value is FunctionType else key, lambda it=shape: it)  # type: ignore[misc]
+        self._made |= {
+            _identity(it.value): it for it in (shapes.none, shapes.unbound, shapes.done, shapes.not_implemented)
+        }
+
+    def shape(self, key: Any, make: Callable[[], Shape]) -> Shape:
+        if key not in self._made:
+            shape = self._made[key] = make()
+            shape.number = len(self.shapes)
+            self.shapes.append(shape)
+        return self._made[key]
+
+    def singleton(self, value: Any, family: type = shapes.Static) -> Shape:
+        return self.shape(_identity(value), lambda: Shape(values.SINGLETON, family, type(value), value))
+
+    def instances_of(self, cls: type) -> Shape:
+        """All instances of one of the user's classes have one shape."""
+        fields = list(errors.PARTS) if issubclass(cls, BaseException) else []
+        return self.shape(cls, lambda: Shape(values.RECORD, shapes.Instance, cls, fields=fields))
+
+    def flag(self, key: Any) -> Slot:
+        """A slot for a fact about the whole program."""
+        return self._flags.setdefault(key, Slot())
+
+    def widen(self, slot: Slot, more: Type) -> None:
+        if not more <= slot.type:
+            slot.type |= more
+            self._waiting.update(slot.readers)
+
+    def procedure(
+        self, code: Code, closure: Shape | None, caller: Procedure | None, place: Any, lines: Any
+    ) -> Procedure:
+        key: Any = closure
+        if is_library(code):
+            key = (id(code.code), closure, caller, place)
+            same = [it for it in _callers(caller) if it.code.code is code.code and it.closure is closure]
+            if len(same) >= MOST_UNFOLDINGS + 1:
+                return same[0]
+        else:
+            caller = None
+        if key not in self.procedures:
+            source = read(code.code)
+            names = source.parameters[: len(source.parameters) - len(code.code.co_freevars)]
+            lowered = Function(code.code.co_name, (), Block())
+            procedure = Procedure(code, closure, caller, lines, source, lowered, {name: Slot() for name in names})
+            if code.code.co_flags & CO_GENERATOR:
+                frame = Shape(values.RECORD, GeneratorType, GeneratorType, procedure, lines=lines, fields=["<state>"])
+                procedure.frame = self.shape(procedure, lambda: frame)
+            self.procedures[key] = procedure
+            self._waiting[procedure] = None
+        return self.procedures[key]
+
+    def bring_up_to_date(self, procedure: Procedure) -> None:
+        """Walking a callee at once saves walking its caller again for each call."""
+        if procedure not in self._walking and len(self._walking) < MOST_NESTED_WALKS:
+            while procedure in self._waiting:
+                del self._waiting[procedure]
+                self._walking.append(procedure)
+                self._walk(self, procedure)
+                self._walking.pop()
+
+    @property
+    def is_unsettled(self) -> bool:
+        return bool(self._waiting)
+
+    def solve(self) -> None:
+        while self._waiting:
+            self.bring_up_to_date(next(reversed(self._waiting)))
+
+    def contents(self, shape: Shape) -> Type:
+        return NOTHING.union(*(slot.type for slot in shape.slots.values()))
+
+
+def _identity(value: Any) -> Any:
+    """A class's built-in method, such as `dict.fromkeys`, is a new object at each access."""
+    return (value,) if type(value) is BuiltinFunctionType else id(value)
+
+
+def _callers(procedure: Procedure | None) -> list[Procedure]:
+    return [procedure, *_callers(procedure.caller)] if procedure else []

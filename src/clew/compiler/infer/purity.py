@@ -1,0 +1,60 @@
+"""Finds the cached functions whose tables may stay in compiled code. See `memos`."""
+
+from collections.abc import Mapping
+from types import CellType
+
+import numpy as np
+
+from clew.compiler import flow, parts, shapes
+from clew.compiler.infer.program import Procedure, Program
+from clew.compiler.ir import Function, Line
+from clew.compiler.memos import Memo
+from clew.compiler.obstacles import Obstacle
+from clew.compiler.read.classes import CACHED
+from clew.compiler.runtime import values
+from clew.compiler.shapes import Shape
+
+
+def choose_residents(
+    program: Program, called: Mapping[Function, Procedure], callees: Mapping[Function, list[Function]]
+) -> None:
+    for cached in (it for it in program.survey.shapes if it.cls is CACHED):
+        bodies = [function for function, it in called.items() if it.closure in cached.slot("function").type]
+        inside = [called[it] for it in flow.reachable(bodies, callees.__getitem__)]
+        tables = cached.slot("table").type
+        contents = flow.reachable(tables, program.contents)
+        is_pure = not any(
+            it.has_effects or any(slot.is_written for slot in it.globals) or any(map(_may_change, it.uses))
+            for it in inside
+        )
+        if is_pure and all(
+            it.kind in _CONSTANT or it.family in (tuple, frozenset) or it.cls is Memo for it in contents
+        ):
+            program.residents |= tables
+        elif bodies and cached.slot("maxsize").type != _UNBOUNDED and any(_has_effects(it) for it in inside):
+            code = called[bodies[0]].code.code
+            cause = "this function has effects, so it matters what lru_cache holds, and compiled code can't reach a bounded cache"
+            program.obstacles.append(
+                Obstacle(Line(code, code.co_firstlineno), cause, "use functools.cache, or lru_cache(maxsize=None)")
+            )
+
+
+def _may_change(shape: Shape) -> bool:
+    """Between one call and the next."""
+    if shape.cls is CellType:
+        return shape.is_given and shape.slot("contents").is_written
+    return (
+        shape.is_given
+        and (not parts.is_frozen(shape) or shape.family is np.ndarray)
+        and shape.cls not in (CACHED, Memo)
+    )
+
+
+def _has_effects(procedure: Procedure) -> bool:
+    return procedure.has_effects or any(
+        _may_change(it) and any(slot.is_written for slot in it.slots.values()) for it in procedure.uses
+    )
+
+
+_CONSTANT = (values.SMALL, values.BIG, values.BOOL, values.FLOAT, values.STR, values.SINGLETON, values.BOXED)
+_UNBOUNDED = shapes.NONE

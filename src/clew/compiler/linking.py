@@ -1,0 +1,129 @@
+"""Joins a compiled program to the objects of this process, through the records that `runtime.protocol` defines."""
+
+import weakref
+from array import array
+from functools import partial
+from types import MethodType
+from typing import Any
+
+from clew.compiler import parts, shapes, tracebacks
+from clew.compiler.description import Admits, Layout
+from clew.compiler.heaps import own_heap
+from clew.compiler.loading import Compiled
+from clew.compiler.memos import Memo
+from clew.compiler.parts import Call, Parts
+from clew.compiler.read import classes
+from clew.compiler.read.survey import Survey
+from clew.compiler.read.syntax import UNBOUND
+from clew.compiler.runtime import errors, protocol, values
+
+
+class Linked:
+    def __init__(self, compiled: Compiled, survey: Survey, digest: str) -> None:
+        (self._code, self.description), self.digest = compiled, digest
+        self.is_lazy = "resume" in self.description.entries
+        self._bindings = [survey.bindings[key] for key in survey.roots.fields if key in survey.bindings]
+        self._getters = [(it.namespace.get, it.name) for it in self._bindings]
+        self._first_binding = sum(type(it) is int for it in survey.roots.fields)
+        first_constant = self._first_binding + len(self._bindings)
+        roots = self.description.layouts[self.description.roots]
+        self._constants = [
+            self.description.constants.get(it, UNBOUND) for it in range(first_constant, len(roots.slots))
+        ]
+        self._class_names = [(vars(it).keys(), set(vars(it))) for it in survey.classes]
+        self._kept: list[Any] = []
+        self._lay_out()
+
+    # The roots
+
+    def _read_roots(self, call: Call) -> Parts | None:
+        for names, before in self._class_names:
+            if names != before and names - {"__slotnames__", "__annotations__"} != before - {
+                "__slotnames__",
+                "__annotations__",
+            }:
+                return None
+        return (*call, *[get(name, UNBOUND) for get, name in self._getters], *self._constants)
+
+    def _write_roots(self, call: Call, fields: Parts) -> Parts | None:
+        for index in self.description.written:
+            place, value = index - self._first_binding, fields[index]
+            if place >= len(self._bindings):
+                call.result = None if value is UNBOUND else value
+            elif value is not UNBOUND:
+                owner, name = self._bindings[place]
+                (owner.__setitem__ if isinstance(owner, dict) else partial(setattr, owner))(name, value)
+        return self._read_roots(call)
+
+    def _resident(self, memo: Memo) -> Parts:
+        """The pin of its table for this program, on the heap of this thread."""
+        heap = own_heap()
+        if (self, heap) not in memo.residents:
+            pin = heap.new_pin()
+            memo.residents[self, heap] = pin, partial(heap.pins.__setitem__, pin, 0)
+            weakref.finalize(memo, heap.free_pin, pin)
+        return (memo.residents[self, heap][0],)
+
+    # The records
+
+    def _keep(self, item: Any) -> int:
+        self._kept.append(item)
+        return id(item)
+
+    def _lay_out(self) -> None:
+        layouts, words = self.description.layouts, array("Q")
+        first_shape = 8
+        words.frombytes(bytes(8 * (first_shape + protocol.SHAPE_WORDS * (max(layouts) + 1))))
+        links: list[int] = []  # the words that hold an index, and must come to hold an address
+        offsets: dict[Admits, int] = {}
+
+        def link(index: int, target: int) -> None:
+            words[index] = target
+            links.append(index)
+
+        def slot(admits: Admits) -> int:
+            if admits not in offsets:
+                offsets[admits] = len(words)
+                words.extend((admits.scalars, len(admits.choices), *admits.choices))
+            return offsets[admits]
+
+        for number, layout in layouts.items():
+            start, slots = first_shape + protocol.SHAPE_WORDS * number, [slot(it) for it in layout.slots]
+            objects = map(self._keep, (_host_class(layout.shape), *self._functions(layout)))
+            host, read, make, fill = objects
+            words[start : start + 7] = array("Q", (layout.header, host, layout.traits, read, make, fill, len(slots)))
+            link(start + 7, len(words))
+            for target in slots:
+                words.append(0)
+                link(len(words) - 1, target)
+        link(0, first_shape)
+        link(1, slot(Admits(0, (self.description.roots,))))
+        entries = (self._code.find(it) if it in self.description.entries else 0 for it in ("main", "resume", "hook"))
+        words[2:6] = array("Q", (*entries, self._keep(errors.CLASSES)))
+        self._words, self.address = words, words.buffer_info()[0]
+        for index in links:
+            words[index] = self.address + 8 * words[index]
+
+    def _functions(self, layout: Layout) -> tuple[Any, Any, Any]:
+        shape = layout.shape
+        if shape.kind == values.SINGLETON or shape.cls in (list, tuple):
+            return None, None, None
+        if shape.family is shapes.Roots:
+            return self._read_roots, None, self._write_roots
+        if issubclass(shape.cls, BaseException) and shape.fields:
+            return (
+                lambda _: None,
+                parts.maker(shape),
+                partial(tracebacks.fill_error, shape.fields, self.description.places),
+            )
+        if shape.family is shapes.Opaque:
+            return parts.reader(shape), lambda _: object(), None
+        read = self._resident if layout.traits & protocol.RESIDENT else parts.reader(shape)
+        return read, parts.maker(shape), None if parts.is_frozen(shape) else parts.filler(shape)
+
+
+def _host_class(shape: shapes.Shape) -> Any:
+    """What `clew.fast` returns is a function, whatever it stands for."""
+    if shape.kind == values.SINGLETON or shape.cls is classes.CACHED:
+        return shape.value
+    return shape.value[0] if shape.family is MethodType and shape.value else shape.cls

@@ -1,0 +1,96 @@
+"""Gets machine code, from the cache or from the compiler, and lays out the tables that it needs."""
+
+import base64
+import ctypes
+import hashlib
+import os
+import pickle
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from types import CodeType
+from typing import Any, NamedTuple
+
+import llvmlite
+import numpy as np
+
+from clew.compiler import description
+from clew.compiler.description import Description
+from clew.compiler.obstacles import Obstacle
+from clew.compiler.read.fingerprint import Fingerprint
+from clew.compiler.read.survey import Survey
+from clew.native import cache as disk
+from clew.native import machine
+
+ENTER = "clew.bridge.enter"
+
+
+@cache
+def _compiler_version() -> str:
+    digest = hashlib.sha256(ascii((sys.version, llvmlite.__version__, np.__version__)).encode())
+    for folder, folders, files in os.walk(Path(__file__).parent):
+        folders[:] = sorted(set(folders) - {"__pycache__"})
+        for name in sorted(it for it in files if it.endswith(".py")):
+            with open(os.path.join(folder, name), "rb") as file:
+                digest.update(file.read())
+    return digest.hexdigest()
+
+
+def fingerprint(survey: Survey, keywords: tuple[str, ...]) -> Fingerprint:
+    return Fingerprint(survey, keywords, _compiler_version(), machine.cpu())
+
+
+class Runtime(NamedTuple):
+    code: machine.Loaded
+    behaviour: list[list[str]]
+    enter: Callable[..., Any]
+
+
+@cache
+def runtime() -> Runtime:
+    key = hashlib.sha256(ascii(("runtime", _compiler_version(), machine.cpu())).encode()).hexdigest()
+    entry = disk.load(key)
+    if entry is None:
+        from clew.compiler.emit.objects import compile_runtime
+
+        code, symbols, behaviour = compile_runtime()
+        disk.save(key, entry := disk.Entry(code, {"symbols": symbols, "behaviour": list(behaviour)}))
+    loaded = machine.Loaded(entry.code, ENTER)
+    loaded.share(entry.notes["symbols"])
+    word, item = ctypes.c_int64, ctypes.py_object
+    return Runtime(
+        loaded, entry.notes["behaviour"], ctypes.PYFUNCTYPE(item, word, word, item, item, word)(loaded.address)
+    )
+
+
+class Compiled(NamedTuple):
+    code: machine.Loaded
+    description: Description
+
+
+def load(survey: Survey, keywords: tuple[str, ...], identity: Fingerprint) -> Compiled | list[Obstacle]:
+    if entry := disk.load(identity.digest):
+        code, described = entry.code, description.load(base64.b64decode(entry.notes["description"]), identity.objects)
+    else:
+        from clew.compiler import pipeline
+
+        with pipeline.room_to_work():
+            analysis = pipeline.analyse(survey, keywords)
+            if analysis.program.obstacles:
+                return analysis.program.obstacles
+            code, described = pipeline.compile_program(analysis, pipeline.Behaviour(*runtime().behaviour))
+        with suppress(pickle.PicklingError):  # then it names an object that only this process has
+            notes = {"description": base64.b64encode(description.dump(described, identity.objects)).decode()}
+            disk.save(identity.digest, disk.Entry(code, notes))
+    runtime()
+    return Compiled(machine.Loaded(code, "main"), described)
+
+
+def recursing_in(call: Sequence[Any], keywords: tuple[str, ...]) -> list[CodeType]:
+    """The functions whose calls are nodes, as far as the compiler can follow them."""
+    from clew.compiler import pipeline
+
+    with pipeline.room_to_work():
+        return [it.code.code for it in pipeline.analyse(Survey(call[0], call[1:]), keywords).recursing]

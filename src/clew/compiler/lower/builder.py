@@ -1,0 +1,333 @@
+"""What a rule writes its code with. Each method both emits word operations and keeps track of types."""
+
+import enum
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, replace
+from functools import reduce
+from types import FunctionType
+from typing import Any, NoReturn
+
+from clew.compiler import parts, shapes
+from clew.compiler.infer.program import Procedure, Program
+from clew.compiler.ir import Block, Constant, Line, Op, Operand
+from clew.compiler.lower import words
+from clew.compiler.lower.routines import STATE
+from clew.compiler.runtime import errors, primitives, python, values
+from clew.compiler.runtime.primitives import Field, Instruction
+from clew.compiler.runtime.state import FIELDS
+from clew.compiler.shapes import ITEM, NOTHING, Shape, Slot, Type
+
+DEPTH, CLOSURE = "$depth", "$closure"
+VARIABLE: Any = object()  # as the constant of a value that is not one
+
+
+class Unreachable(Exception):
+    """No value gets this far: the code before it always raises, or its types are still empty."""
+
+
+@dataclass(slots=True)
+class Value:
+    word: Operand
+    type: Type
+    constant: Any = VARIABLE
+    bit: Operand | None = None  # a bool as 0 or 1
+    narrows: tuple[Operand, Type, Type] | None = None  # a register, its type if this is true, and if it is false
+
+    @property
+    def shape(self) -> Shape:
+        """Any one of its shapes, for what they have in common."""
+        return min(self.type, key=lambda it: it.number)
+
+    def within(self, shapes: Iterable[Shape]) -> "Value":
+        return replace(self, type=self.type.intersection(shapes))
+
+
+def group(shape: Shape) -> Hashable:
+    """Shapes of one group need no test to tell them apart, since the same code serves them all."""
+    return shape if shape.kind in (values.RECORD, values.SINGLETON, values.BOXED, values.RANGE) else shape.cls
+
+
+class Builder:
+    def __init__(self, program: Program, procedure: Procedure) -> None:
+        self.program, self.procedure = program, procedure
+        self.block = Block()
+        self.place: Any = None  # the operation that is being lowered
+        self.lines: tuple[Line, ...] = ()  # for a traceback, so none in the library
+        self._count = 0
+
+    # Words
+
+    def register(self) -> str:
+        self._count += 1
+        return f"${self._count}"
+
+    def emit(self, name: str, *args: Operand, detail: Any = None) -> str:
+        target = self.register()
+        self.block.ops.append(Op(name, (target,), args, detail, (), self.lines))
+        return target
+
+    def do(self, name: str, *args: Operand, detail: Any = None, exits: tuple[Block, ...] = ()) -> None:
+        self.block.ops.append(Op(name, (), args, detail, exits, self.lines))
+
+    def copy(self, target: str, word: Operand) -> None:
+        self.block.ops.append(Op("copy", (target,), (word,)))
+
+    def run(self, routine: Any, *args: "Operand | Value") -> str:
+        """A function of the runtime, an instruction, or the load of a field."""
+        name = "instruction" if isinstance(routine, Instruction) else "load" if isinstance(routine, Field) else "call"
+        return self.emit(name, *(it.word if isinstance(it, Value) else it for it in args), detail=routine)
+
+    def negate(self, bit: Operand) -> Operand:
+        return int(not bit) if isinstance(bit, int) else self.run(primitives.same, bit, 0)
+
+    # Values
+
+    def value(self, word: Operand, found: Type) -> Value:
+        if not found:
+            raise Unreachable
+        if len(found) == 1 and (only := next(iter(found))).kind in (values.SINGLETON, values.BOOL):
+            return Value(only.word, found, only.value, int(only.value) if only.cls is bool else None)
+        return Value(word, found)
+
+    def only(self, shape: Shape, word: Operand = 0) -> Value:
+        return self.value(word, Type({shape}))
+
+    @property
+    def none(self) -> Value:
+        return self.only(shapes.none)
+
+    def boolean(self, bit: Operand) -> Value:
+        if isinstance(bit, int):
+            return self.only(shapes.true if bit else shapes.false)
+        return Value(self.run(primitives.select, bit, values.TRUE, values.FALSE), shapes.BOOL, bit=bit)
+
+    def small(self, number: Operand) -> Value:
+        if isinstance(number, int):
+            return self.constant(number)
+        return Value(self.run(primitives.double, number), shapes.SMALL)
+
+    def constant(self, value: Any) -> Value:
+        if isinstance(value, enum.Enum) and isinstance(value, int | str):
+            return self.box(type(value), shapes.Member, self.constant(value._value_))
+        found, word = self._type_of(value), words.immediate(value)
+        if word is None and next(iter(found)).kind != values.SINGLETON:
+            key = "constant", id(value) if type(value) not in (int, str) else value
+            self.program.constants[key] = value
+            slot = self.program.roots.slot(key)
+            slot.type, slot.given = found, tuple(found)
+            word = self.root(key).word
+        return replace(self.value(word or 0, found), constant=value)
+
+    def _type_of(self, value: Any) -> Type:
+        if shape := shapes.scalar_shape(value):
+            return Type({shape})
+        if type(value) not in (tuple, frozenset):
+            return Type(
+                {self.program.singleton(value, shapes.Member if isinstance(value, enum.Enum) else shapes.Static)}
+            )
+        length = len(value) if type(value) is tuple and len(value) <= 8 else None
+        self.program.kept.append(value)
+        shape = self.program.shape(("constant", id(value)), lambda: parts.builtin_shape(type(value), length))
+        if not shape.slots:
+            shape.is_given = True
+            for index, item in enumerate(value):
+                slot = shape.slot(ITEM if length is None else index)
+                if type(item) in (tuple, frozenset) and length is None:
+                    slot.type |= self._type_of_all([it for it in value if type(it) is type(item)], shape)
+                else:
+                    slot.type |= self._type_of(item)
+                slot.given = tuple(shapes.in_order(slot.type))
+        return Type({shape})
+
+    def _type_of_all(self, containers: list[Any], parent: Shape) -> Type:
+        """One shape for them all, since a slot tells only classes apart."""
+        cls = type(containers[0])
+        shape = self.program.shape(("constants", parent, cls), lambda: parts.builtin_shape(cls))
+        if not shape.is_given:
+            shape.is_given, slot, items = True, shape.slot(ITEM), [it for each in containers for it in each]
+            for kind in {type(it) for it in items} & {tuple, frozenset}:
+                slot.type |= self._type_of_all([it for it in items if type(it) is kind], shape)
+            slot.type = slot.type.union(*(self._type_of(it) for it in items if type(it) not in (tuple, frozenset)))
+            slot.given = tuple(shapes.in_order(slot.type))
+        return Type({shape})
+
+    # Slots and shapes
+
+    def read(self, slot: Slot) -> Type:
+        slot.readers[self.procedure] = None
+        return slot.type
+
+    def held(self, value: Value, key: Any = ITEM) -> Type:
+        """What this slot may hold, over all the value's shapes. A tuple's items are in all of its slots."""
+        found = NOTHING
+        for shape in value.type:
+            is_record = shape.kind == values.TUPLE and shape.value is not None
+            for each in range(shape.value) if is_record and key == ITEM else [key]:
+                found |= self.read(shape.slot(each))
+        return found
+
+    def flow(self, more: Type, value: Value, key: Any = ITEM) -> None:
+        for shape in value.type:
+            shape.slot(key).is_written = True
+            self.program.widen(shape.slot(key), more)
+
+    @property
+    def user_lines(self) -> tuple[Line, ...]:
+        return self.lines or self.procedure.lines
+
+    def site(self, tag: Hashable, make: Callable[[], Shape]) -> Shape:
+        """The shape of what this operation makes."""
+        shape = self.program.shape((self.procedure, self.place, tag), make)
+        shape.lines = self.user_lines
+        return shape
+
+    def builtin(self, cls: type, value: Any = None) -> Shape:
+        return self.site((cls, value), lambda: parts.builtin_shape(cls, value))
+
+    def make(self, cls: type, routine: Any, *args: "Operand | Value", items: Type = NOTHING) -> Value:
+        """A container, from a function of the runtime that takes its header first."""
+        shape = self.builtin(cls)
+        result = self.only(shape, self.run(routine, words.header(shape), *args))
+        self.flow(items, result)
+        return result
+
+    def demand(self, *what: Hashable) -> None:
+        self.program.demands.setdefault(what, self.user_lines)
+
+    # Records
+
+    def record(self, shape: Shape, fields: dict[Any, Value]) -> Value:
+        for key, value in fields.items():
+            self.program.widen(shape.slot(key), value.type)
+            shape.index(key)
+        given = (fields[key].word if key in fields else values.UNBOUND for key in shape.fields)
+        return self.only(shape, self.emit("new", *given, detail=shape))
+
+    def tuple(self, items: Iterable[Value]) -> Value:
+        fields = dict(enumerate(items))
+        return self.record(self.builtin(tuple, len(fields)), fields)
+
+    def box(self, cls: type, family: type, inner: Value) -> Value:
+        return self.record(self.program.shape(cls, lambda: Shape(values.BOXED, family, cls)), {0: inner})
+
+    def get_word(self, record: Value, key: Any) -> str:
+        shape = record.shape
+        return self.emit("get", record.word, detail=(shape.index(key), f"{shape.number} {key}"))
+
+    def set_word(self, record: Value, key: Any, word: Operand) -> None:
+        shape = record.shape
+        self.do("set", record.word, word, detail=(shape.index(key), f"{shape.number} {key}"))
+
+    def get(self, record: Value, key: Any) -> Value:
+        found = self.read(record.shape.slot(key))
+        return self.value(self.get_word(record, key) if found else 0, found)
+
+    def set(self, record: Value, key: Any, value: Value) -> None:
+        self.flow(value.type, record, key)
+        self.set_word(record, key, value.word)
+        self.do("touch", record.word, detail=record.shape)
+
+    @property
+    def roots(self) -> Value:
+        return self.only(self.program.roots, self.run(FIELDS["roots"], STATE))
+
+    def root(self, key: Any) -> Value:
+        return self.get(self.roots, key)
+
+    # Control
+
+    def new_block(self) -> Block:
+        return Block(handler=self.block.handler)
+
+    def either(self, bit: Operand, then: Callable[[], Value], otherwise: Callable[[], Value]) -> Value:
+        if isinstance(bit, int):
+            return then() if bit else otherwise()
+        arms, join, target = (self.new_block(), self.new_block()), self.new_block(), self.register()
+        self.do("branch", bit, exits=arms)
+        results: list[tuple[Block, Value]] = []
+        for block, arm in zip(arms, (then, otherwise), strict=True):
+            self.block = block
+            try:
+                value = arm()
+                results.append((self.block, value))
+            except Unreachable:
+                self.dead_end()
+        if len(results) == 1:  # so that the value keeps its one register
+            self.block, value = results[0]
+            return value
+        for self.block, value in results:
+            self.copy(target, value.word)
+            self.do("jump", exits=(join,))
+        self.block = join
+        return self.value(target, NOTHING.union(*(value.type for _, value in results)))
+
+    def unless(self, bit: Operand, otherwise: Callable[[], object]) -> None:
+        """Go on if the bit is set. The other way must raise."""
+
+        def fail() -> NoReturn:
+            otherwise()
+            raise Unreachable
+
+        self.either(bit, lambda: self.none, fail)
+
+    def dead_end(self) -> None:
+        last = self.block.ops[-1] if self.block.ops else None
+        if not (
+            last and last.detail in (errors.fail, errors.fail_with, errors.start, errors.start_again, python.abandon)
+        ):
+            self.run(python.impossible)
+        self.do("unreachable")
+
+    def fail(self, cls: type[BaseException], message: str) -> NoReturn:
+        number = self.program.instances_of(cls).number
+        if message.isascii():
+            self.run(errors.fail, number, Constant(message))
+        else:
+            self.run(errors.fail_with, number, self.constant(message))
+        raise Unreachable
+
+    def abandon(self, why: str) -> NoReturn:
+        self.run(python.abandon, Constant(why))
+        raise Unreachable
+
+    def split(
+        self, value: Value, chosen: Iterable[Shape], then: Callable[[Value], Value], otherwise: Callable[[Value], Value]
+    ) -> Value:
+        inside = value.type.intersection(chosen)
+        if inside in (value.type, NOTHING):
+            return (then if inside else otherwise)(value)
+        return self.either(
+            self.test(value, inside),
+            lambda: then(self.value(value.word, inside)),
+            lambda: otherwise(self.value(value.word, value.type - inside)),
+        )
+
+    def each(self, value: Value, rule: Callable[[Value], Value], key: Callable[[Shape], Hashable] = group) -> Value:
+        """Apply the rule to each group of the value's shapes, behind a test."""
+        first = key(value.shape)
+        return self.split(
+            value, [it for it in value.type if key(it) == first], rule, lambda rest: self.each(rest, rule, key)
+        )
+
+    def test(self, value: Value, chosen: Type) -> Operand:
+        """Whether the value has one of these shapes."""
+        others = value.type - chosen
+        if not others or others == value.type:
+            return int(not others)
+        tests, opposite = words.tests(chosen, others), words.tests(others, chosen)
+        inverted = sum(it.cost for it in opposite) < sum(it.cost for it in tests)
+        found: dict[Any, Operand] = {None: value.word}
+        bits: list[Operand] = []
+        for test in opposite if inverted else tests:
+            if test.routine not in found:
+                found[test.routine] = self.run(test.routine, value)
+            bits.append(self.run(primitives.same, found[test.routine], test.expected))
+        bit = reduce(lambda left, right: self.run(primitives.either, left, right), bits)
+        return self.negate(bit) if inverted else bit
+
+    def call_procedure(self, procedure: Procedure, *args: Operand) -> str:
+        return self.emit("call", DEPTH, *args, detail=procedure.lowered)
+
+
+def is_library_function(value: Any) -> bool:
+    return type(value) is FunctionType and value.__module__.startswith("clew.compiler.library")

@@ -1,0 +1,126 @@
+"""What becomes of an operation that has no row: the TypeError that Python would raise, or else an obstacle."""
+
+import operator
+import warnings
+from collections.abc import Mapping, Sequence
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+from clew.compiler import shapes
+from clew.compiler.lower.builder import Builder, Value
+from clew.compiler.obstacles import Unsupported
+from clew.compiler.read.syntax import UNBOUND
+from clew.compiler.runtime import values
+from clew.compiler.runtime.wording import message_of as message_of
+from clew.compiler.shapes import Shape
+
+OUTSIDE = "do this before or after the call, in a function that is not compiled, and pass the result in as plain data"
+_FIXES = {
+    "random": "draw the numbers or shuffle the options before the call, and pass them in as a list",
+    "time": "take the time outside the function; clew.run(function, *args, time=seconds) sets a deadline",
+    "numpy": "make the array outside the function and pass it in; inside, use lists, or index it one element at a time",
+    "builtins.id": "use the object itself as the key, or give it a number of its own",
+    "builtins.input": "read the input before the call, and pass it in",
+    "builtins.open": "read or write the file outside the function",
+    "sys.setrecursionlimit": "set the limit before the call; compiled code obeys it",
+}
+_SAMPLES: dict[type, Any] = {
+    int: 1,
+    float: 1.5,
+    bool: True,
+    str: "a",
+    range: range(1),
+    slice: slice(1),
+    FunctionType: lambda *_: 1,
+}
+
+
+def name_of(function: Any) -> str:
+    owner = getattr(function, "__self__", None)
+    module = getattr(function, "__module__", None) or (type(owner).__module__ if owner is not None else "builtins")
+    name = getattr(function, "__qualname__", None) or getattr(function, "__name__", None) or type(function).__name__
+    return f"{'numpy' if isinstance(function, np.ufunc) else module.lstrip('_')}.{name}"
+
+
+def fix_for(name: str) -> str:
+    return _FIXES.get(name) or _FIXES.get(name.partition(".")[0], OUTSIDE)
+
+
+def unknown_function(function: Any) -> Unsupported:
+    name = name_of(function)
+    return Unsupported(f"{name.removeprefix('builtins.')} is not in the language", fix_for(name))
+
+
+def opaque(shape: Shape) -> Unsupported:
+    return Unsupported(f"this uses an object that can't be compiled, since {shape.value}", fix_for(name_of(shape.cls)))
+
+
+def unknown_use(function: Any, args: Sequence[Value], keywords: Mapping[str, Value]) -> Unsupported:
+    for shape in (it.shape for it in args):
+        if shape.family is shapes.Opaque:
+            return opaque(shape)
+    given = ", ".join([*(it.shape.cls.__name__ for it in args), *(f"{name}=" for name in keywords)])
+    name = name_of(function).removeprefix("builtins.").rpartition("syntax.")[2]
+    is_numpy = any(it.shape.family in (np.ndarray, shapes.Scalar) for it in args)
+    return Unsupported(f"{name}({given}) is not in the language", _FIXES["numpy"] if is_numpy else OUTSIDE)
+
+
+def spread_unknown(b: Builder, args: Sequence[Value]) -> Value:
+    """The call may have filled its first argument, and the code that reads that must be looked at too."""
+    for shape in args[0].type if args else ():
+        if shape.kind in (values.LIST, values.DEQUE, values.DICT, values.SET):
+            for key in (shapes.ITEM, shapes.VALUE):
+                b.program.widen(shape.slot(key), shapes.UNKNOWN)
+    return Value(0, shapes.UNKNOWN)
+
+
+def sample(shape: Shape) -> Any:
+    """An object that has the shape's class as far as a TypeError can tell, and runs none of the user's code."""
+    if shape.kind == values.SINGLETON:
+        return (
+            shape.value
+            if shape.cls.__module__ == "builtins" and not isinstance(shape.value, type)
+            else _stand_in(shape)
+        )
+    if shape.cls in _SAMPLES:
+        return _SAMPLES[shape.cls]
+    if shape.family is shapes.Scalar:
+        return shape.cls(1)
+    if shape.kind in (values.TUPLE, values.LIST, values.DEQUE, values.DICT, values.SET):
+        return (
+            shape.cls() if shape.family is not tuple or shape.cls is tuple else type(shape.cls.__name__, (tuple,), {})()
+        )
+    if shape.cls.__name__ == "generator":
+        return (it for it in ())
+    return _stand_in(shape) if shape.family is shapes.Instance else UNBOUND
+
+
+def _stand_in(shape: Shape) -> Any:
+    """Only a class with no operators of its own has one."""
+    ordinary = {*dir(object), "__dict__", "__weakref__", "__post_init__", "__replace__", "__copy__", "__deepcopy__"}
+    methods = {name for name in dir(shape.cls) if name.startswith("__") and callable(getattr(shape.cls, name, None))}
+    return type(shape.cls.__name__, (), {})() if methods <= ordinary else UNBOUND
+
+
+def _python_error(function: Any, args: Sequence[Value], keywords: Mapping[str, Value]) -> Exception | None:
+    samples = [sample(it.shape) for it in (*args, *keywords.values())]
+    if any(it is UNBOUND for it in samples):
+        return None
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            function(*samples[: len(args)], **dict(zip(keywords, samples[len(args) :], strict=True)))
+        except Exception as error:
+            return error
+    return None
+
+
+def raise_if_python_does(b: Builder, function: Any, args: Sequence[Value], keywords: Mapping[str, Value]) -> None:
+    if type(error := _python_error(function, args, keywords)) is TypeError:
+        b.fail(TypeError, str(error))
+
+
+def takes_plain(function: Any, plain: Sequence[Value], keywords: Mapping[str, Value]) -> bool:
+    """NumPy has meanings of its own for operators that Python refuses."""
+    return function is operator.getitem or type(_python_error(function, plain, keywords)) is not TypeError

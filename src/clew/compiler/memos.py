@@ -1,0 +1,59 @@
+"""The table behind a function with `functools.cache` or `lru_cache`, as compiled code sees it.
+
+The table of an unbounded cache is a dict, which is copied in and written back like any other. But if the function is
+pure, nothing can tell who holds a result. Then compiled code keeps a table of its own from call to call, and copies nothing.
+"""
+
+import gc
+from collections.abc import Callable
+from typing import Any
+
+FIELDS = ("function", "table", "maxsize", "typed", "hits", "misses", "size", "clears")
+
+
+class Memo:
+    """There is one for each cached function. It adds the work of compiled code to `cache_info` and `cache_clear`."""
+
+    def __init__(self, cached: Any) -> None:
+        self._info, self._clear = cached.cache_info, cached.cache_clear
+        self.is_bounded = self._info().maxsize is not None
+        # Python's table for a bounded cache is a linked list, which is out of reach.
+        self.table: dict[Any, Any] = {}
+        if not self.is_bounded:
+            self.table = next(it for it in gc.get_referents(cached) if type(it) is dict and it is not vars(cached))
+        self.hits = self.misses = self.size = 0
+        self.residents: dict[Any, tuple[int, Callable[[], None]]] = {}  # for each, its pin and how to empty it
+        cached.cache_info, cached.cache_clear, cached._clew_memo = self.info, self.clear, (self, id(cached))
+
+    @classmethod
+    def of(cls, cached: Any) -> "Memo":
+        memo, owner = vars(cached).get("_clew_memo", (None, 0))
+        return memo if memo and owner == id(cached) else cls(cached)
+
+    def info(self) -> Any:
+        own = self._info()
+        size = max(self.size, own.currsize)
+        return own._replace(hits=own.hits + self.hits, misses=own.misses + self.misses, currsize=size)
+
+    def clear(self) -> None:
+        self._clear()
+        self.table.clear()
+        self.hits = self.misses = self.size = 0
+        for _, empty in self.residents.values():
+            empty()
+
+    @property
+    def is_out_of_reach(self) -> bool:
+        return self.is_bounded and self._info().currsize > 0
+
+
+def read(cached: Any) -> tuple[Any, ...]:
+    memo, settings = Memo.of(cached), cached.cache_parameters()
+    return cached.__wrapped__, memo, settings["maxsize"], settings["typed"], memo.hits, memo.misses, memo.size, 0
+
+
+def write(cached: Any, fields: tuple[Any, ...]) -> None:
+    memo = Memo.of(cached)
+    if fields[7]:
+        memo._clear()
+    memo.hits, memo.misses, memo.size = fields[4:7]

@@ -1,0 +1,33 @@
+"""What keeps a function from being compiled."""
+
+import linecache
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from clew.compiler.ir import Line
+from clew.errors import CompileError
+
+
+class Obstacle(NamedTuple):
+    line: Line
+    cause: str
+    fix: str
+
+    def __str__(self) -> str:
+        file, number = self.line.code.co_filename, self.line.number
+        source = linecache.getline(file, number).strip()
+        quoted = f"\n      {source}" if source else ""
+        return f"  {file}, line {number}: {self.cause}{quoted}\n    Fix: {self.fix}"
+
+
+class Unsupported(Exception):
+    """Raised by a rule that can't compile its operation. The stage that called the rule adds the line."""
+
+    def __init__(self, cause: str, fix: str) -> None:
+        super().__init__(cause, fix)
+        self.cause, self.fix = cause, fix
+
+
+def refusal(name: str, obstacles: Iterable[Obstacle]) -> CompileError:
+    ordered = sorted(set(obstacles), key=lambda it: (it.line.code.co_filename, it.line.number, it.cause))
+    return CompileError("\n".join([f"{name} can't be compiled:", *map(str, ordered)]))

@@ -1,0 +1,334 @@
+"""Attributes and methods. A class's own are looked up when compiling; the survey has made sure that they stay put."""
+
+import enum
+from collections import defaultdict, deque
+from collections.abc import Sequence
+from types import FunctionType, MemberDescriptorType, MethodType, ModuleType
+from typing import Any, NoReturn
+
+from clew.compiler import parts, shapes
+from clew.compiler.infer.program import LIBRARY
+from clew.compiler.lower import calls, mistakes
+from clew.compiler.lower.builder import Builder, Value
+from clew.compiler.lower.calls import Keywords
+from clew.compiler.memos import Memo
+from clew.compiler.obstacles import Unsupported
+from clew.compiler.ops import table
+from clew.compiler.ops.table import ANY, rule
+from clew.compiler.read import classes
+from clew.compiler.read.syntax import UNBOUND
+from clew.compiler.runtime import lists, primitives, tables, values
+from clew.compiler.shapes import EXTRA, Shape
+
+STAND_INS: dict[type, type] = {Memo: dict}  # the class whose methods are used in place of another's
+_OBJECTS = (shapes.Instance, shapes.Member, tuple)
+
+
+def class_of(shape: Shape) -> type:
+    return STAND_INS.get(shape.cls, shape.cls) if shape.family in (shapes.Instance, dict) else shape.cls
+
+
+def is_library_object(shape: Shape, having: str = "__class__") -> bool:
+    return (
+        shape.family is shapes.Instance
+        and class_of(shape).__module__.startswith(LIBRARY)
+        and hasattr(class_of(shape), having)
+    )
+
+
+def has_method(shape: Shape, name: str) -> bool:
+    """One that is written in Python."""
+    return shape.family in _OBJECTS and shapes.defines(class_of(shape), name)
+
+
+def member(b: Builder, owner: Any, name: str) -> Value:
+    if (id(owner), name) in b.program.survey.bindings:
+        b.procedure.globals.add(b.program.roots.slot((id(owner), name)))
+        return b.root((id(owner), name))
+    return b.constant(vars(owner)[name])
+
+
+def call_method(b: Builder, receiver: Value, name: str, *args: Value) -> Value:
+    """A special method, which the instance can't override."""
+    return calls.call(b, member(b, classes.find(class_of(receiver.shape), name)[0], name), [receiver, *args])
+
+
+def _plain_method(b: Builder, shape: Shape, name: str) -> tuple[type, Any] | None:
+    """Where to find the function, if `item.name(...)` is no more than a call of it."""
+    if shape.family in (shapes.Static, shapes.Opaque, shapes.Unknown, super):
+        return None
+    if shape.family is shapes.Instance and b.read(shape.slot(name)):
+        return None
+    owner, found = classes.find(class_of(shape), name)
+    is_function = type(classes.unwrapped(found)) in (
+        FunctionType,
+        classes.CACHED,
+        type(list.append),
+        type(list.__len__),
+    )
+    is_replaced = (id(owner), name) in b.program.survey.bindings and any(
+        not _binds(it) for it in b.read(b.program.roots.slot((id(owner), name)))
+    )
+    return (owner, found) if is_function and not is_replaced else None
+
+
+def find_method(b: Builder, owner: Value, name: str) -> Value:
+    plain = [it for it in owner.type if _plain_method(b, it, name)]
+    return b.split(owner, plain, lambda _: b.only(shapes.done), lambda it: get(b, it, name))
+
+
+def invoke(b: Builder, found: Value, owner: Value, name: str, args: Sequence[Value], keywords: Keywords) -> Value:
+    def directly(one: Value) -> Value:
+        where = _plain_method(b, one.shape, name)
+        assert where
+        return calls.call(b, member(b, where[0], name), [one, *args], keywords)
+
+    def indirectly(_: Value) -> Value:
+        return calls.call(b, b.value(found.word, found.type - {shapes.done}), args, keywords)
+
+    plain = [it for it in owner.type if _plain_method(b, it, name)]
+    return b.split(
+        owner, plain, lambda it: b.each(it, directly, lambda shape: _plain_method(b, shape, name)), indirectly
+    )
+
+
+def get(b: Builder, owner: Value, name: str, default: Value | None = None) -> Value:
+    def missing(one: Value) -> Value:
+        return default or _no_attribute(b, one.shape, name)
+
+    def of(one: Value) -> Value:
+        shape = one.shape
+        if shape.family is shapes.Unknown:
+            return one
+        if shape.family is shapes.Opaque:
+            raise mistakes.opaque(shape)
+        if name == "__class__":
+            return calls.apply(b, type, one)
+        if shape.family is shapes.Static:
+            return _of_static(b, shape.value, name) or missing(one)
+        if shape.family is super:
+            this = b.get(one, "self")
+            return b.each(this, lambda it: _of_class(b, it, name, shape.value) or missing(one))
+        if table.rows((shape.family, name)):
+            return calls.apply(b, (shape.family, name), one)
+        if shape.family is shapes.Instance:
+            return _of_instance(b, one, name, lambda: _of_class(b, one, name) or missing(one))
+        if shape.family is shapes.Member and name in ("name", "value", "_name_", "_value_"):
+            return _of_member(b, one, name.strip("_"))
+        if shape.family is shapes.Member and shape.kind == values.SINGLETON and name in vars(shape.value):
+            return member(b, shape.value, name)
+        return _of_class(b, one, name) or missing(one)
+
+    return b.each(owner, of)
+
+
+def _no_attribute(b: Builder, shape: Shape, name: str) -> NoReturn:
+    if (
+        shape.family not in (shapes.Instance, shapes.Member) and shape.cls.__dictoffset__ and shape.family is not dict
+    ) or is_library_object(shape):
+        raise Unsupported(
+            f"the attribute {name} of a {shape.cls.__name__} is not in the language",
+            "keep that value in a variable of its own",
+        )
+    b.fail(AttributeError, f"'{shape.cls.__name__}' object has no attribute '{name}'")
+
+
+def _of_instance(b: Builder, item: Value, name: str, otherwise: Any) -> Value:
+    found = classes.find(class_of(item.shape), name)[1]
+    if type(found) is property or not b.read(item.shape.slot(name)) - {shapes.unbound}:
+        if is_library_object(item.shape) and found is UNBOUND and name in class_of(item.shape).__annotations__:
+            return b.value(0, shapes.NOTHING)  # its __init__ is yet to be walked
+        return otherwise()  # type: ignore[no-any-return]
+    value = b.get(item, name)
+    if is_library_object(item.shape):
+        return value
+    if issubclass(item.shape.cls, BaseException) and name in ("__context__", "__cause__"):
+        raise Unsupported(f"{name} is not in the language", "keep the earlier exception in a variable")
+    is_set = b.run(primitives.unlike, b.get_word(item, name), values.UNBOUND)
+    return b.either(is_set, lambda: b.value(value.word, value.type - {shapes.unbound}), otherwise)
+
+
+def _of_member(b: Builder, item: Value, name: str) -> Value:
+    if item.shape.kind == values.SINGLETON:
+        return b.constant(item.shape.value._name_) if name == "name" else member(b, item.shape.value, "_value_")
+    return b.get(item, 0) if name == "value" else calls.apply(b, (shapes.Member, "<name>"), item)
+
+
+def _binds(shape: Shape) -> bool:
+    return shape.family is FunctionType or shape.cls in (
+        classes.CACHED,
+        FunctionType,
+        type(list.append),
+        type(list.__len__),
+    )
+
+
+def bound(b: Builder, function: Value, receiver: Value) -> Value:
+    shape = b.site((MethodType, function.shape), lambda: parts.builtin_shape(MethodType))
+    return b.record(shape, {"__func__": function, "__self__": receiver})
+
+
+def _of_class(b: Builder, item: Value, name: str, after: type | None = None) -> Value | None:
+    cls = class_of(item.shape)
+    owner, found = classes.find(cls, name, after)
+    if found is UNBOUND or (
+        type(found) is MemberDescriptorType and item.shape.family is shapes.Instance and owner.__module__ != "builtins"
+    ):
+        return None
+    if type(found).__name__ == "_tuplegetter":
+        return calls.tuple_item(b, item, cls._fields.index(name))  # type: ignore[attr-defined]
+    if (id(owner), name) not in b.program.survey.bindings:
+        if type(found) is property and owner.__module__.startswith(LIBRARY):
+            return calls.apply(b, found.fget, item)
+        if name in ("_fields", "__match_args__"):
+            return b.constant(found)
+        if type(found) not in (FunctionType, type(list.append), type(list.__len__)):
+            raise Unsupported(
+                f"the attribute {name} of a {cls.__name__} is not in the language",
+                mistakes.fix_for(mistakes.name_of(cls)),
+            )
+
+    def describe(value: Value) -> Value:
+        if value.shape.cls is property:
+            return calls.call(b, b.get(value, "fget"), [item])
+        if value.shape.cls is classmethod:
+            return bound(b, b.get(value, "__func__"), b.constant(cls))
+        if value.shape.family is shapes.Opaque and hasattr(value.shape.cls, "__get__"):
+            raise mistakes.opaque(value.shape)
+        return (
+            b.get(value, "__func__")
+            if value.shape.cls is staticmethod
+            else bound(b, value, item)
+            if _binds(value.shape)
+            else value
+        )
+
+    return b.each(member(b, owner, name), describe)
+
+
+def _of_static(b: Builder, item: Any, name: str) -> Value | None:
+    if isinstance(item, ModuleType):
+        if (id(vars(item)), name) in b.program.survey.bindings:
+            return b.root((id(vars(item)), name))
+        if b.procedure.is_library:
+            return b.constant(getattr(item, name))
+        raise Unsupported(
+            f"{item.__name__}.{name} is not there until it is first used", mistakes.fix_for(item.__name__)
+        )
+    if name in ("__name__", "__qualname__", "_fields"):
+        return b.constant(getattr(item, name))
+    if not isinstance(item, type):
+        raise Unsupported(
+            f"{mistakes.name_of(item)}.{name} is not in the language", mistakes.fix_for(mistakes.name_of(item))
+        )
+    if isinstance(item, enum.EnumType) and name in item.__members__:
+        return b.constant(item.__members__[name])
+    owner, found = classes.find(item, name)
+    if (id(owner), name) in b.program.survey.bindings:
+
+        def describe(value: Value) -> Value:
+            if value.shape.cls is classmethod:
+                return bound(b, b.get(value, "__func__"), b.constant(item))
+            return b.get(value, "__func__") if value.shape.cls is staticmethod else value
+
+        return b.each(member(b, owner, name), describe)
+    if found is UNBOUND and not hasattr(item, name):
+        b.fail(AttributeError, f"type object '{item.__name__}' has no attribute '{name}'")
+    if table.rows(key := getattr(item, name)):
+        return b.constant(key)
+    if table.rows(function := getattr(found, "__func__", None)):
+        return bound(b, b.constant(function), b.constant(item))
+    raise Unsupported(f"{item.__name__}.{name} is not in the language", mistakes.OUTSIDE)
+
+
+def assign(b: Builder, owner: Value, name: str, value: Value) -> Value:
+    def to(one: Value) -> Value:
+        shape = one.shape
+        if shape.family is shapes.Unknown:
+            return one
+        if has_method(shape, "__setattr__"):
+            return call_method(b, one, "__setattr__", b.constant(name), value)
+        if shape.family is shapes.Instance:
+            return _store(b, one, name, value)
+        holder = vars(shape.value) if isinstance(shape.value, ModuleType) else shape.value
+        if (
+            shape.family is shapes.Static
+            and (id(holder), name) in b.program.survey.bindings
+            and not isinstance(holder, enum.EnumType)
+        ):
+            b.procedure.has_effects = True
+            b.set(b.roots, (id(holder), name), value)
+            return b.none
+        if shape.cls is type(None):
+            b.fail(AttributeError, mistakes.message_of(setattr, None, name, 0))
+        if shape.family is shapes.Opaque:
+            raise mistakes.opaque(shape)
+        what = (
+            f"the class {shape.value.__name__}, which has none of its own yet,"
+            if isinstance(shape.value, type)
+            else f"a {shape.cls.__name__}"
+        )
+        raise Unsupported(
+            f"setting the attribute {name} of {what} is not in the language",
+            "keep the value in a variable, or on an instance of your own class",
+        )
+
+    return b.each(owner, to)
+
+
+def _store(b: Builder, item: Value, name: str, value: Value) -> Value:
+    cls = class_of(item.shape)
+    owner, found = classes.find(cls, name)
+    if type(found) is property:
+        if found.fset is None:
+            b.fail(AttributeError, f"property '{name}' of '{cls.__qualname__}' object has no setter")
+        return calls.call(b, b.get(member(b, owner, name), "fset"), [item, value])
+    if (
+        (name.startswith("__") and name.endswith("__"))
+        or cls.__module__ == "builtins"
+        or (issubclass(cls, BaseException) and name == "args")
+    ):
+        raise Unsupported(
+            f"setting the attribute {name} of a {cls.__name__} is not in the language",
+            "keep the value on an instance of your own class, under a name of your own",
+        )
+    if not cls.__dictoffset__ and type(found) is not MemberDescriptorType:
+        b.fail(AttributeError, mistakes.message_of(setattr, type(cls.__name__, (), {"__slots__": ()})(), name, 0))
+    b.set(item, name, value)
+    return b.none
+
+
+def _constant_name(name: Value) -> str:
+    if type(name.constant) is not str:
+        raise Unsupported(
+            "the name of this attribute is not a constant", "write the name as a literal, or keep the values in a dict"
+        )
+    return name.constant
+
+
+rule(getattr, ANY, str)(lambda b, item, name, default=None: get(b, item, _constant_name(name), default))
+rule(setattr, ANY, str)(lambda b, item, name, value: assign(b, item, _constant_name(name), value))
+rule(object.__setattr__, shapes.Instance, str)(
+    lambda b, item, name, value: b.each(item, lambda it: _store(b, it, _constant_name(name), value))
+)
+
+
+@rule(hasattr, ANY, str)
+def _has(b: Builder, item: Value, name: Value) -> Value:
+    def of(one: Value) -> Value:
+        if (
+            one.shape.family not in (shapes.Instance, shapes.Static, shapes.Opaque, shapes.Member)
+            and not one.shape.cls.__dictoffset__
+        ):
+            return b.constant(hasattr(one.shape.cls, _constant_name(name)))
+        found = get(b, one, _constant_name(name), b.only(shapes.done))
+        return b.boolean(b.negate(b.test(found, shapes.Type({shapes.done}))))
+
+    return b.each(item, of)
+
+
+for _name in ("start", "stop", "step"):
+    rule([(range, _name), (slice, _name)])(lambda b, item, *, _field=_name: b.get(item, _field))
+rule((deque, "maxlen"))(lambda b, items: b.value(b.run(lists.MAXLEN, items), b.held(items, EXTRA)))
+rule((dict, "default_factory"), defaultdict)(lambda b, items: b.value(b.run(tables.EXTRA, items), b.held(items, EXTRA)))
+rule((FunctionType, "__name__"))(lambda b, function: b.constant(function.shape.value.code.co_name))

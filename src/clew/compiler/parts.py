@@ -1,0 +1,251 @@
+"""How an object of each shape is taken apart for compiled code, and put together again. See `runtime.protocol`."""
+
+import enum
+from collections import Counter, OrderedDict, defaultdict, deque
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import repeat
+from operator import attrgetter
+from types import CellType, FunctionType, GetSetDescriptorType, MemberDescriptorType, MethodType
+from typing import Any
+
+import numpy as np
+
+from clew.compiler import memos, shapes
+from clew.compiler.memos import Memo
+from clew.compiler.read import classes
+from clew.compiler.read.syntax import UNBOUND
+from clew.compiler.runtime import values
+from clew.compiler.shapes import Shape
+
+Parts = tuple[Any, ...]
+
+
+class Call(list[Any]):
+    """A function and its arguments."""
+
+    result: Any = None  # what its generator returned
+
+
+# The classes whose shape depends on the place where the survey finds them, with their kinds.
+LOCAL: dict[type, int] = {
+    **dict.fromkeys((dict, defaultdict, Counter, OrderedDict, Memo), values.DICT),
+    **dict.fromkeys((set, frozenset), values.SET),
+    **dict.fromkeys((CellType, slice, property, staticmethod, classmethod), values.RECORD),
+    list: values.LIST,
+    deque: values.DEQUE,
+    tuple: values.TUPLE,
+    range: values.RANGE,
+}
+FIELDS: dict[type, tuple[str, ...]] = {
+    range: ("start", "stop", "step"),
+    slice: ("start", "stop", "step"),
+    property: ("fget", "fset"),
+    staticmethod: ("__func__",),
+    classmethod: ("__func__",),
+    MethodType: ("__func__", "__self__"),
+    CellType: ("contents",),
+    classes.CACHED: memos.FIELDS,
+}
+
+
+def builtin_shape(cls: type, value: Any = None) -> Shape:
+    kind = LOCAL.get(cls, values.RECORD)
+    return Shape(kind, dict if kind == values.DICT else cls, cls, value)
+
+
+def is_numeric(dtype: "np.dtype[Any]") -> bool:
+    return dtype.isnative and (dtype.kind in "biu" or dtype.type in (np.float32, np.float64))
+
+
+def is_data(cls: type, name: str) -> bool:
+    """Whether a class attribute is a value for compiled code, and not a piece of the class's machinery."""
+    item = vars(cls)[name]
+    if type(item) in (MemberDescriptorType, GetSetDescriptorType) or type(item).__name__ == "_tuplegetter":
+        return False
+    if issubclass(cls, enum.Enum) and name.startswith("_") and name.endswith("_") and type(item) is not FunctionType:
+        return False
+    return not name.startswith("__") or type(item) is FunctionType
+
+
+def field_names(shape: Shape, count: int) -> list[Any]:
+    """Of a record with so many parts. An instance's are not fixed, and so not known here."""
+    if shape.family is np.ndarray:
+        return [
+            "base",
+            "index",
+            "data",
+            *(f"{it} {axis}" for axis in range(shape.value[1]) for it in ("size", "stride")),
+        ]
+    return list(FIELDS.get(shape.cls) or range(count))
+
+
+def reader(shape: Shape) -> Callable[[Any], Any]:
+    """The function gives None for an object that doesn't have the shape."""
+    if shape.family is shapes.Opaque:
+        return lambda item: None if type(item) is np.ndarray and item.ndim and is_numeric(item.dtype) else ()
+    if shape.family is FunctionType:
+        return partial(_read_function, *shape.value)
+    if shape.cls is classes.CACHED:
+        return lambda item: memos.read(inner) if type(inner := classes.unwrapped(item)) is classes.CACHED else None
+    if shape.family is MethodType:
+        return partial(_read_method, shape.value and shape.value[1])
+    if shape.family is shapes.Instance:
+        return _instance_reader(shape.cls, shape.fields)
+    if shape.family is np.ndarray:
+        return partial(_read_array, shape.value)
+    if shape.kind == values.BOXED:
+        return lambda item: (item.item() if shape.family is shapes.Scalar else item._value_,)
+    if shape.kind == values.DICT:
+        return _read_dict if shape.cls is not Memo else lambda memo: _read_dict(memo.table)
+    if shape.cls in (CellType, deque):
+        return _read_cell if shape.cls is CellType else lambda item: (item.maxlen, *item)
+    if shape.cls in FIELDS:
+        return lambda item: tuple(getattr(item, name) for name in FIELDS[shape.cls])
+    return tuple if shape.kind != values.TUPLE else lambda item: tuple.__getitem__(item, slice(None))
+
+
+def _read_function(code: Any, names: Any, count: int, keywords: tuple[str, ...], item: Any) -> Parts | None:
+    if item.__code__ is not code:
+        item = classes.unwrapped(item)
+        if type(item) is not FunctionType or item.__code__ is not code:
+            return None
+    defaults, named = item.__defaults__ or (), item.__kwdefaults__ or {}
+    if item.__globals__ is not names or len(defaults) != count or tuple(named) != keywords:
+        return None
+    return (*(item.__closure__ or ()), *defaults, *named.values())
+
+
+def _read_method(function: Any, item: Any) -> Parts | None:
+    item = classes.unwrapped(item)
+    return (item.__func__, item.__self__) if type(item) is MethodType and item.__func__ is function else None
+
+
+def _read_cell(cell: CellType) -> Parts:
+    try:
+        return (cell.cell_contents,)
+    except ValueError:
+        return (UNBOUND,)
+
+
+def _read_dict(item: dict[Any, Any]) -> Parts:
+    return (getattr(item, "default_factory", None), *item, *item.values())
+
+
+def _read_array(form: tuple[type, int, bool], array: Any) -> Parts | None:
+    if (array.dtype.type, array.ndim, array.flags.writeable) != form or not array.dtype.isnative:
+        return None
+    return (
+        None,
+        None,
+        array.ctypes.data,
+        *(it for pair in zip(array.shape, array.strides, strict=True) for it in pair),
+    )
+
+
+def _instance_reader(cls: type, fields: Sequence[str]) -> Callable[[Any], Parts | None]:
+    known = frozenset(fields)
+    attributes = (
+        classes.attributes if any(classes.slot_names(cls)) or not cls.__dictoffset__ else attrgetter("__dict__")
+    )
+
+    def read(item: Any) -> Parts | None:
+        found = attributes(item)
+        return tuple(map(found.get, fields, repeat(UNBOUND))) if known.issuperset(found) else None
+
+    return read
+
+
+def is_frozen(shape: Shape) -> bool:
+    """Whether it is made from its parts, instead of being filled with them."""
+    mutable = (list, deque, set, dict, CellType, shapes.Instance, shapes.Roots)
+    return shape.family not in mutable
+
+
+def maker(shape: Shape) -> Callable[..., Any]:
+    cls: Any = shape.cls
+    if shape.family is FunctionType:
+        return partial(_make_function, *shape.value)
+    if shape.family is MethodType:
+        return lambda parts: MethodType(*parts) if type(parts[0]) is FunctionType else parts[0].__get__(parts[1])
+    if shape.family is np.ndarray:
+        return lambda parts: parts[0][parts[1]]
+    if shape.family is shapes.Instance:
+        return partial(cls.__new__, cls)
+    if shape.kind == values.TUPLE:
+        return partial(tuple.__new__, cls)
+    if cls is deque:
+        return partial(deque, ())
+    return cls if cls is frozenset or not is_frozen(shape) else lambda parts: cls(*parts)
+
+
+def _make_function(code: Any, names: Any, count: int, keywords: tuple[str, ...], parts: Parts) -> FunctionType:
+    cells = len(code.co_freevars)
+    function = FunctionType(code, names, None, parts[cells : cells + count] or None, parts[:cells] or None)
+    function.__kwdefaults__ = dict(zip(keywords, parts[cells + count :], strict=True)) or None
+    return function
+
+
+def filler(shape: Shape) -> Callable[[Any, Parts], Any]:
+    """The function returns what the reader would now give."""
+    read = reader(shape)
+    if shape.cls is classes.CACHED:
+        return lambda item, parts: memos.write(classes.unwrapped(item), parts)
+    if shape.family is shapes.Instance:
+        write: Callable[[Any, Parts], None] = partial(_write_attributes, shape.fields)
+    else:
+        write = _WRITERS.get(shape.cls, _write_dict)
+
+    def fill(item: Any, parts: Parts) -> Any:
+        write(item, parts)
+        return read(item)
+
+    return fill
+
+
+def _write_attributes(fields: list[str], item: Any, parts: Parts) -> None:
+    for name, value in zip(fields, parts, strict=True):
+        if value is not UNBOUND:
+            object.__setattr__(item, name, value)
+
+
+def _write_dict(item: dict[Any, Any], parts: Parts) -> None:
+    """Python may be in a loop over it, which a change of values alone must not upset."""
+    middle = len(parts) // 2 + 1
+    keys = parts[1:middle]
+    if isinstance(item, defaultdict):
+        item.default_factory = parts[0]
+    if len(item) > len(keys) or not all(map(_is_same_key, item, keys)):
+        item.clear()
+    (OrderedDict if type(item) is OrderedDict else dict).update(item, zip(keys, parts[middle:], strict=True))
+
+
+def _is_same_key(old: Any, new: Any) -> bool:
+    if type(old) is tuple is type(new):
+        return len(old) == len(new) and all(map(_is_same_key, old, new))
+    return old is new or (type(old) is type(new) and type(old) in (int, str, float) and repr(old) == repr(new))
+
+
+def _write_set(item: set[Any], parts: Parts) -> None:
+    """Members that stay are left in their places, unless an equal one of another type has replaced them."""
+    new = {it: it for it in parts}
+    item.difference_update([it for it in item if not _is_same_key(it, new.get(it, UNBOUND))])
+    item.update(parts)
+
+
+def _write_deque(item: deque[Any], parts: Parts) -> None:
+    item.clear()
+    item.extend(parts)
+
+
+def _write_cell(cell: CellType, parts: Parts) -> None:
+    if parts[0] is not UNBOUND:
+        cell.cell_contents = parts[0]
+
+
+_WRITERS: dict[type, Callable[[Any, Parts], None]] = {
+    set: _write_set,
+    deque: _write_deque,
+    CellType: _write_cell,
+    Memo: lambda memo, parts: _write_dict(memo.table, parts),
+}

@@ -1,0 +1,85 @@
+"""Small simplifications that make the other passes see more, and give LLVM less to read."""
+
+from collections import Counter
+
+from clew.compiler import flow
+from clew.compiler.ir import Block, Function, Op, Operand
+
+_HARMLESS = {"copy", "instruction", "load", "get", "new", "length", "item"}
+
+
+def merge_blocks(function: Function) -> None:
+    blocks = function.blocks()
+    entered = Counter(successor for block in blocks for successor in block.successors)
+    merged: set[Block] = set()
+    for block in blocks:
+        while block not in merged and (last := block.ops[-1]).name == "jump":
+            following = last.exits[0]
+            if entered[following] != 1 or following.handler is not block.handler:
+                break
+            block.ops[-1:] = following.ops
+            merged.add(following)
+
+
+def remove_dead(function: Function) -> None:
+    blocks = function.blocks()
+    sources: dict[Operand, list[Operand]] = {}
+    needed: list[Operand] = []
+    for op in (op for block in blocks for op in block.ops):
+        (sources.setdefault(op.targets[0], []) if op.name in _HARMLESS else needed).extend(op.args)
+    used = set(flow.reachable(needed, lambda it: sources.get(it, ())))
+    for block in blocks:
+        block.ops = [op for op in block.ops if op.name not in _HARMLESS or op.targets[0] in used]
+
+
+def thread_switches(function: Function) -> None:
+    """Where an inlined generator's state is known on the way into its switch, go straight to the case.
+
+    Only the consumer's first request finds it unstarted, and all later ones find it at a `yield`, so a loop comes out.
+    """
+    while any(_thread(function, it) for it in reversed(function.blocks()) if it.ops[-1].name == "switch"):
+        pass
+
+
+def _thread(function: Function, head: Block) -> bool:
+    """The head may have a few operations before the switch, such as a poll. They go along onto each edge."""
+    *before, switch = head.ops
+    state = next((op.args[0] for op in reversed(before) if op.name == "copy" and op.targets == switch.args), None)
+    if not isinstance(state, str) or len(before) > 8 or any(state in op.targets for op in before):
+        return False
+    cases = dict(zip(switch.detail, switch.exits, strict=False))
+    blocks = function.blocks()
+    possible = _values_at_ends(blocks, state, head, cases)
+    changed = False
+    for block in blocks:
+        last, known = block.ops[-1], possible.get(block, {None})
+        if head in last.exits and len(known) == 1 and (value := next(iter(known))) in cases:
+            edge = Block([Op(op.name, op.targets, op.args, op.detail, (), op.lines) for op in before], head.handler)
+            edge.ops.append(Op("jump", exits=(cases[value],)))
+            last.exits, changed = tuple(edge if it is head else it for it in last.exits), True
+    return changed
+
+
+def _values_at_ends(
+    blocks: list[Block], register: str, head: Block, cases: dict[int, Block]
+) -> dict[Block, set[int | None]]:
+    """The constants that the register may hold. None stands for any value."""
+    starts: dict[Block, set[int | None]] = {blocks[0]: {None}}
+    ends: dict[Block, set[int | None]] = {}
+    waiting = [blocks[0]]
+    while waiting:
+        block = waiting.pop()
+        now, passing = starts[block], set(starts[block])
+        for op in block.ops:
+            if register in op.targets:
+                now = {op.args[0] if op.name == "copy" and isinstance(op.args[0], int) else None}
+                passing |= now
+        ends[block] = now
+        exits = block.ops[-1].exits
+        if block is head and None not in now:
+            exits = tuple(cases.get(it, exits[-1]) for it in now if it is not None)
+        for successor, found in [*((it, now) for it in exits), *([(block.handler, passing)] if block.handler else [])]:
+            if not found <= starts.get(successor, set()):
+                starts[successor] = starts.get(successor, set()) | found
+                waiting.append(successor)
+    return ends

@@ -1,0 +1,149 @@
+"""From a survey to machine code."""
+
+import gc
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from types import FunctionType, GeneratorType
+
+from clew.compiler import flow, language, shapes  # noqa: F401
+from clew.compiler.description import Description, describe
+from clew.compiler.emit.module import Behaviour, Module
+from clew.compiler.emit.objects import compile_module
+from clew.compiler.infer import demands, purity
+from clew.compiler.infer.program import Procedure, Program
+from clew.compiler.ir import Block, Function, Op
+from clew.compiler.library import entries
+from clew.compiler.lower import generators
+from clew.compiler.lower.builder import DEPTH
+from clew.compiler.lower.walk import walk
+from clew.compiler.passes import cleaning, scalars
+from clew.compiler.passes.inlining import Inliner, calls_in
+from clew.compiler.passes.records import expand_records
+from clew.compiler.read.survey import Survey
+from clew.compiler.runtime import primitives, values, watching
+from clew.compiler.shapes import Code, Type
+from clew.native import machine
+
+_NOT_NODES = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>")
+_FRAMES = 5000
+
+
+@contextmanager
+def room_to_work() -> Iterator[None]:
+    """The compiler recurses, and may be called from deep in the user's program. Its garbage is all freed at the end."""
+    with machine.LOCK:
+        limit, collects = sys.getrecursionlimit(), gc.isenabled()
+        sys.setrecursionlimit(min(limit + _FRAMES, 2**31 - 1))
+        gc.disable()
+        try:
+            yield
+        finally:
+            sys.setrecursionlimit(limit)
+            if collects:
+                gc.enable()
+
+
+@dataclass
+class Analysis:
+    program: Program
+    entries: dict[str, Procedure]
+    procedures: dict[Function, Procedure]  # those that are called
+    recursing: list[Procedure]  # the user's functions that may call themselves; each call of one is a node
+
+
+def analyse(survey: Survey, keywords: tuple[str, ...]) -> Analysis:
+    """The obstacles, if any, are in the program."""
+    program = Program(survey, keywords, walk)
+    found = {"main": _entry(program, entries.main), "hook": _entry(program, entries.hook, *[shapes.SMALL] * 3)}
+    while program.is_unsettled:
+        program.solve()
+        _expose(program, found)
+        demands.Demands(program).settle()
+    if not any(demands.operands(program, it)[0].type for it in range(values.AT_LEAST + 1)):
+        del found["hook"]
+    by_function = {it.lowered: it for it in program.procedures.values()}
+    callees = {it: [op.detail for op in calls_in(it)] for it in by_function}
+    called = {it: by_function[it] for it in flow.reachable([it.lowered for it in found.values()], callees.__getitem__)}
+    named = [it for it, procedure in called.items() if not procedure.is_library and it.name not in _NOT_NODES]
+    purity.choose_residents(program, called, callees)
+    return Analysis(program, found, called, [called[it] for it in flow.on_cycles(named, callees.__getitem__)])
+
+
+def _entry(program: Program, function: FunctionType, *types: Type) -> Procedure:
+    procedure = program.procedure(Code(function.__code__, function.__globals__), None, None, None, program.first_lines)
+    for slot, found in zip(procedure.parameters.values(), types, strict=False):
+        program.widen(slot, found)
+    return procedure
+
+
+def _expose(program: Program, found: dict[str, Procedure]) -> None:
+    """Note all that Python will see. A generator that is returned is stepped from there."""
+    result = found["main"].result.type
+    if result and all(it.family is GeneratorType and not it.value.is_library for it in result):
+        program.widen(program.flag(generators.LAZY), shapes.NONE)
+        found["resume"] = _entry(program, entries.resume, result)  # type: ignore[arg-type]
+        result = found["resume"].result.type
+    program.demands[demands.RETURNED, result | program.raised.type | {program.roots}] = program.first_lines
+
+
+def optimise(analysis: Analysis) -> list[Function]:
+    """The entries, as the runtime calls them."""
+    procedures = analysis.procedures
+    for procedure in analysis.recursing:
+        _count_nodes(procedure)
+    kept = {it.lowered for it in analysis.recursing}
+
+    def others(function: Function) -> list[Function]:
+        return [op.detail for op in calls_in(function) if op.detail not in kept]
+
+    for function in procedures:  # a library function may recurse without any of the user's
+        if function not in kept and flow.on_cycles([function], others):
+            kept.add(function)
+            function.entry.ops.insert(0, Op("call", (), (), watching.descend))
+    doors = [_door(name, it) for name, it in analysis.entries.items()]
+    inliner = Inliner([*doors, *procedures], kept, _simplify)
+
+    def finish(function: Function) -> list[Function]:
+        inliner.flatten(function)
+        return [op.detail for op in calls_in(function)]
+
+    for function in flow.reachable(doors, finish):
+        expand_records(function, "resume" in analysis.entries)
+    return doors
+
+
+def _count_nodes(procedure: Procedure) -> None:
+    deeper = Op("instruction", (DEPTH,), (DEPTH, 1), primitives.increase)
+    procedure.lowered.entry.ops[:0] = (
+        deeper,
+        Op("call", (), (), watching.descend),
+        Op("call", (), (DEPTH,), watching.reach),
+    )
+    procedure.body.ops.insert(0, Op("call", (), (), watching.count_node))
+
+
+def _door(name: str, procedure: Procedure) -> Function:
+    args = ("a", "b", "c")
+    call = Op("call", ("result",), (0, *args[: len(procedure.parameters)]), procedure.lowered)
+    return Function(name, args, Block([call, Op("return", (), ("result",))]))
+
+
+def _simplify(function: Function) -> None:
+    cleaning.merge_blocks(function)
+    cleaning.remove_dead(function)
+    while scalars.replace_records(function):
+        cleaning.remove_dead(function)
+    cleaning.thread_switches(function)
+    cleaning.merge_blocks(function)
+    cleaning.remove_dead(function)
+
+
+def compile_program(analysis: Analysis, behaviour: Behaviour) -> tuple[bytes, Description]:
+    module = Module(behaviour, is_runtime=False, trusts_purity="hook" not in analysis.entries)
+    for function in optimise(analysis):
+        module.export(function)
+    code = compile_module(module)
+    is_guarded = bool(analysis.program.flag(generators.GUARDED_YIELD).type)
+    return code, describe(analysis.program, list(analysis.entries), list(module.places), is_guarded)

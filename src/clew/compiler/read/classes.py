@@ -1,0 +1,101 @@
+"""Which classes and functions are the user's, and so are compiled, and what compiled code may assume of them."""
+
+import builtins
+import enum
+import functools
+import sys
+import sysconfig
+import typing
+from abc import ABC, ABCMeta
+from collections.abc import Iterator
+from functools import cache
+from types import FunctionType, MemberDescriptorType
+from typing import Any
+
+from clew.compiler.read.syntax import UNBOUND
+
+CACHED = type(functools.cache(len))
+FAST = "_clew_fast"  # on what `clew.fast` returns: the function that it stands for, and itself
+# Bases that add nothing that compiled code would have to imitate.
+NEUTRAL = {object, ABC, typing.Generic, enum.Enum, enum.IntEnum, enum.StrEnum, enum.ReprEnum}
+_INSTALLED = tuple({sysconfig.get_path("purelib"), sysconfig.get_path("platlib")})
+_HEAP_TYPE = 1 << 9
+_MAGIC = ("__getattr__", "__getattribute__", "__del__", "__get__", "__set__", "__new__", "_missing_")
+
+
+def unwrapped(item: Any) -> Any:
+    """`functools.wraps` copies attributes, so the mark names the function that it was put on."""
+    while type(item) is FunctionType and vars(item).get(FAST, (None, None))[1] is item:
+        item = vars(item)[FAST][0]
+    return item
+
+
+class Ownership:
+    """Code is the user's unless it is Python's or an installed package's. The called function's own package counts too."""
+
+    def __init__(self, module: str | None) -> None:
+        self._home = str(module).partition(".")[0]
+
+    def has_module(self, name: Any) -> bool:
+        package = str(name).partition(".")[0]
+        return package == self._home or not _is_library(package, getattr(sys.modules.get(package), "__file__", None))
+
+    def has_function(self, function: FunctionType) -> bool:
+        if function.__globals__ is vars(functools):
+            return "_from_" in function.__code__.co_name  # the methods of total_ordering
+        return self.has_module(function.__globals__.get("__name__"))
+
+    def has_class(self, cls: type) -> bool:
+        if cls.__module__ == "builtins":  # as it also is for a class that `exec` made under no module's name
+            return bool(cls.__flags__ & _HEAP_TYPE) and getattr(builtins, cls.__name__, None) is not cls
+        return self.has_module(cls.__module__) and cls not in NEUTRAL
+
+    def flaw(self, cls: type) -> str | None:
+        """Why instances of this class can't be compiled."""
+        if type(cls) not in (type, ABCMeta, enum.EnumType):
+            return f"the class {cls.__name__} has a metaclass"
+        for base in cls.__mro__:
+            if self.has_class(base):
+                allowed = "__new__" if issubclass(cls, tuple | enum.Enum) else ""
+                if magic := [name for name in _MAGIC if name in vars(base) and name != allowed]:
+                    return f"the class {base.__name__} has {magic[0]}"
+            elif not _is_plain_base(base, cls):
+                source = f"{base.__module__}.{base.__name__}".removeprefix("builtins.")
+                return (
+                    f"{source} is not in the language" if base is cls else f"the class {cls.__name__} extends {source}"
+                )
+        return None
+
+
+@cache
+def _is_library(package: str, file: str | None) -> bool:
+    if package in sys.stdlib_module_names:
+        return file is None or file.startswith((sys.base_prefix, sys.base_exec_prefix, sysconfig.get_path("stdlib")))
+    return package == "clew" or (file is not None and (file.startswith(_INSTALLED) or "site-packages" in file))
+
+
+def _is_plain_base(base: type, cls: type) -> bool:
+    if issubclass(base, BaseException):
+        return not issubclass(base, OSError | UnicodeError | SyntaxError | BaseExceptionGroup) and (
+            base.__module__ in ("builtins", "dataclasses")
+        )
+    if base in (int, str):
+        return issubclass(cls, enum.Enum)
+    return base in NEUTRAL or (base is tuple and hasattr(cls, "_fields"))
+
+
+def find(cls: type, name: str, after: type | None = None) -> tuple[type, Any]:
+    """The class that gives this attribute, and the attribute as it is stored there, which may be UNBOUND."""
+    order = cls.__mro__[cls.__mro__.index(after) + 1 :] if after else cls.__mro__
+    return next(((it, vars(it)[name]) for it in order if name in vars(it)), (object, UNBOUND))
+
+
+def slot_names(cls: type) -> Iterator[str]:
+    for base in reversed(cls.__mro__):
+        if "__slots__" in vars(base):
+            yield from (name for name, it in vars(base).items() if type(it) is MemberDescriptorType)
+
+
+def attributes(item: Any) -> dict[str, Any]:
+    slots = {name: getattr(item, name, UNBOUND) for name in slot_names(type(item))}
+    return slots | getattr(item, "__dict__", {})

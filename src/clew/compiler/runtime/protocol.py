@@ -1,0 +1,32 @@
+"""The records through which Python describes a program to the runtime, and what the two say to each other."""
+
+from clew.compiler.runtime.primitives import Field
+from clew.compiler.runtime.values import field
+
+# A program's description, which `clew.compiler.loading` lays out.
+SHAPES, ROOTS_SLOT, MAIN, RESUME, HOOK, ERROR_CLASSES = (Field(8 * index) for index in range(6))
+
+# A shape's description. CLASS is the object itself for a singleton. The three functions are Python's:
+# READ gives an object's parts as a tuple, MAKE makes an object, and FILL gives it new parts.
+SHAPE_WORDS = 8
+HEADER, CLASS, TRAITS, READ, MAKE, FILL, SLOT_COUNT, SLOTS = (Field(8 * index) for index in range(SHAPE_WORDS))
+HASHABLE = 1
+OWN_EQUALITY = 2  # a kind of dict that compares in its own way
+FROZEN = 4  # MAKE takes the parts
+BY_POSITION = 8  # each part has a slot of its own
+SHOWN_AS_IS = 16  # its text doesn't depend on its parts
+RESIDENT = 32  # a memo table that stays on the heap between calls
+ENDS_ITERATION = 64  # it is a StopIteration
+
+# A slot's description: a bit for each kind of number or string that it takes, and its shapes.
+SCALARS, CHOICE_COUNT, CHOICES = Field(0), Field(8), Field(16)
+
+# A session lasts for a call, or for the life of the generator that the call returns.
+# KEEP is a Python list. For the i-th value in MIRRORS, it has the object at 2i, and its parts as last seen at 2i + 1.
+SESSION_FIELDS = 9
+KEEP, MIRRORS, BY_OBJECT, BY_VALUE, UNHASHED, COPIES, ROOTS, GENERATOR, EFFORT = (
+    field(it, None) for it in range(SESSION_FIELDS)
+)
+
+CALL, START_GENERATOR, NEXT = range(3)  # what Python asks for
+RETURNED, RAISED, FINISHED, MISFIT = range(4)  # and the outcomes. MISFIT: the program wasn't compiled for these values.

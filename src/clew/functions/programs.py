@@ -1,0 +1,103 @@
+"""The compiled programs of one function: one for each set of types that it has been called with."""
+
+import time
+from functools import lru_cache
+from types import CodeType
+from typing import Any
+
+from clew.compiler import loading
+from clew.compiler.ir import Line
+from clew.compiler.linking import Linked
+from clew.compiler.obstacles import Obstacle, refusal
+from clew.compiler.parts import Call
+from clew.compiler.read.survey import Survey
+from clew.compiler.runtime.hosted import Abandoned
+from clew.functions import native
+from clew.functions.native import Meter, Misfit
+
+MOST_PROGRAMS = 40
+PATIENCE = 200  # a refused call is surveyed again only after so many times the time that the survey took
+
+
+class Refused(Exception):
+    """Python must make this call. The message says why."""
+
+
+class Programs:
+    def __init__(self, code: CodeType) -> None:
+        self._code = code
+        self._linked: dict[tuple[int, tuple[str, ...]], list[Linked]] = {}
+        self._refusals: dict[str, str] = {}  # by fingerprint
+        self._recent: dict[tuple[type, ...], tuple[float, str]] = {}  # by the classes of the arguments
+
+    def run(self, call: Call, keywords: tuple[str, ...], meter: Meter, insists: bool) -> Any:
+        """The last arguments have the keywords. Unless it insists, a call like one that was just refused is refused too."""
+        try:
+            return self._run(call, keywords, meter, insists)
+        except Abandoned as why:
+            raise self.refused(str(why), "change that step, or call the function without clew.fast") from None
+
+    def _run(self, call: Call, keywords: tuple[str, ...], meter: Meter, insists: bool) -> Any:
+        linked = self._linked.setdefault((len(call), keywords), [])
+        for program in linked:
+            try:
+                value = native.run(program, call, meter)
+            except Misfit:
+                continue
+            if program is not linked[0]:
+                linked[:] = [program, *(it for it in linked if it is not program)]
+            return value
+        began = time.perf_counter()
+        program = self.prepare(call, keywords, insists)
+        meter.compiled_in(time.perf_counter() - began)
+        try:
+            return native.run(program, call, meter)
+        except Misfit:
+            linked.remove(program)
+            raise self.refused("its arguments changed while it was being compiled", "call it again") from None
+
+    def has_any(self, call: Call, keywords: tuple[str, ...]) -> bool:
+        return bool(self._linked.get((len(call), keywords)))
+
+    def prepare(self, call: Call, keywords: tuple[str, ...], insists: bool) -> Linked:
+        began, classes = time.perf_counter(), tuple(map(type, call))
+        until, digest = self._recent.get(classes, (0.0, ""))
+        if began < until and not insists:
+            raise Refused(self._refusals[digest])
+        linked = self._linked.setdefault((len(call), keywords), [])
+        survey = Survey(call[0], call[1:])
+        identity = loading.fingerprint(survey, keywords)
+        surveyed = time.perf_counter()
+        if identity.digest not in self._refusals:
+            result = loading.load(survey, keywords, identity) if self._is_worth_it(linked, identity.digest) else None
+            if isinstance(result, loading.Compiled):
+                linked.insert(0, Linked(result, survey, identity.digest))
+                del linked[MOST_PROGRAMS:]
+                return linked[0]
+            if result is None:
+                many = self.refused(
+                    f"it has been called with more than {MOST_PROGRAMS} sets of types",
+                    "pass the same kinds of value each time",
+                )
+                self._refusals[identity.digest] = str(many)
+            else:
+                self._refusals[identity.digest] = str(refusal(self._code.co_qualname, result))
+        self._recent[classes] = time.perf_counter() + PATIENCE * (surveyed - began), identity.digest
+        raise Refused(self._refusals[identity.digest])
+
+    def _is_worth_it(self, linked: list[Linked], digest: str) -> bool:
+        """The same code over new classes or globals, as when a notebook's cell is run again, only needs linking."""
+        return len({it.digest for it in linked} | {digest}) <= MOST_PROGRAMS
+
+    def refused(self, cause: str, fix: str) -> Refused:
+        obstacle = Obstacle(Line(self._code, self._code.co_firstlineno), cause, fix)
+        return Refused(str(refusal(self._code.co_qualname, [obstacle])))
+
+
+def programs_of(code: CodeType) -> Programs:
+    return _programs_of(code, id(code))  # equal code may be from another file
+
+
+@lru_cache(256)
+def _programs_of(code: CodeType, _: int) -> Programs:
+    return Programs(code)

@@ -2,12 +2,13 @@
 
 import base64
 import ctypes
+import gc
 import hashlib
 import os
 import pickle
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from types import CodeType
@@ -25,6 +26,22 @@ from clew.native import cache as disk
 from clew.native import machine
 
 ENTER = "clew.bridge.enter"
+_FRAMES = 5000
+
+
+@contextmanager
+def room_to_work() -> Iterator[None]:
+    """The compiler recurses, and may be called from deep in the user's program. Its garbage is all freed at the end."""
+    with machine.LOCK:
+        limit, collects = sys.getrecursionlimit(), gc.isenabled()
+        sys.setrecursionlimit(min(limit + _FRAMES, 2**31 - 1))
+        gc.disable()
+        try:
+            yield
+        finally:
+            sys.setrecursionlimit(limit)
+            if collects:
+                gc.enable()
 
 
 @cache
@@ -55,9 +72,12 @@ def runtime() -> Runtime:
     if entry is None:
         from clew.compiler.emit.objects import compile_runtime
 
-        code, symbols, behaviour = compile_runtime()
-        disk.save(key, entry := disk.Entry(code, {"symbols": symbols, "behaviour": list(behaviour)}))
-    loaded = machine.Loaded(entry.code, ENTER)
+        with room_to_work():
+            (first, second), symbols, behaviour = compile_runtime()
+        notes = {"cut": len(first), "symbols": symbols, "behaviour": list(behaviour)}
+        disk.save(key, entry := disk.Entry(first + second, notes))
+    cut = entry.notes["cut"]
+    loaded = machine.Loaded(entry.code[:cut], ENTER, entry.code[cut:])
     loaded.share(entry.notes["symbols"])
     word, item = ctypes.c_int64, ctypes.py_object
     return Runtime(
@@ -70,17 +90,22 @@ class Compiled(NamedTuple):
     description: Description
 
 
-def load(survey: Survey, keywords: tuple[str, ...], identity: Fingerprint) -> Compiled | list[Obstacle]:
-    if entry := disk.load(identity.digest):
+def load(
+    survey: Survey, keywords: tuple[str, ...], identity: Fingerprint, has_outgrown: bool
+) -> Compiled | list[Obstacle]:
+    """A program that takes big ints everywhere replaces, in the cache too, the hopeful one that a call has outgrown."""
+    entry = None if has_outgrown else disk.load(identity.digest)
+    if entry:
         code, described = entry.code, description.load(base64.b64decode(entry.notes["description"]), identity.objects)
     else:
         from clew.compiler import pipeline
 
-        with pipeline.room_to_work():
-            analysis = pipeline.analyse(survey, keywords)
+        with room_to_work():
+            analysis = pipeline.analyse(survey, keywords, not has_outgrown)
             if analysis.program.obstacles:
                 return analysis.program.obstacles
             code, described = pipeline.compile_program(analysis, pipeline.Behaviour(*runtime().behaviour))
+        survey.forget_inferences()
         with suppress(pickle.PicklingError):  # then it names an object that only this process has
             notes = {"description": base64.b64encode(description.dump(described, identity.objects)).decode()}
             disk.save(identity.digest, disk.Entry(code, notes))
@@ -92,5 +117,5 @@ def recursing_in(call: Sequence[Any], keywords: tuple[str, ...]) -> list[CodeTyp
     """The functions whose calls are nodes, as far as the compiler can follow them."""
     from clew.compiler import pipeline
 
-    with pipeline.room_to_work():
-        return [it.code.code for it in pipeline.analyse(Survey(call[0], call[1:]), keywords).recursing]
+    with room_to_work():
+        return [it.code.code for it in pipeline.analyse(Survey(call[0], call[1:]), keywords, False).recursing]

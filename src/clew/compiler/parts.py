@@ -182,7 +182,7 @@ def maker(shape: Shape) -> Callable[..., Any]:
 def _make_function(code: Any, names: Any, count: int, keywords: tuple[str, ...], parts: Parts) -> FunctionType:
     cells = len(code.co_freevars)
     function = FunctionType(code, names, None, parts[cells : cells + count] or None, parts[:cells] or None)
-    function.__kwdefaults__ = dict(zip(keywords, parts[cells + count :], strict=True)) or None
+    function.__kwdefaults__ = dict(zip(keywords, parts[cells + count :], strict=False)) or None
     return function
 
 

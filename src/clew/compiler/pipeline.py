@@ -1,9 +1,5 @@
 """From a survey to machine code."""
 
-import gc
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from types import FunctionType, GeneratorType
 
@@ -19,7 +15,7 @@ from clew.compiler.lower import generators
 from clew.compiler.lower.builder import DEPTH
 from clew.compiler.lower.walk import walk
 from clew.compiler.passes import cleaning, scalars
-from clew.compiler.passes.inlining import Inliner, calls_in
+from clew.compiler.passes.inlining import Inliner, calls_in, inline_routines
 from clew.compiler.passes.records import expand_records
 from clew.compiler.read.survey import Survey
 from clew.compiler.runtime import primitives, values, watching
@@ -27,22 +23,6 @@ from clew.compiler.shapes import Code, Type
 from clew.native import machine
 
 _NOT_NODES = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>")
-_FRAMES = 5000
-
-
-@contextmanager
-def room_to_work() -> Iterator[None]:
-    """The compiler recurses, and may be called from deep in the user's program. Its garbage is all freed at the end."""
-    with machine.LOCK:
-        limit, collects = sys.getrecursionlimit(), gc.isenabled()
-        sys.setrecursionlimit(min(limit + _FRAMES, 2**31 - 1))
-        gc.disable()
-        try:
-            yield
-        finally:
-            sys.setrecursionlimit(limit)
-            if collects:
-                gc.enable()
 
 
 @dataclass
@@ -53,9 +33,17 @@ class Analysis:
     recursing: list[Procedure]  # the user's functions that may call themselves; each call of one is a node
 
 
-def analyse(survey: Survey, keywords: tuple[str, ...]) -> Analysis:
-    """The obstacles, if any, are in the program."""
-    program = Program(survey, keywords, walk)
+def analyse(survey: Survey, keywords: tuple[str, ...], is_hopeful: bool) -> Analysis:
+    """The obstacles, if any, are in the program. It stays hopeful only if a call of it could be made again."""
+    analysis = _analyse(Program(survey, keywords, is_hopeful, walk))
+    program = analysis.program
+    if is_hopeful and not program.obstacles and (program.is_final or program.residents or "resume" in analysis.entries):
+        survey.forget_inferences()
+        return _analyse(Program(survey, keywords, False, walk))
+    return analysis
+
+
+def _analyse(program: Program) -> Analysis:
     found = {"main": _entry(program, entries.main), "hook": _entry(program, entries.hook, *[shapes.SMALL] * 3)}
     while program.is_unsettled:
         program.solve()
@@ -103,14 +91,17 @@ def optimise(analysis: Analysis) -> list[Function]:
             kept.add(function)
             function.entry.ops.insert(0, Op("call", (), (), watching.descend))
     doors = [_door(name, it) for name, it in analysis.entries.items()]
-    inliner = Inliner([*doors, *procedures], kept, _simplify)
+    inliner = Inliner([*doors, *procedures], kept)
 
     def finish(function: Function) -> list[Function]:
         inliner.flatten(function)
+        _simplify(function)
         return [op.detail for op in calls_in(function)]
 
     for function in flow.reachable(doors, finish):
         expand_records(function, "resume" in analysis.entries)
+        inline_routines(function)
+        cleaning.tidy(function)
     return doors
 
 
@@ -141,9 +132,9 @@ def _simplify(function: Function) -> None:
 
 
 def compile_program(analysis: Analysis, behaviour: Behaviour) -> tuple[bytes, Description]:
-    module = Module(behaviour, is_runtime=False, trusts_purity="hook" not in analysis.entries)
+    module = Module(behaviour, trusts_purity="hook" not in analysis.entries)
     for function in optimise(analysis):
         module.export(function)
-    code = compile_module(module)
+    code = compile_module(module, machine.optimise_scalar_code)
     is_guarded = bool(analysis.program.flag(generators.GUARDED_YIELD).type)
     return code, describe(analysis.program, list(analysis.entries), list(module.places), is_guarded)

@@ -26,6 +26,10 @@ class Misfit(Exception):
     """The program was compiled for other types. Nothing has happened."""
 
 
+class Outgrown(Exception):
+    """The program was compiled for small ints, and has made a big one. Nothing has happened."""
+
+
 class Meter:
     """The measures of one call."""
 
@@ -35,7 +39,9 @@ class Meter:
     heap: Heap | None = None  # while compiled code runs
 
     def compiled_in(self, seconds: float) -> None:
+        """The call then starts afresh."""
         self.compile_seconds += seconds
+        self.nodes = self.max_depth = 0
 
     def look(self) -> None:
         """Compiled code calls this a hundred times a second, which lets Python handle signals. It may raise."""
@@ -78,7 +84,7 @@ def _enter(
 
 
 def run(program: Linked, call: Call, meter: Meter) -> Any:
-    """Raises Misfit, or Abandoned if Python should make the call instead."""
+    """Raises Misfit or Outgrown, or Abandoned if Python should make the call instead."""
     heap = heaps.own_heap()
     if program.is_lazy:
         return Steps(heap, program, call, meter)
@@ -92,6 +98,8 @@ def run(program: Linked, call: Call, meter: Meter) -> Any:
 def _error(outcome: int, value: Any) -> BaseException:
     if outcome == protocol.MISFIT:
         return Misfit()
+    if outcome == protocol.OUTGROWN:
+        return Outgrown()
     return (
         value
         if isinstance(value, BaseException)

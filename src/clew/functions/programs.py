@@ -13,7 +13,7 @@ from clew.compiler.parts import Call
 from clew.compiler.read.survey import Survey
 from clew.compiler.runtime.hosted import Abandoned
 from clew.functions import native
-from clew.functions.native import Meter, Misfit
+from clew.functions.native import Meter, Misfit, Outgrown
 
 MOST_PROGRAMS = 40
 PATIENCE = 200  # a refused call is surveyed again only after so many times the time that the survey took
@@ -39,27 +39,35 @@ class Programs:
 
     def _run(self, call: Call, keywords: tuple[str, ...], meter: Meter, insists: bool) -> Any:
         linked = self._linked.setdefault((len(call), keywords), [])
+        has_outgrown = False
         for program in linked:
             try:
                 value = native.run(program, call, meter)
             except Misfit:
                 continue
+            except Outgrown:
+                linked.remove(program)
+                has_outgrown = True
+                break
             if program is not linked[0]:
                 linked[:] = [program, *(it for it in linked if it is not program)]
             return value
-        began = time.perf_counter()
-        program = self.prepare(call, keywords, insists)
-        meter.compiled_in(time.perf_counter() - began)
-        try:
-            return native.run(program, call, meter)
-        except Misfit:
+        while True:
+            began = time.perf_counter()
+            program = self.prepare(call, keywords, insists, has_outgrown)
+            meter.compiled_in(time.perf_counter() - began)
+            try:
+                return native.run(program, call, meter)
+            except Outgrown:
+                has_outgrown = True
+            except Misfit:
+                raise self.refused("its arguments changed while it was being compiled", "call it again") from None
             linked.remove(program)
-            raise self.refused("its arguments changed while it was being compiled", "call it again") from None
 
     def has_any(self, call: Call, keywords: tuple[str, ...]) -> bool:
         return bool(self._linked.get((len(call), keywords)))
 
-    def prepare(self, call: Call, keywords: tuple[str, ...], insists: bool) -> Linked:
+    def prepare(self, call: Call, keywords: tuple[str, ...], insists: bool, has_outgrown: bool = False) -> Linked:
         began, classes = time.perf_counter(), tuple(map(type, call))
         until, digest = self._recent.get(classes, (0.0, ""))
         if began < until and not insists:
@@ -69,7 +77,11 @@ class Programs:
         identity = loading.fingerprint(survey, keywords)
         surveyed = time.perf_counter()
         if identity.digest not in self._refusals:
-            result = loading.load(survey, keywords, identity) if self._is_worth_it(linked, identity.digest) else None
+            result = (
+                loading.load(survey, keywords, identity, has_outgrown)
+                if self._is_worth_it(linked, identity.digest)
+                else None
+            )
             if isinstance(result, loading.Compiled):
                 linked.insert(0, Linked(result, survey, identity.digest))
                 del linked[MOST_PROGRAMS:]

@@ -28,13 +28,13 @@ def _host() -> tuple[str, str]:
         return llvm.get_host_cpu_name(), ""
 
 
-def _target_machine() -> Any:
+def _target_machine(effort: int = 3) -> Any:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     name, features = cpu()
     target = llvm.Target.from_triple(llvm.get_process_triple())
     relocation = "static" if target.name.startswith("x86") else "default"
-    return target.create_target_machine(name, features, opt=3, reloc=relocation, jit=True)
+    return target.create_target_machine(name, features, opt=effort, reloc=relocation, jit=True)
 
 
 def parse(source: str) -> Any:
@@ -52,25 +52,34 @@ def optimise(module: Any) -> None:
     passes.getModulePassManager().run(module, passes)
 
 
+def optimise_scalar_code(module: Any) -> None:
+    """For code that branches at every step, where unrolling and vectors would only cost time."""
+    options = llvm.create_pipeline_tuning_options(speed_level=2)
+    options.loop_unrolling = options.loop_vectorization = options.loop_interleaving = False
+    passes = llvm.create_pass_builder(_target_machine(), options)
+    passes.getModulePassManager().run(module, passes)
+
+
 def tidy(module: Any) -> None:
-    """Little more than inlining, in an eighth of the time that `optimise` takes."""
+    """The few passes that do most of the good, in an eighth of the time."""
     passes = llvm.create_new_module_pass_manager()
-    for name in ("sroa", "simplify_cfg", "always_inliner", "instruction_combine", "simplify_cfg"):
+    for name in ("sroa", "simplify_cfg", "instruction_combine", "simplify_cfg"):
         getattr(passes, f"add_{name}_pass")()
     passes.run(module, llvm.create_pass_builder(_target_machine(), llvm.create_pipeline_tuning_options()))
 
 
-def emit(module: Any) -> bytes:
-    return bytes(_target_machine().emit_object(module))
+def emit(module: Any, effort: int = 3) -> bytes:
+    return bytes(_target_machine(effort).emit_object(module))
 
 
 class Loaded:
-    """An object file in memory. Its code lives as long as this does."""
+    """Object files in memory. Their code lives as long as this does."""
 
-    def __init__(self, code: bytes, symbol: str) -> None:
+    def __init__(self, code: bytes, symbol: str, *more: bytes) -> None:
         with LOCK:
             self._engine = llvm.create_mcjit_compiler(parse(""), _target_machine())
-            self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+            for file in (code, *more):
+                self._engine.add_object_file(llvm.ObjectFileRef.from_data(file))
             self._engine.finalize_object()
             self.address: int = self._engine.get_function_address(symbol)
 

@@ -1,4 +1,4 @@
-"""One LLVM module: either the whole runtime, or a program with the inline parts of the runtime that it uses.
+"""One LLVM module: a program, or part of the runtime.
 
 Every function takes the state's address and some words, and returns a word. One that can raise also returns a flag.
 """
@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from clew.compiler.emit.function import Body, Callee
 from clew.compiler.ir import Function, Line
-from clew.compiler.lower.routines import lower_routine
 from clew.compiler.runtime import errors
-from clew.compiler.runtime.primitives import Field
+from clew.compiler.runtime.primitives import Field, marks
 
 
 class Behaviour(NamedTuple):
@@ -25,14 +24,14 @@ def routine_name(routine: FunctionType) -> str:
     return f"{routine.__module__.rpartition('.')[2]}.{routine.__name__}"
 
 
-def marks(routine: FunctionType) -> set[str]:
-    return set(getattr(routine, "marks", ()))
+def _attributes(routine: FunctionType) -> str:
+    return "cold noinline" if "cold" in marks(routine) else "noinline"
 
 
 class Module:
-    def __init__(self, behaviour: Behaviour, is_runtime: bool, trusts_purity: bool = False) -> None:
+    def __init__(self, behaviour: Behaviour, trusts_purity: bool = False) -> None:
         self._raising, self._ending = set(behaviour.raising), set(behaviour.ending)
-        self._is_runtime, self._trusts_purity = is_runtime, trusts_purity
+        self._trusts_purity = trusts_purity
         self._callees: dict[Function | FunctionType, Callee] = {}
         self._waiting: list[tuple[Function, Callee, str, str]] = []
         self._globals: dict[str, None] = {}
@@ -40,7 +39,7 @@ class Module:
         self._regions: dict[str, int] = {}
         self.places: dict[tuple[Line, ...], int] = {}  # where exceptions may pass, by number
 
-    def export(self, target: Function | FunctionType) -> None:
+    def export(self, target: Function) -> None:
         self.callee(target, exported=True)
 
     def callee(self, target: Function | FunctionType, exported: bool = False) -> Callee:
@@ -50,25 +49,26 @@ class Module:
                 self._callees[target] = Callee(f'@"{name}"', "", raises=True, returns=True)
                 self._waiting.append((target, self._callees[target], "" if exported else "internal", ""))
             else:
-                self._add_routine(target, exported)
+                self._declare_routine(target)
         return self._callees[target]
 
-    def _add_routine(self, routine: FunctionType, exported: bool) -> None:
-        name, marked = routine_name(routine), marks(routine)
-        convention = "preserve_mostcc" if "cold" in marked else ""
-        callee = Callee(f'@"clew.{name}"', convention, name in self._raising, name not in self._ending)
-        self._callees[routine] = callee
-        attributes = "cold noinline" if "cold" in marked else "noinline" if "apart" in marked else ""
-        if "inline" in marked:
-            self._waiting.append((lower_routine(routine), callee, "internal", "alwaysinline"))
-        elif self._is_runtime:
-            self._waiting.append((lower_routine(routine), callee, "" if exported else "internal", attributes))
-        else:
-            # It writes only to new objects and to volatile words, so nothing that the caller has loaded goes stale.
-            if "pure" in marked and self._trusts_purity:
-                attributes += " memory(read, inaccessiblemem: readwrite)"
-            words = ", ".join(["i64"] * (routine.__code__.co_argcount + 1))
-            self.declare(f"{convention} {callee.result} {callee.symbol}({words}) nounwind {attributes}")
+    def define(self, routine: FunctionType, function: Function) -> None:
+        """Part of the runtime, for other modules to call."""
+        self._waiting.append(
+            (function, self._callees.setdefault(routine, self._routine(routine)), "", _attributes(routine))
+        )
+
+    def _routine(self, routine: FunctionType) -> Callee:
+        name, convention = routine_name(routine), "preserve_mostcc" if "cold" in marks(routine) else ""
+        return Callee(f'@"clew.{name}"', convention, name in self._raising, name not in self._ending)
+
+    def _declare_routine(self, routine: FunctionType) -> None:
+        callee, attributes = self._callees.setdefault(routine, self._routine(routine)), _attributes(routine)
+        # It writes only to new objects and to volatile words, so nothing that the caller has loaded goes stale.
+        if "pure" in marks(routine) and self._trusts_purity:
+            attributes += " memory(read, inaccessiblemem: readwrite)"
+        words = ", ".join(["i64"] * (routine.__code__.co_argcount + 1))
+        self.declare(f"{callee.convention} {callee.result} {callee.symbol}({words}) nounwind {attributes}")
 
     def declare(self, signature: str) -> None:
         self._globals[f"declare {signature}"] = None

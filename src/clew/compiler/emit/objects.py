@@ -1,59 +1,75 @@
 """Object files for the runtime and for programs."""
 
 import importlib
+import math
 import pkgutil
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from types import FunctionType
 from typing import Any, NoReturn
 
 from clew.compiler import flow, runtime
-from clew.compiler.emit.module import Behaviour, Module, marks, routine_name
+from clew.compiler.emit.module import Behaviour, Module, routine_name
+from clew.compiler.ir import Function
 from clew.compiler.lower.routines import lower_routine
+from clew.compiler.passes import cleaning
+from clew.compiler.passes.inlining import inline_routines
+from clew.compiler.runtime.primitives import marks
 from clew.native import machine
 
 NOT_COMPILED = {"primitives", "state", "hosted", "wording"}
+TINY = 8  # operations
 
 
-def routines() -> Iterable[FunctionType]:
-    for found in pkgutil.iter_modules(runtime.__path__):
-        if found.name not in NOT_COMPILED:
-            module = importlib.import_module(f"{runtime.__name__}.{found.name}")
-            for value in vars(module).values():
-                if isinstance(value, FunctionType) and value.__module__ == module.__name__:
-                    if "interpreted" not in marks(value):
-                        yield value
+def _routines() -> dict[FunctionType, Function]:
+    modules = [
+        importlib.import_module(f"{runtime.__name__}.{it.name}")
+        for it in pkgutil.iter_modules(runtime.__path__)
+        if it.name not in NOT_COMPILED
+    ]
+    found = [
+        it
+        for module in modules
+        for it in vars(module).values()
+        if isinstance(it, FunctionType) and it.__module__ == module.__name__
+    ]
+    return {it: lower_routine(it) for it in found if "interpreted" not in marks(it)}
 
 
-def _behaviour(everything: list[FunctionType]) -> Behaviour:
-    callers: dict[Any, list[FunctionType]] = {None: [], **{routine: [] for routine in everything}}
-    for routine in everything:
-        for block in lower_routine(routine).blocks():
+def _behaviour(routines: dict[FunctionType, Function]) -> Behaviour:
+    callers: dict[Any, list[FunctionType]] = {None: [], **{it: [] for it in routines}}
+    for routine, function in routines.items():
+        for block in function.blocks() if "contained" not in marks(routine) else ():
             for op in block.ops if block.handler is None else ():
                 if op.name in ("call", "throw"):  # the detail is None for a throw, and for a call of the program
                     callers[op.detail].append(routine)
-    raising = set(flow.reachable(callers[None], lambda it: callers[it] * ("contained" not in marks(it))))
-    return Behaviour(
-        [routine_name(it) for it in everything if it in raising and "contained" not in marks(it)],
-        [routine_name(it) for it in everything if it.__annotations__["return"] is NoReturn],
-    )
+    raising = [routine_name(it) for it in flow.reachable(callers[None], callers.__getitem__)]
+    return Behaviour(raising, [routine_name(it) for it in routines if it.__annotations__["return"] is NoReturn])
 
 
-def compile_runtime() -> tuple[bytes, list[str], Behaviour]:
-    """The object file, the symbols that programs may use, and what those functions do."""
-    everything = list(routines())
-    behaviour = _behaviour(everything)
-    inlined = [it for it in everything if "inline" in marks(it)]
-    called_inline = {op.detail for it in inlined for op in lower_routine(it).ops() if op.name == "call"}
-    shared = [it for it in everything if it not in inlined and (it in called_inline or it.__name__[0] != "_")]
-    module = Module(behaviour, is_runtime=True)
-    for routine in shared:
-        module.export(routine)
-    return compile_module(module, machine.tidy), [f"clew.{routine_name(it)}" for it in shared], behaviour
+def compile_runtime() -> tuple[list[bytes], list[str], Behaviour]:
+    """The object files, their symbols, and what those functions do.
+
+    Everyone's first call waits for this, so only the hot functions get a good code generator and all their inlining.
+    """
+    routines = _routines()
+    behaviour = _behaviour(routines)
+
+    def flatten(routine: FunctionType) -> list[FunctionType]:
+        inline_routines(routines[routine], math.inf if "hot" in marks(routine) else TINY)
+        cleaning.tidy(routines[routine])
+        return [op.detail for op in routines[routine].ops() if op.name == "call" and op.detail]
+
+    needed = flow.reachable([it for it in routines if "inline" not in marks(it)], flatten)
+    hot, rest = Module(behaviour), Module(behaviour)
+    for routine in needed:
+        (hot if marks(routine) & {"hot", "inline"} else rest).define(routine, routines[routine])
+    files = [compile_module(hot, machine.tidy), compile_module(rest, machine.tidy, is_quick=True)]
+    return files, [f"clew.{routine_name(it)}" for it in needed], behaviour
 
 
-def compile_module(module: Module, optimise: Callable[[Any], None] = machine.optimise) -> bytes:
+def compile_module(module: Module, optimise: Callable[[Any], None], is_quick: bool = False) -> bytes:
     text = str(module)
     with machine.LOCK:
         parsed = machine.parse(text)
         optimise(parsed)
-        return machine.emit(parsed)
+        return machine.emit(parsed, 0 if is_quick else 2)

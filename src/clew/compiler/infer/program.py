@@ -56,9 +56,13 @@ class Procedure:
 
 
 class Program:
-    def __init__(self, survey: Survey, keywords: tuple[str, ...], walk: Callable[["Program", Procedure], None]) -> None:
+    def __init__(
+        self, survey: Survey, keywords: tuple[str, ...], is_hopeful: bool, walk: Callable[["Program", Procedure], None]
+    ) -> None:
         self.survey, self.roots, self._walk = survey, survey.roots, walk
         self.keywords = keywords  # of the last arguments
+        self.is_hopeful = is_hopeful  # that + - * and // never overflow. If one does, the call starts again without.
+        self.is_final = False  # a call does something that can't be done again, such as to print
         code = next(it.value.code for it in survey.shapes if it.family is FunctionType)
         self.first_lines = (Line(code, code.co_firstlineno),)  # for what belongs to no line
         self.residents: Type = NOTHING  # see `purity`

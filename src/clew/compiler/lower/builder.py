@@ -109,6 +109,8 @@ class Builder:
     def constant(self, value: Any) -> Value:
         if isinstance(value, enum.Enum) and isinstance(value, int | str):
             return self.box(type(value), shapes.Member, self.constant(value._value_))
+        if type(value) is bool:
+            return self.boolean(int(value))
         found, word = self._type_of(value), words.immediate(value)
         if word is None and next(iter(found)).kind != values.SINGLETON:
             key = "constant", id(value) if type(value) not in (int, str) else value
@@ -120,7 +122,7 @@ class Builder:
 
     def _type_of(self, value: Any) -> Type:
         if shape := shapes.scalar_shape(value):
-            return Type({shape})
+            return shapes.BOOL if shape.cls is bool else Type({shape})
         if type(value) not in (tuple, frozenset):
             return Type(
                 {self.program.singleton(value, shapes.Member if isinstance(value, enum.Enum) else shapes.Static)}

@@ -3,9 +3,9 @@
 import builtins
 import operator
 from dataclasses import dataclass
-from functools import cache, reduce
+from functools import reduce
 from types import FunctionType
-from typing import Any
+from typing import Any, NoReturn
 
 from clew.compiler.ir import Block, Constant, Function, Op, Operand
 from clew.compiler.read import syntax
@@ -41,7 +41,6 @@ class _Count:
     step: Operand
 
 
-@cache
 def lower_routine(routine: FunctionType) -> Function:
     return _Routine(routine).function
 
@@ -150,7 +149,11 @@ class _Routine:
         instruction = callee if isinstance(callee, Instruction) else INSTRUCTIONS.get(callee)
         if instruction is None:
             assert callee.__code__.co_argcount == len(args), callee
-            return self.emit("call", callee, *args)
+            result = self.emit("call", callee, *args)
+            if callee.__annotations__["return"] is NoReturn:
+                self.end("unreachable")
+                self.block = Block()
+            return result
         if callee in (min, max):
             return reduce(lambda a, b: self.emit("instruction", instruction, a, b), args)
         return self.emit("instruction", instruction, *args)

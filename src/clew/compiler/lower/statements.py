@@ -9,9 +9,10 @@ from typing import Any
 from clew.compiler import shapes
 from clew.compiler.ir import Op
 from clew.compiler.lower import calls
-from clew.compiler.lower.builder import Builder, Value
+from clew.compiler.lower.builder import CLOSURE, Builder, Value
 from clew.compiler.obstacles import Unsupported
 from clew.compiler.ops import attributes, errors, iteration, sequences, tables, unpacking
+from clew.compiler.read.captures import ITSELF, SETTLED, captures
 from clew.compiler.runtime import values
 from clew.compiler.shapes import Code, Shape
 
@@ -47,10 +48,25 @@ def _cell(b: Builder, op: Op, value: Value) -> Value:
     return b.record(b.builtin(CellType), {"contents": value})
 
 
+def _contents(b: Builder, cell: Value) -> Value:
+    return b.each(cell, lambda it: b.get(it, "contents"))
+
+
+def _captured(b: Builder, name: str) -> Value | None:
+    """The value of a free variable, if the closure has it beside its cell."""
+    closure = b.procedure.closure
+    if closure and name in b.procedure.code.code.co_freevars:
+        if (ITSELF, name) in closure.slots:
+            return b.only(closure, CLOSURE)
+        if (SETTLED, name) in closure.slots:
+            return b.get(b.only(closure, CLOSURE), (SETTLED, name))
+    return None
+
+
 def _cell_get(b: Builder, op: Op, cell: Value) -> Value:
-    is_free = op.detail in b.procedure.code.code.co_freevars
-    value = b.each(cell, lambda it: b.get(it, "contents"))
-    return (errors.bound_free if is_free else errors.bound_local)(b, value, op.detail)
+    is_free = op.args[0] in b.procedure.code.code.co_freevars
+    captured = _captured(b, op.detail) if is_free else None
+    return captured or (errors.bound_free if is_free else errors.bound_local)(b, _contents(b, cell), op.detail)
 
 
 def _cell_set(b: Builder, op: Op, cell: Value, value: Value) -> None:
@@ -60,7 +76,17 @@ def _cell_set(b: Builder, op: Op, cell: Value, value: Value) -> None:
 def _function(b: Builder, op: Op, *fields: Value) -> Value:
     code = Code(op.detail.code, b.procedure.code.names, op.detail.defaults, op.detail.keyword_defaults)
     shape = b.site(FunctionType, lambda: Shape(values.RECORD, FunctionType, FunctionType, code))
-    return b.record(shape, dict(enumerate(fields)))
+    known = captures(b.procedure.code.code, b.procedure.source).get(op, {})
+    parts: dict[Any, Value] = dict(enumerate(fields))
+    for name, register, cell in zip(code.code.co_freevars, op.args, fields, strict=False):
+        if known.get(name) == ITSELF:
+            shape.slot((ITSELF, name))
+        elif known.get(name) == SETTLED:
+            value = _contents(b, cell)
+            parts[SETTLED, name] = b.value(value.word, value.type - {shapes.unbound})
+        elif register == name and (captured := _captured(b, name)):
+            parts[SETTLED, name] = captured
+    return b.record(shape, parts)
 
 
 def _arguments(names: tuple[str, ...], args: tuple[Value, ...]) -> tuple[list[Value], dict[str, Value]]:

@@ -110,7 +110,7 @@ def _get(b: Builder, array: Value, index: Value) -> Value:
 
 @rule(operator.setitem, np.ndarray, ANY, NUMERIC)
 def _set(b: Builder, array: Value, index: Value, value: Value) -> Value:
-    b.procedure.has_effects = True
+    b.procedure.has_effects = b.program.is_final = True
 
     def write(one: Value, count: int, address: Operand) -> Value:
         cls, rank, is_writable = one.shape.value
@@ -171,6 +171,7 @@ def _result_class(b: Builder, function: Any, operands: list[Value]) -> type:
 
 
 def _operate(b: Builder, function: Any, operands: list[Value]) -> Value:
+    b.program.is_final = True  # NumPy may warn
     cls = _result_class(b, function, operands)
     plain = [_plain(b, it) for it in operands]
     kinds = {it.shape.cls for it in plain}

@@ -57,7 +57,7 @@ def _plain_method(b: Builder, shape: Shape, name: str) -> tuple[type, Any] | Non
     """Where to find the function, if `item.name(...)` is no more than a call of it."""
     if shape.family in (shapes.Static, shapes.Opaque, shapes.Unknown, super):
         return None
-    if shape.family is shapes.Instance and b.read(shape.slot(name)):
+    if table.rows((shape.family, name)) or (shape.family is shapes.Instance and b.read(shape.slot(name))):
         return None
     owner, found = classes.find(class_of(shape), name)
     is_function = type(classes.unwrapped(found)) in (

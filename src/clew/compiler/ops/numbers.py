@@ -29,9 +29,11 @@ def _is_natural(value: Value) -> bool:
     return type(value.constant) is int and value.constant >= 0 and value.type == SMALL
 
 
-def _integer_rule(function: Any, routine: Any, result: Callable[[Value, Value], Type]) -> None:
+def _integer_rule(function: Any, routine: Any, result: Callable[[Value, Value], Type], hopeful: Any = None) -> None:
     @rule(with_in_place(function), int, int)
     def _(b: Builder, left: Value, right: Value) -> Value:
+        if hopeful and b.program.is_hopeful and left.type == right.type == SMALL:
+            return Value(b.run(hopeful, left, right), SMALL)
         return Value(b.run(routine, left, right, _tags(b, left, right)), result(left, right))
 
 
@@ -43,10 +45,15 @@ def _and(b: Builder, left: Value, right: Value) -> Value:
     return Value(b.run(integers.both, left, right, _tags(b, left, right)), left.type | right.type | SMALL)
 
 
-_integer_rule(operator.add, integers.add, lambda *_: INT)
-_integer_rule(operator.sub, integers.subtract, lambda *_: INT)
-_integer_rule(operator.mul, integers.multiply, lambda *_: INT)
-_integer_rule(operator.floordiv, integers.divide, lambda left, right: left.type | SMALL if _is_natural(right) else INT)
+_integer_rule(operator.add, integers.add, lambda *_: INT, integers.add_small)
+_integer_rule(operator.sub, integers.subtract, lambda *_: INT, integers.subtract_small)
+_integer_rule(operator.mul, integers.multiply, lambda *_: INT, integers.multiply_small)
+_integer_rule(
+    operator.floordiv,
+    integers.divide,
+    lambda left, right: left.type | SMALL if _is_natural(right) else INT,
+    integers.divide_small,
+)
 _integer_rule(operator.mod, integers.modulo, lambda left, right: right.type | SMALL)
 _integer_rule(operator.or_, integers.either, lambda left, right: left.type | right.type | SMALL)
 _integer_rule(operator.xor, integers.differ, lambda left, right: left.type | right.type | SMALL)
@@ -67,7 +74,13 @@ rule(with_in_place(operator.truediv), int, int)(
 )
 rule(operator.neg, int)(lambda b, value: calls.apply(b, operator.sub, b.constant(0), value))
 rule(operator.invert, int)(lambda b, value: calls.apply(b, operator.xor, value, b.constant(-1)))
-rule([abs, operator.abs], int)(lambda b, value: Value(b.run(integers.absolute, value), INT))
+rule([abs, operator.abs], int)(
+    lambda b, value: (
+        Value(b.run(integers.absolute_small, value), SMALL)
+        if b.program.is_hopeful and value.type == SMALL
+        else Value(b.run(integers.absolute, value), INT)
+    )
+)
 rule(int.bit_length, int)(lambda b, value: b.small(b.run(integers.bit_length, value)))
 rule(int.bit_count, int)(lambda b, value: b.small(b.run(integers.bit_count, value)))
 rule([operator.pos, operator.index, int, round, math.floor, math.ceil, math.trunc], int)(lambda b, value: value)

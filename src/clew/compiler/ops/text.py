@@ -103,7 +103,7 @@ def printable(b: Builder, value: Value) -> Value:
 
 @rule(intrinsics.print_all)
 def _print_all(b: Builder, items: Value, *options: Value) -> Value:
-    b.procedure.has_effects = True
+    b.procedure.has_effects = b.program.is_final = True
     b.run(python.delegate_effect, delegation.packed_call(b, hosted.print_all, [items, *options], {}))
     return b.none
 

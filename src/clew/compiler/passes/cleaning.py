@@ -8,6 +8,10 @@ from clew.compiler.ir import Block, Function, Op, Operand
 _HARMLESS = {"copy", "instruction", "load", "get", "new", "length", "item"}
 
 
+def _is_harmless(op: Op) -> bool:
+    return op.name in _HARMLESS and not (op.name == "instruction" and op.detail.has_effect)
+
+
 def merge_blocks(function: Function) -> None:
     blocks = function.blocks()
     entered = Counter(successor for block in blocks for successor in block.successors)
@@ -26,10 +30,10 @@ def remove_dead(function: Function) -> None:
     sources: dict[Operand, list[Operand]] = {}
     needed: list[Operand] = []
     for op in (op for block in blocks for op in block.ops):
-        (sources.setdefault(op.targets[0], []) if op.name in _HARMLESS else needed).extend(op.args)
+        (sources.setdefault(op.targets[0], []) if _is_harmless(op) else needed).extend(op.args)
     used = set(flow.reachable(needed, lambda it: sources.get(it, ())))
     for block in blocks:
-        block.ops = [op for op in block.ops if op.name not in _HARMLESS or op.targets[0] in used]
+        block.ops = [op for op in block.ops if not _is_harmless(op) or op.targets[0] in used]
 
 
 def thread_switches(function: Function) -> None:
@@ -83,3 +87,28 @@ def _values_at_ends(
                 starts[successor] = starts.get(successor, set()) | found
                 waiting.append(successor)
     return ends
+
+
+def fold_constants(function: Function) -> None:
+    """Replace each register that is only ever a copy of a constant, and take the branches that this decides."""
+    blocks = function.blocks()
+    assignments = Counter(target for block in blocks for op in block.ops for target in op.targets)
+    assignments.update(function.parameters)
+    known: dict[Operand, Operand] = {}
+    for block in blocks:
+        for op in block.ops:
+            if not known.keys().isdisjoint(op.args):
+                op.args = tuple(known.get(it, it) for it in op.args)
+            if op.name == "instruction" and op.detail.fold and all(type(it) is int for it in op.args):
+                word = op.detail.fold(*((it + 2**63) % 2**64 - 2**63 for it in op.args))  # type: ignore[operator]
+                op.name, op.args, op.detail = "copy", (int(word),), None
+            if op.name == "copy" and not isinstance(op.args[0], str) and assignments[op.targets[0]] == 1:
+                known[op.targets[0]] = op.args[0]
+            elif op.name == "branch" and isinstance(op.args[0], int):
+                op.name, op.args, op.exits = "jump", (), (op.exits[op.args[0] % 2**64 == 0],)
+
+
+def tidy(function: Function) -> None:
+    fold_constants(function)
+    merge_blocks(function)
+    remove_dead(function)

@@ -96,6 +96,11 @@ class Survey:
         self.shapes: list[Shape] = []
         self.roots = self._finish()
 
+    def forget_inferences(self) -> None:
+        """The compiler widens the survey's own shapes."""
+        self.shapes = []
+        self._finish()
+
     def _bind(self, owner: Any, name: str) -> None:
         binding = Binding(owner, name)
         if binding.key not in self.bindings:
@@ -288,7 +293,7 @@ class Survey:
         order = list(found)
         for draft in order:
             shape = draft.shape
-            shape.is_given = True
+            shape.is_given, shape.slots, shape.fields = True, {}, []
             self.shapes.append(shape)
             if shape.family is shapes.Instance or shape.family is shapes.Roots:
                 shape.fields = parts.field_names(shape, 0) or list(draft.places)

@@ -14,6 +14,7 @@ from clew.compiler.runtime.primitives import (
     cold,
     count_ones,
     hosted_object,
+    hot,
     inline,
     leading_zeros,
     multiply_high,
@@ -45,6 +46,7 @@ def _limb(value: int, index: int) -> int:
     return LIMBS[value, index] if index <= last else LIMBS[value, last] >> 63
 
 
+@hot
 def finish(value: int) -> int:
     count = FIXED_LENGTH[value]
     while count > 1 and LIMBS[value, count - 1] == LIMBS[value, count - 2] >> 63:
@@ -66,6 +68,7 @@ def from_limbs(low: int, high: int) -> int:
 
 @pure
 @cold
+@hot
 def add(left: int, right: int, flip: int) -> int:
     """With a flip of -1 it subtracts."""
     count = max(integers.limb_count(left), integers.limb_count(right)) + 1
@@ -81,6 +84,7 @@ def add(left: int, right: int, flip: int) -> int:
 
 @pure
 @cold
+@hot
 def bitwise(left: int, right: int, operation: int) -> int:
     count = max(integers.limb_count(left), integers.limb_count(right))
     result = new(count)
@@ -105,6 +109,7 @@ def compare(left: int, right: int) -> int:
 
 @pure
 @cold
+@hot
 def shift_left(value: int, count: int) -> int:
     if count & 1 or not below(count, 1 << 32):
         return python.ask(hosted_object(operator.lshift), value, count)
@@ -121,6 +126,7 @@ def shift_left(value: int, count: int) -> int:
 
 @pure
 @cold
+@hot
 def shift_right(value: int, count: int) -> int:
     if integers.is_negative(count):
         errors.fail(errors.VALUE_ERROR, "negative shift count")
@@ -159,6 +165,7 @@ def bit_count(value: int) -> int:
 
 @pure
 @cold
+@hot
 def multiply(left: int, right: int) -> int:
     if integers.limb_count(left) * integers.limb_count(right) > SCHOOLBOOK_LIMBS * SCHOOLBOOK_LIMBS:
         return python.ask(hosted_object(operator.mul), left, right)

@@ -30,7 +30,6 @@ from clew.compiler.runtime.protocol import (
     KEEP,
     MAIN,
     MIRRORS,
-    MISFIT,
     NEXT,
     RAISED,
     RESUME,
@@ -110,7 +109,7 @@ def _guarded(action: int, call: int, keep: int, pin: int) -> int:
         result = _perform(action, call, keep, pin)
     except BaseException:
         python.take_gil()
-        if state.outcome != MISFIT:
+        if state.outcome == RAISED:
             result = _report_error()
     WORD[state.pins] = outer
     state.error = state.session = state.roots = 0

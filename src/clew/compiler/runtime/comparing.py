@@ -24,6 +24,7 @@ from clew.compiler.runtime.primitives import (
     float_floor,
     float_less,
     hosted_object,
+    hot,
     inline,
     multiply_high,
     pure,
@@ -93,6 +94,7 @@ def equal_items(left: int, right: int) -> int:
 
 
 @pure
+@hot
 def equal(left: int, right: int) -> int:
     kind = kind_of(left)
     if kind == STR == kind_of(right):
@@ -131,6 +133,7 @@ def _item(sequence: int, kind: int, index: int) -> int:
     return tuples.item(sequence, index) if kind == TUPLE else lists.item(sequence, index)
 
 
+@hot
 def _first_difference(left: int, right: int, kind: int) -> int:
     index = 0
     while index < min(_length(left, kind), _length(right, kind)):
@@ -172,6 +175,7 @@ def less(left: int, right: int) -> int:
 
 
 @pure
+@hot
 def ordered(left: int, right: int, relation: int) -> int:
     """`left < right`, or one of the other three relations."""
     if (left | right) & 1 == 0:
@@ -232,6 +236,7 @@ def code_of_probe(members: int, key: int) -> int:
 
 
 @pure
+@hot
 def code_of(value: int, table: int, key: int) -> int:
     """The same for equal values. If some unique word equals the value, it is that word; if not, it ends in 001.
 
@@ -267,6 +272,7 @@ def code_of(value: int, table: int, key: int) -> int:
     return _as_code(mix(0, value if kind == RECORD else kind))
 
 
+@hot
 def _code_of_words(address: int, count: int) -> int:
     total = count
     for offset in range(0, count, 8):
@@ -274,6 +280,7 @@ def _code_of_words(address: int, count: int) -> int:
     return _as_code(total)
 
 
+@hot
 def _code_of_tuple(value: int, table: int, key: int) -> int:
     watching.descend()
     count = FIXED_LENGTH[value]

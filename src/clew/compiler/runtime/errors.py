@@ -4,7 +4,7 @@ from typing import NoReturn
 
 from clew.compiler.runtime import bridge, heap, lists, strings, tuples
 from clew.compiler.runtime.primitives import cold, inline, pure, throw
-from clew.compiler.runtime.protocol import ENDS_ITERATION
+from clew.compiler.runtime.protocol import ENDS_ITERATION, OUTGROWN
 from clew.compiler.runtime.state import state
 from clew.compiler.runtime.values import FIELDS, FIRST_ERROR, NONE, RECORD, UNBOUND, field, small
 
@@ -72,6 +72,13 @@ def passing(place: int) -> None:
     if TRACE[error] == UNBOUND:
         TRACE[error] = lists.new(lists.PRIVATE, 4)
     lists.append(TRACE[error], small(place))
+
+
+@cold
+def outgrown() -> NoReturn:
+    """End the call with nothing written back. It will be made again, by a program that takes big ints everywhere."""
+    state.abandoned, state.outcome = 1, OUTGROWN
+    start(new(OVERFLOW_ERROR, UNBOUND))
 
 
 @cold

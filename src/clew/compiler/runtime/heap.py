@@ -14,6 +14,7 @@ from clew.compiler.runtime.primitives import (
     below,
     clear,
     cold,
+    hot,
     inline,
     leading_zeros,
     pure,
@@ -101,6 +102,7 @@ def _allocate_large(size: int, leaf: int) -> int:
 
 @pure
 @cold
+@hot
 def _refill(sized: int, size: int, leaf: int) -> int:
     """Find the next run of unmarked cells. Sweeping is no more than this."""
     if state.allocated > state.threshold:
@@ -160,6 +162,7 @@ def _find_pages(count: int) -> int:
 
 
 @apart
+@hot
 def collect() -> None:
     spill_registers()
     _forget_marks()
@@ -207,6 +210,7 @@ def _mark_stack() -> None:
                 _mark(word + 8)
 
 
+@hot
 def _mark_words(start: int, end: int) -> None:
     base, extent = state.base, state.top << PAGE_BITS
     for address in range(start, end, 8):
@@ -214,6 +218,7 @@ def _mark_words(start: int, end: int) -> None:
             _mark(WORD[address])
 
 
+@hot
 def _mark(word: int) -> None:
     offset = word - state.base
     if not below(offset, state.top << PAGE_BITS):

@@ -12,6 +12,7 @@ from clew.compiler.runtime.primitives import (
     cold,
     count_ones,
     hosted_object,
+    increase,
     inline,
     leading_zeros,
     multiply_overflows,
@@ -69,6 +70,41 @@ def multiply(left: int, right: int, tags: int) -> int:
     if tags & 1 or multiply_overflows(left >> 1, right):
         return big.multiply(left, right)
     return (left >> 1) * right
+
+
+@inline
+def add_small(left: int, right: int) -> int:
+    """This and its like are for a program that was compiled in the hope that its sums stay small."""
+    if add_overflows(left, right):
+        errors.outgrown()
+    return increase(left, right)
+
+
+@inline
+def subtract_small(left: int, right: int) -> int:
+    if subtract_overflows(left, right):
+        errors.outgrown()
+    return left - right
+
+
+@inline
+def multiply_small(left: int, right: int) -> int:
+    if multiply_overflows(left >> 1, right):
+        errors.outgrown()
+    return (left >> 1) * right
+
+
+@inline
+def divide_small(left: int, right: int) -> int:
+    quotient = divide(left, right, 0)
+    if quotient & 1:
+        errors.outgrown()
+    return quotient
+
+
+@inline
+def absolute_small(value: int) -> int:
+    return max(value, subtract_small(0, value))
 
 
 @inline

@@ -1,7 +1,7 @@
 """Lists, and deques, which are lists with room at the front."""
 
 from clew.compiler.runtime import comparing, errors, heap, hosted, indexing, python, tuples
-from clew.compiler.runtime.primitives import Field, below, cold, hosted_object, inline, move, pure
+from clew.compiler.runtime.primitives import Field, below, cold, hosted_object, hot, inline, move, pure
 from clew.compiler.runtime.values import CHANGED, DEQUE, KIND, LIST, NONE, POINTER_TAG, field, is_unique, small
 
 LENGTH, DATA, CAPACITY = field(0, "length"), field(1, "data"), field(2, "capacity")
@@ -132,6 +132,7 @@ def clear(items: int) -> None:
     _resize_gap(items, 0, LENGTH[items], 0)
 
 
+@hot
 def _resize_gap(items: int, start: int, old: int, new: int) -> None:
     count = LENGTH[items]
     if count - old + new > CAPACITY[items]:
@@ -151,6 +152,7 @@ def extend(items: int, more: int) -> None:
 
 
 @pure
+@hot
 def part(header: int, items: int, start: int, count: int, step: int) -> int:
     result = new(header, count)
     LENGTH[result] = count
@@ -191,6 +193,7 @@ def delete_part(items: int, start: int, count: int, step: int) -> None:
 
 
 @pure
+@hot
 def concatenate(header: int, left: int, right: int) -> int:
     first, second = LENGTH[left], LENGTH[right]
     result = new(header, first + second)

@@ -1,7 +1,8 @@
 """What the runtime is written in: single instructions, fields of memory, and calls of C."""
 
+import operator
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NoReturn, TypeVar
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -15,6 +16,11 @@ def _marking(mark: str) -> Callable[[F], F]:
     return decorate
 
 
+def marks(function: object) -> set[str]:
+    return getattr(function, "marks", set())
+
+
+hot = _marking("hot")  # searches spend their time here, so it is worth the time that optimising takes
 inline = _marking("inline")  # copied into each caller
 cold = _marking("cold")  # rarely called, so the caller keeps its registers
 pure = _marking("pure")  # changes no object that exists, though it may make new ones
@@ -52,6 +58,8 @@ class Instruction(_Machine):
 
     text: str
     declares: str = ""
+    fold: Callable[..., int] | None = None  # the same in Python, for arguments that are constants
+    has_effect: bool = False
 
 
 def _test(text: str, declares: str = "") -> Instruction:
@@ -90,15 +98,30 @@ def libm(name: str, count: int = 1) -> Instruction:
 def c_function(name: str, count: int, result: str = "i64") -> Instruction:
     args = ", ".join(f"i64 {{{index}}}" for index in range(count))
     widen = {"i64": "", "i32": "; sext i32 $1 to i64", "double": "; bitcast double $1 to i64"}[result]
-    return Instruction(f"call {result} @{name}({args}){widen}", f"{result} @{name}({', '.join(['i64'] * count)})")
+    return _effect(f"call {result} @{name}({args}){widen}", f"{result} @{name}({', '.join(['i64'] * count)})")
+
+
+_FOLDS: dict[str, Callable[..., int]] = {
+    **{name: getattr(operator, name) for name in ("add", "sub", "mul", "xor", "eq", "ne")},
+    **{f"s{name}": getattr(operator, name) for name in ("lt", "le", "gt", "ge")},
+    "and": operator.and_,
+    "or": operator.or_,
+    "shl": lambda word, count: word << (count & 63),
+    "ashr": lambda word, count: word >> (count & 63),
+    "ult": lambda left, right: left % 2**64 < right % 2**64,
+}
+
+
+def _effect(text: str, declares: str = "") -> Instruction:
+    return Instruction(text, declares, has_effect=True)
 
 
 def comparison(condition: str) -> Instruction:
-    return _test(f"icmp {condition} i64 {{0}}, {{1}}")
+    return replace(_test(f"icmp {condition} i64 {{0}}, {{1}}"), fold=_FOLDS[condition])
 
 
 def arithmetic(name: str) -> Instruction:
-    return Instruction(f"{name} i64 {{0}}, {{1}}")
+    return Instruction(f"{name} i64 {{0}}, {{1}}", fold=_FOLDS.get(name))
 
 
 WORD = Field(0)
@@ -136,25 +159,21 @@ narrow_to_single = Instruction(
     "bitcast i64 {0} to double; fptrunc double $1 to float; bitcast float $2 to i32; zext i32 $3 to i64"
 )
 
-move = Instruction(
+move = _effect(
     "inttoptr i64 {0} to ptr; inttoptr i64 {1} to ptr; call void @llvm.memmove.p0.p0.i64(ptr $1, ptr $2, i64 {2}, i1 0)",
     "void @llvm.memmove.p0.p0.i64(ptr, ptr, i64, i1)",
 )
-clear = Instruction(
+clear = _effect(
     "inttoptr i64 {0} to ptr; call void @llvm.memset.p0.i64(ptr $1, i8 0, i64 {1}, i1 0)",
     "void @llvm.memset.p0.i64(ptr, i8, i64, i1)",
 )
-prefetch = Instruction(
-    "inttoptr i64 {0} to ptr; call void @llvm.prefetch.p0(ptr $1, i32 0, i32 3, i32 1)",
-    "void @llvm.prefetch.p0(ptr, i32, i32, i32)",
-)
 stack_pointer = Instruction("call ptr @llvm.stacksave.p0(); ptrtoint ptr $1 to i64", "ptr @llvm.stacksave.p0()")
-set_stack_pointer = Instruction(
+set_stack_pointer = _effect(
     "inttoptr i64 {0} to ptr; call void @llvm.stackrestore.p0(ptr $1)", "void @llvm.stackrestore.p0(ptr)"
 )
 # A frame of unknown size is addressed from its base, so it can still be reached while the stack pointer is elsewhere.
-anchor_frame = Instruction("and i64 {0}, 16; add i64 $1, 16; alloca i8, i64 $2, align 16; store volatile i8 0, ptr $3")
-spill_registers = Instruction("call void @llvm.eh.unwind.init()", "void @llvm.eh.unwind.init()")
+anchor_frame = _effect("and i64 {0}, 16; add i64 $1, 16; alloca i8, i64 $2, align 16; store volatile i8 0, ptr $3")
+spill_registers = _effect("call void @llvm.eh.unwind.init()", "void @llvm.eh.unwind.init()")
 
 
 def throw() -> NoReturn:

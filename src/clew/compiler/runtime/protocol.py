@@ -29,4 +29,5 @@ KEEP, MIRRORS, BY_OBJECT, BY_VALUE, UNHASHED, COPIES, ROOTS, GENERATOR, EFFORT =
 )
 
 CALL, START_GENERATOR, NEXT = range(3)  # what Python asks for
-RETURNED, RAISED, FINISHED, MISFIT = range(4)  # and the outcomes. MISFIT: the program wasn't compiled for these values.
+# The outcomes. MISFIT: the program wasn't compiled for these values. OUTGROWN: nor for ints as large as it has made.
+RETURNED, RAISED, FINISHED, MISFIT, OUTGROWN = range(5)

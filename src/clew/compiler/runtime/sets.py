@@ -8,6 +8,7 @@ from clew.compiler.runtime import comparing, errors, tables
 from clew.compiler.runtime.primitives import (
     below,
     count_ones,
+    hot,
     inline,
     pure,
     rotate_left,
@@ -59,6 +60,7 @@ def holds(members: int, key: int, all_ints: int) -> int:
 
 
 @pure
+@hot
 def _holds(members: int, key: int) -> int:
     return holds_other(members, key)
 
@@ -72,6 +74,7 @@ def holds_other(members: int, key: int) -> int:
 
 
 @pure
+@hot
 def holds_coded(members: int, key: int, code: int) -> int:
     if _has_bit(code) and BITS[members, _word(code)] & _bit(code):
         return 1
@@ -87,6 +90,7 @@ def add(members: int, key: int, all_ints: int) -> None:
     CHANGED[members] = 1
 
 
+@hot
 def _add(members: int, key: int) -> None:
     if not is_unique(key):
         _add_coded(members, key, comparing.code_of_key(members, key))
@@ -102,6 +106,7 @@ def _add(members: int, key: int) -> None:
         tables.add_entry(members, key, key)
 
 
+@hot
 def _add_coded(members: int, key: int, code: int) -> None:
     if holds_coded(members, key, code):
         return
@@ -132,6 +137,7 @@ def discard(members: int, key: int, all_ints: int) -> int:
     return _discard(members, key)
 
 
+@hot
 def _discard(members: int, key: int) -> int:
     code = key if is_unique(key) else comparing.code_of_probe(members, key)
     if _has_bit(code) and BITS[members, _word(code)] & _bit(code):
@@ -234,6 +240,7 @@ def _take(members: int, others: int, position: int) -> None:
 
 
 @pure
+@hot
 def select(header: int, members: int, others: int, shared: int) -> int:
     """The members that the others have, or else those that they lack."""
     result = new(header)
@@ -250,6 +257,7 @@ def select(header: int, members: int, others: int, shared: int) -> int:
 
 
 @pure
+@hot
 def has_any(members: int, others: int, shared: int) -> int:
     """Whether `select` would find one."""
     if tables.LENGTH[members] | tables.LENGTH[others] == 0:

@@ -1,7 +1,7 @@
 """A stable sort. Like Python's, it inserts by bisection into short runs, and then merges them."""
 
 from clew.compiler.runtime import comparing, hosted, lists, python, watching
-from clew.compiler.runtime.primitives import WORD, hosted_object, inline, move
+from clew.compiler.runtime.primitives import WORD, hosted_object, hot, inline, move
 from clew.compiler.runtime.state import state
 from clew.compiler.runtime.values import CHANGED, LESS
 
@@ -62,6 +62,7 @@ def _first_run(pairs: int, count: int) -> int:
     return end
 
 
+@hot
 def _insert_each(pairs: int, count: int) -> None:
     watching.poll()
     for index in range(_first_run(pairs, count), count):
@@ -78,6 +79,7 @@ def _insert_each(pairs: int, count: int) -> None:
         WORD[pairs, 2 * low + 1] = item
 
 
+@hot
 def _merge(result: int, left: int, middle: int, end: int) -> None:
     right = middle
     while left < middle and right < end:

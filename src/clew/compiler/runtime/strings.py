@@ -10,6 +10,7 @@ from clew.compiler.runtime.primitives import (
     Field,
     below,
     hosted_object,
+    hot,
     inline,
     move,
     pure,
@@ -81,6 +82,7 @@ def new(count: int, shift: int) -> int:
     return result
 
 
+@hot
 def finish(text: int) -> int:
     count = FIXED_LENGTH[text]
     if WIDTH[text]:
@@ -104,6 +106,7 @@ def characters(text: int, slot: int) -> int:
 
 
 @pure
+@hot
 def from_bytes(address: int, count: int) -> int:
     result = new(count, 0)
     move(result + TEXT.offset, address, count)
@@ -118,6 +121,7 @@ def from_c(text: Any) -> int:
     return from_bytes(text, count)
 
 
+@hot
 def _write(result: int, start: int, text: int) -> int:
     """Returns where the next text starts."""
     count, shift = length(text), WIDTH[result]
@@ -139,6 +143,7 @@ def concatenate(left: int, right: int) -> int:
 
 
 @pure
+@hot
 def _concatenate(left: int, right: int) -> int:
     first, second = length(left), length(right)
     if first == 0 or second == 0:
@@ -196,6 +201,7 @@ def part(text: int, start: int, count: int, step: int) -> int:
 
 
 @pure
+@hot
 def _part(text: int, start: int, count: int, step: int) -> int:
     shift = width(text)
     if step == 1 and shift == 0:
@@ -218,6 +224,7 @@ def equal(left: int, right: int) -> int:
 
 
 @pure
+@hot
 def equal_on_heap(left: int, right: int) -> int:
     if FIXED_LENGTH[left] != FIXED_LENGTH[right] or WIDTH[left] != WIDTH[right]:
         return 0
@@ -254,6 +261,7 @@ def occurs_at(text: int, piece: int, start: int) -> int:
 
 
 @pure
+@hot
 def find(text: int, piece: int, start: int) -> int:
     if piece == EMPTY:
         return start if start <= length(text) else -1

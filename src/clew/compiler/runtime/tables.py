@@ -5,7 +5,7 @@ one compares no keys. A deleted entry has UNBOUND for its key.
 """
 
 from clew.compiler.runtime import comparing, errors, heap
-from clew.compiler.runtime.primitives import Field, clear, cold, inline, move, pure, unsigned_shift
+from clew.compiler.runtime.primitives import Field, clear, cold, hot, inline, move, pure, unsigned_shift
 from clew.compiler.runtime.state import ZEROS, state
 from clew.compiler.runtime.values import CHANGED, NONE, POINTER_TAG, UNBOUND, field, is_unique
 
@@ -72,11 +72,13 @@ def find_code(table: int, code: int) -> int:
 
 
 @pure
+@hot
 def _find_slowly(table: int, key: int) -> int:
     return find_coded(table, key, comparing.code_of_key(table, key))
 
 
 @pure
+@hot
 def find_coded(table: int, key: int, code: int) -> int:
     slot = home(table, code)
     while SLOT[INDEX[table], slot]:
@@ -88,6 +90,7 @@ def find_coded(table: int, key: int, code: int) -> int:
     return 0
 
 
+@hot
 def add_entry(table: int, key: int, code: int) -> int:
     """For a key that is absent."""
     if USED[table] == CAPACITY[table]:
@@ -110,6 +113,7 @@ def _index(table: int, code: int, number: int) -> None:
 
 
 @cold
+@hot
 def _grow(table: int) -> None:
     """Deleted entries keep their places unless they are many, so a loop over the table goes on undisturbed."""
     used, live = USED[table], 0
@@ -147,11 +151,13 @@ def put(table: int, key: int, value: int) -> None:
     CHANGED[table] = 1
 
 
+@hot
 def _put_slowly(table: int, key: int, value: int) -> None:
     code = comparing.code_of_key(table, key)
     VALUE[find_coded(table, key, code) or add_entry(table, key, code)] = value
 
 
+@hot
 def delete(table: int, key: int) -> int:
     entry = find(table, key)
     if entry == 0:
@@ -217,6 +223,7 @@ def last_key(table: int) -> int:
 
 
 @pure
+@hot
 def holds_value(table: int, value: int) -> int:
     position = 0
     while position < USED[table]:

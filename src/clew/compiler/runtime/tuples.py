@@ -1,7 +1,7 @@
 """Tuples. Pairs and triples of modest ints, such as the cells of a grid, are packed into the word."""
 
 from clew.compiler.runtime import errors, heap, indexing
-from clew.compiler.runtime.primitives import below, inline, move, pure
+from clew.compiler.runtime.primitives import below, hot, inline, move, pure
 from clew.compiler.runtime.values import FIXED_LENGTH, PACKED_TAG, SHAPE, TUPLE, TUPLE_SHAPE, field
 
 ITEMS = field(1, "tuple item")
@@ -53,6 +53,7 @@ def triple(first: int, second: int, third: int) -> int:
 
 
 @pure
+@hot
 def _unpacked(count: int, first: int, second: int, third: int) -> int:
     result = new(count)
     ITEMS[result, 0] = first
@@ -63,6 +64,7 @@ def _unpacked(count: int, first: int, second: int, third: int) -> int:
 
 
 @pure
+@hot
 def finish(value: int) -> int:
     count = FIXED_LENGTH[value]
     if count in (2, 3) and SHAPE[value] == TUPLE_SHAPE:
@@ -97,6 +99,7 @@ def position(count: int, index: int) -> int:
 
 
 @pure
+@hot
 def from_words(words: int, count: int) -> int:
     result = new(count)
     move(result + ITEMS.offset, words, 8 * count)
@@ -104,6 +107,7 @@ def from_words(words: int, count: int) -> int:
 
 
 @pure
+@hot
 def part(value: int, start: int, count: int, step: int) -> int:
     if step == 1 and value & 4 == 0:
         return from_words(value + ITEMS.offset + 8 * start, count)

@@ -7,6 +7,7 @@ import hashlib
 import os
 import pickle
 import sys
+import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -98,19 +99,31 @@ def load(
     if entry:
         code, described = entry.code, description.load(base64.b64decode(entry.notes["description"]), identity.objects)
     else:
-        from clew.compiler import pipeline
-
-        with room_to_work():
-            analysis = pipeline.analyse(survey, keywords, not has_outgrown)
-            if analysis.program.obstacles:
-                return analysis.program.obstacles
-            code, described = pipeline.compile_program(analysis, pipeline.Behaviour(*runtime().behaviour))
+        result = _compile(survey, keywords, not has_outgrown)
+        if isinstance(result, list):
+            return result
+        code, described = result
         survey.forget_inferences()
         with suppress(pickle.PicklingError):  # then it names an object that only this process has
             notes = {"description": base64.b64encode(description.dump(described, identity.objects)).decode()}
             disk.save(identity.digest, disk.Entry(code, notes))
     runtime()
     return Compiled(machine.Loaded(code, "main"), described)
+
+
+def _compile(survey: Survey, keywords: tuple[str, ...], is_hopeful: bool) -> tuple[bytes, Description] | list[Obstacle]:
+    from clew.compiler import pipeline
+
+    try:
+        with room_to_work():
+            analysis = pipeline.analyse(survey, keywords, is_hopeful)
+            return analysis.program.obstacles or pipeline.compile_program(
+                analysis, pipeline.Behaviour(*runtime().behaviour)
+            )
+    except Exception as error:  # the user's program has done nothing yet, and can still run in Python
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        cause = f"the compiler failed, with {error!r} at {Path(place.filename).name}:{place.lineno}"
+        return [Obstacle(survey.first_line, cause, "this is a fault in clew; please report it")]
 
 
 def recursing_in(call: Sequence[Any], keywords: tuple[str, ...]) -> list[CodeType]:

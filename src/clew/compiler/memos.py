@@ -8,7 +8,7 @@ import gc
 from collections.abc import Callable
 from typing import Any
 
-FIELDS = ("function", "table", "maxsize", "typed", "hits", "misses", "size", "clears")
+FIELDS = ("function", "table", "maxsize", "typed", "hits", "misses", "size", "clears", "unseen")
 
 
 class Memo:
@@ -43,13 +43,24 @@ class Memo:
             empty()
 
     @property
-    def is_out_of_reach(self) -> bool:
-        return self.is_bounded and self._info().currsize > 0
+    def unseen(self) -> int | None:
+        """How many results Python holds that compiled code can't see, if any."""
+        return (self._info().currsize or None) if self.is_bounded else None
 
 
 def read(cached: Any) -> tuple[Any, ...]:
     memo, settings = Memo.of(cached), cached.cache_parameters()
-    return cached.__wrapped__, memo, settings["maxsize"], settings["typed"], memo.hits, memo.misses, memo.size, 0
+    return (
+        cached.__wrapped__,
+        memo,
+        settings["maxsize"],
+        settings["typed"],
+        memo.hits,
+        memo.misses,
+        memo.size,
+        0,
+        memo.unseen,
+    )
 
 
 def write(cached: Any, fields: tuple[Any, ...]) -> None:

@@ -159,7 +159,7 @@ def _instance_reader(cls: type, fields: Sequence[str]) -> Callable[[Any], Parts 
 def is_frozen(shape: Shape) -> bool:
     """Whether it is made from its parts, instead of being filled with them."""
     mutable = (list, deque, set, dict, CellType, shapes.Instance, shapes.Roots)
-    return shape.family not in mutable
+    return shape.family not in mutable and shape.cls is not BaseException
 
 
 def maker(shape: Shape) -> Callable[..., Any]:

@@ -63,8 +63,7 @@ class Program:
         self.keywords = keywords  # of the last arguments
         self.is_hopeful = is_hopeful  # that + - * and // never overflow. If one does, the call starts again without.
         self.is_final = False  # a call does something that can't be done again, such as to print
-        code = next(it.value.code for it in survey.shapes if it.family is FunctionType)
-        self.first_lines = (Line(code, code.co_firstlineno),)  # for what belongs to no line
+        self.first_lines = (survey.first_line,)  # for what belongs to no line
         self.residents: Type = NOTHING  # see `purity`
         self.shapes: list[Shape | None] = [None, shapes.none, shapes.unbound, shapes.done, shapes.not_implemented]
         self.procedures: dict[Any, Procedure] = {}

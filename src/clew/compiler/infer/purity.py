@@ -31,12 +31,12 @@ def choose_residents(
             it.kind in _CONSTANT or it.family in (tuple, frozenset) or it.cls is Memo for it in contents
         ):
             program.residents |= tables
-        elif bodies and cached.slot("maxsize").type != _UNBOUNDED and any(_has_effects(it) for it in inside):
-            code = called[bodies[0]].code.code
-            cause = "this function has effects, so it matters what lru_cache holds, and compiled code can't reach a bounded cache"
-            program.obstacles.append(
-                Obstacle(Line(code, code.co_firstlineno), cause, "use functools.cache, or lru_cache(maxsize=None)")
-            )
+        elif bodies and cached.slot("maxsize").type != shapes.NONE:
+            if any(map(_has_effects, inside)) or cached.slot("unseen").type != shapes.NONE:
+                code = called[bodies[0]].code.code
+                cause = "it matters to this function what its cache holds, and compiled code can't reach a bounded one"
+                fix = "use functools.cache, or lru_cache(maxsize=None)"
+                program.obstacles.append(Obstacle(Line(code, code.co_firstlineno), cause, fix))
 
 
 def _may_change(shape: Shape) -> bool:
@@ -57,4 +57,3 @@ def _has_effects(procedure: Procedure) -> bool:
 
 
 _CONSTANT = (values.SMALL, values.BIG, values.BOOL, values.FLOAT, values.STR, values.SINGLETON, values.BOXED)
-_UNBOUNDED = shapes.NONE

@@ -106,15 +106,7 @@ def _all(items: Any, /) -> bool:
     return True
 
 
-@implements(sorted)
-def _sorted(items: Any, /, *, key: Any = None, reverse: Any = False) -> list[Any]:
-    result = list(items)
-    _sort(result, key=key, reverse=reverse)
-    return result
-
-
-@implements(list.sort, list)
-def _sort(items: list[Any], /, *, key: Any = None, reverse: Any = False) -> None:
+def _sort_in_place(items: list[Any], key: Any, reverse: Any) -> None:
     keys = items if key is None else [key(it) for it in items]
     if reverse:  # turning them before and after keeps equal items in their order
         items.reverse()
@@ -125,6 +117,28 @@ def _sort(items: list[Any], /, *, key: Any = None, reverse: Any = False) -> None
     finally:
         if reverse:
             items.reverse()
+
+
+@implements(sorted)
+def _sorted(items: Any, /, *, key: Any = None, reverse: Any = False) -> list[Any]:
+    result = list(items)
+    _sort_in_place(result, key, reverse)
+    return result
+
+
+@implements(list.sort, list)
+def _sort(items: list[Any], /, *, key: Any = None, reverse: Any = False) -> None:
+    """The list looks empty to the key and to the comparisons."""
+    held = items.copy()
+    items.clear()
+    try:
+        _sort_in_place(held, key, reverse)
+    finally:
+        was_changed = bool(items)
+        items.clear()
+        items.extend(held)
+    if was_changed:
+        raise ValueError("list modified during sort")
 
 
 @implements(print)

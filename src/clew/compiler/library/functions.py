@@ -28,11 +28,13 @@ class Cached:
     misses: int
     size: int
     clears: int
+    unseen: int | None
 
     def __init__(self, function: Any, maxsize: int | None, typed: bool) -> None:
         self.function, self.table, self.typed = function, {}, typed
         self.maxsize = None if maxsize is None else max(maxsize, 0)
         self.hits = self.misses = self.size = self.clears = 0
+        self.unseen = None
 
     def __call__(self, /, *args: Any, **named: Any) -> Any:
         table, maxsize, key = self.table, self.maxsize, cache_key(args, named, self.typed)
@@ -68,7 +70,7 @@ class Cached:
 
 def cache_key(args: tuple[Any, ...], named: Any, typed: bool) -> Any:
     if named:
-        return (args, tuple(named.items()), Cached)
+        return (args, tuple(named.items()), "**")
     if typed:
         return args + tuple([type(it) for it in args])
     return args[0] if len(args) == 1 and has_type(args[0], int, str) else args

@@ -32,6 +32,7 @@ class Value:
     constant: Any = VARIABLE
     bit: Operand | None = None  # a bool as 0 or 1
     narrows: tuple[Operand, Type, Type] | None = None  # a register, its type if this is true, and if it is false
+    shifts: tuple[Operand, Operand] | None = None  # it is the first shifted right by the second
 
     @property
     def shape(self) -> Shape:

@@ -56,6 +56,14 @@ def _is_index(shape: Shape) -> bool:
     return shape.family is int or (shape.family is Scalar and issubclass(shape.cls, np.integer))
 
 
+def _as_index(b: Builder, value: Value) -> Value:
+    if value.shape.family is float or issubclass(value.shape.cls, np.floating):
+        b.fail(IndexError, mistakes.message_of(operator.getitem, np.empty(1), 0.0))
+    if not _is_index(value.shape):
+        raise Unsupported(f"an array is indexed by a {value.shape.cls.__name__}", mistakes.fix_for("numpy"))
+    return _plain(b, value)
+
+
 def _indexed(b: Builder, array: Value, index: Value, then: Callable[[Value, int, Operand], Value]) -> Value:
     """`then` gets the array, the number of indices and the address."""
 
@@ -67,9 +75,7 @@ def _indexed(b: Builder, array: Value, index: Value, then: Callable[[Value, int,
             )
         address: Operand = b.run(primitives.shift_right, b.get_word(one, "data"), 1)
         for axis, given in enumerate(indices):
-            if not all(_is_index(it) or it is shapes.unknown for it in given.type):
-                raise Unsupported("an array is indexed by something other than ints", mistakes.fix_for("numpy"))
-            at, size = b.each(given, lambda it: _plain(b, it)), _size(b, one, axis)
+            at, size = b.each(given, lambda it: _as_index(b, it)), _size(b, one, axis)
             count = b.run(primitives.shift_right, size, 1)
             position = b.run(indexing.position, at, count)
             b.unless(

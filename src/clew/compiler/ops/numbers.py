@@ -11,7 +11,7 @@ from clew.compiler.lower import calls
 from clew.compiler.lower.builder import Builder, Value
 from clew.compiler.ops import delegation, logic
 from clew.compiler.ops.table import rule
-from clew.compiler.runtime import floats, integers, primitives, strings
+from clew.compiler.runtime import floats, indexing, integers, primitives, strings
 from clew.compiler.shapes import FLOAT, INT, SMALL, STR, Type
 
 NUMBER = (int, float)
@@ -40,9 +40,22 @@ def _integer_rule(function: Any, routine: Any, result: Callable[[Value, Value], 
 @rule(with_in_place(operator.and_), int, int)
 def _and(b: Builder, left: Value, right: Value) -> Value:
     for value, bits in ((left, right), (right, left)):
+        if _is_natural(bits) and value.shifts:
+            return Value(b.run(integers.shifted_mask, *value.shifts, bits), SMALL)
         if _is_natural(bits) and shapes.big in value.type:
             return Value(b.run(integers.mask, value, bits), SMALL)
     return Value(b.run(integers.both, left, right, _tags(b, left, right)), left.type | right.type | SMALL)
+
+
+@rule(with_in_place(operator.rshift), int, int)
+def _shift_right(b: Builder, value: Value, count: Value) -> Value:
+    b.unless(b.negate(b.run(integers.is_negative, count)), lambda: b.fail(ValueError, "negative shift count"))
+    if shapes.big in count.type:
+        count = b.small(b.run(indexing.clamp, count))
+    if value.type == SMALL:
+        return Value(b.run(integers.shifted_mask, value, count, -2), SMALL)
+    operands = b.emit("copy", value.word), b.emit("copy", count.word)
+    return Value(b.run(integers.shift_right, *operands), INT, shifts=operands)
 
 
 _integer_rule(operator.add, integers.add, lambda *_: INT, integers.add_small)
@@ -58,7 +71,6 @@ _integer_rule(operator.mod, integers.modulo, lambda left, right: right.type | SM
 _integer_rule(operator.or_, integers.either, lambda left, right: left.type | right.type | SMALL)
 _integer_rule(operator.xor, integers.differ, lambda left, right: left.type | right.type | SMALL)
 _integer_rule(operator.lshift, integers.shift_left, lambda *_: INT)
-_integer_rule(operator.rshift, integers.shift_right, lambda left, right: left.type | SMALL)
 
 for _function, _instruction in (
     (operator.and_, primitives.both),

@@ -19,7 +19,7 @@ NONE = type(None)
 
 
 def new_list(b: Builder, *items: Value) -> Value:
-    result = b.make(list, lists.new, len(items) or 4, items=shapes.NOTHING.union(*(it.type for it in items)))
+    result = b.make(list, lists.new, max(len(items), 4), items=shapes.NOTHING.union(*(it.type for it in items)))
     for index, item in enumerate(items):
         b.run(lists.put, result, index, item)
     b.do("store", result.word, len(items), detail=lists.LENGTH)
@@ -130,7 +130,7 @@ def _get_slice(b: Builder, items: Value, part: Value) -> Value:
         if one.shape.family is list:
             return b.make(list, lists.part, one, *extent, items=b.held(one))
         if one.shape.family is tuple:
-            return _new_tuple(b, b.run(tuples.part, one, *extent), b.held(one))
+            return _new_tuple(b, b.run(tuples.part, one, *extent, int(words.is_unique(b.held(one)))), b.held(one))
         return Value(b.run(strings.part, one, *extent), shapes.STR)
 
     return calls.each_of(b, [items, part], lambda ones: cut(*ones))

@@ -13,7 +13,7 @@ from clew.compiler.lower import calls, words
 from clew.compiler.lower.builder import Builder, Value
 from clew.compiler.obstacles import Unsupported
 from clew.compiler.ops.table import rule
-from clew.compiler.runtime import primitives, sets, tables, values
+from clew.compiler.runtime import errors, primitives, sets, tables, values
 from clew.compiler.shapes import EXTRA, ITEM, VALUE, Type
 
 SET = (set, frozenset)
@@ -132,7 +132,13 @@ rule(intrinsics.last_key)(lambda b, table: b.value(b.run(tables.last_key, table)
 @rule(intrinsics.has_value)
 def _has_value(b: Builder, table: Value, value: Value) -> Value:
     b.demand(values.EQUAL_HOOK, b.held(table, VALUE), value.type)
-    return b.boolean(b.run(tables.holds_value, table, value))
+    return b.boolean(
+        b.run(
+            tables.holds_word if words.is_unique(b.held(table, VALUE) | value.type) else tables.holds_value,
+            table,
+            value,
+        )
+    )
 
 
 def _copy(b: Builder, cls: type, table: Value) -> Value:
@@ -176,7 +182,7 @@ def _with_key(b: Builder, routine: Any, members: Value, key: Value) -> Operand:
 @rule([set.add, intrinsics.add], SET)
 def _add(b: Builder, members: Value, key: Value, /) -> Value:
     b.flow(key.type, members)
-    _with_key(b, sets.add, members, key)
+    _with_key(b, sets.add if shapes.small in key.type else sets.add_other, members, key)
     return b.none
 
 
@@ -188,8 +194,22 @@ def _holds(b: Builder, members: Value, key: Value) -> Value:
     return b.boolean(b.run(sets.holds_other, members, key))
 
 
-for _key, _routine in ((set.discard, sets.discard), (set.remove, sets.remove)):
-    rule(_key, set)(lambda b, members, key, *, _by=_routine: [_with_key(b, _by, members, key), b.none][1])
+def _discard(b: Builder, members: Value, key: Value) -> Operand:
+    return _with_key(b, sets.discard if shapes.small in key.type else sets.discard_other, members, key)
+
+
+@rule(set.discard, set)
+def _discard_quietly(b: Builder, members: Value, key: Value, /) -> Value:
+    _discard(b, members, key)
+    return b.none
+
+
+@rule(set.remove, set)
+def _remove(b: Builder, members: Value, key: Value, /) -> Value:
+    b.unless(_discard(b, members, key), lambda: b.run(errors.fail_with, errors.KEY_ERROR, key))
+    return b.none
+
+
 rule(set)(lambda b: new_set(b))
 rule(frozenset)(lambda b: b.make(frozenset, sets.new))
 rule(set.pop, set)(lambda b, members: b.value(b.run(sets.pop, members), b.held(members)))

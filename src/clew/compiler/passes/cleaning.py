@@ -4,11 +4,14 @@ from collections import Counter
 
 from clew.compiler import flow
 from clew.compiler.ir import Block, Function, Op, Operand
+from clew.compiler.runtime.primitives import marks
 
 _HARMLESS = {"copy", "instruction", "load", "get", "new", "length", "item"}
 
 
 def _is_harmless(op: Op) -> bool:
+    if op.name == "call":
+        return "removable" in marks(op.detail)
     return op.name in _HARMLESS and not (op.name == "instruction" and op.detail.has_effect)
 
 

@@ -29,7 +29,7 @@ def captures(code: CodeType, function: Function) -> dict[Op, dict[str, str]]:
     dominators = flow.dominators(blocks) if definitions else {}
     for name in code.co_cellvars if definitions else ():
         stores = [op for op in places if op.name == "cell_set" and op.args[0] == name]
-        is_made_once = sum(name in op.targets for op in places) == 1
+        is_made_once = sum(name in op.targets for op in places) == 1 + (name not in function.parameters)
         if not is_made_once or len(stores) + (name in function.parameters) != 1 or _is_assigned_inside(code, name):
             continue
         if stores and flow.on_cycles([places[stores[0]][0]], lambda it: it.successors):

@@ -5,6 +5,7 @@ a call may use a program if all that it reaches has those shapes. Two places tha
 """
 
 import builtins
+import dataclasses
 import enum
 import sys
 from collections import defaultdict, deque
@@ -24,6 +25,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from clew.compiler import parts, shapes
+from clew.compiler.ir import Line
 from clew.compiler.read import classes
 from clew.compiler.read.names import names_in
 from clew.compiler.read.syntax import UNBOUND
@@ -34,6 +36,7 @@ DEEPEST = 5  # containers nested further are taken to be a recursive structure, 
 LONGEST_RECORD = 8  # a longer tuple has one type for all its items
 _SCALARS = {bool: shapes.BOOL, float: shapes.FLOAT, str: shapes.STR, type(None): shapes.NONE}
 _STATICS = (type, ModuleType, MethodDescriptorType, WrapperDescriptorType, np.ufunc, type(np.sum))
+_DEFAULT_FACTORY = vars(dataclasses)["_HAS_DEFAULT_FACTORY"]  # a dataclass's __init__ tests for it with `is`
 _PREDEFINED = {id(it.value): it for it in (shapes.unbound, shapes.not_implemented)}
 
 
@@ -95,6 +98,12 @@ class Survey:
             self._bind_attributes()
         self.shapes: list[Shape] = []
         self.roots = self._finish()
+
+    @property
+    def first_line(self) -> Line:
+        """Of the function that is called."""
+        code = next(it.value.code for it in self.shapes if it.family is FunctionType)
+        return Line(code, code.co_firstlineno)
 
     def forget_inferences(self) -> None:
         """The compiler widens the survey's own shapes."""
@@ -227,7 +236,12 @@ class Survey:
             return (kind, id(inner.__func__), type(inner.__self__)), partial(
                 Shape, values.RECORD, MethodType, MethodType, (kind, inner.__func__)
             )
-        if isinstance(item, _STATICS) or kind in (FunctionType, classes.CACHED) or _is_plain_builtin(item):
+        if (
+            isinstance(item, _STATICS)
+            or kind in (FunctionType, classes.CACHED)
+            or _is_plain_builtin(item)
+            or item is _DEFAULT_FACTORY
+        ):
             return id(item), partial(Shape, values.SINGLETON, shapes.Static, kind, item)
         if kind is np.ndarray and item.ndim and parts.is_numeric(item.dtype):
             form = item.dtype.type, item.ndim, item.flags.writeable

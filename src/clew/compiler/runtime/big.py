@@ -5,7 +5,7 @@ Each function takes small ints too. Where schoolbook methods would be slow, Pyth
 
 import operator
 
-from clew.compiler.runtime import errors, heap, integers, python
+from clew.compiler.runtime import heap, integers, python
 from clew.compiler.runtime.primitives import (
     HALF,
     WORD,
@@ -46,7 +46,7 @@ def _limb(value: int, index: int) -> int:
     return LIMBS[value, index] if index <= last else LIMBS[value, last] >> 63
 
 
-@hot
+@inline
 def finish(value: int) -> int:
     count = FIXED_LENGTH[value]
     while count > 1 and LIMBS[value, count - 1] == LIMBS[value, count - 2] >> 63:
@@ -124,16 +124,23 @@ def shift_left(value: int, count: int) -> int:
     return finish(result)
 
 
+@inline
+def low_word_after_shift(value: int, count: int) -> int:
+    """Of `value >> count`, where the count is a machine number that is not negative."""
+    whole, bits = count >> 6, count & 63
+    return unsigned_shift(_limb(value, whole), bits) | _limb(value, whole + 1) << 1 << (63 - bits)
+
+
 @pure
 @cold
 @hot
 def shift_right(value: int, count: int) -> int:
-    if integers.is_negative(count):
-        errors.fail(errors.VALUE_ERROR, "negative shift count")
     whole, bits = count >> 7, count >> 1 & 63
     length = integers.limb_count(value) - whole
-    if count & 1 or length <= 0:
+    if length <= 0:
         return small(-integers.is_negative(value))
+    if length == 1:
+        return integers.from_signed(_limb(value, whole) >> bits)
     result = new(length)
     for index in range(length):
         above = _limb(value, whole + index + 1)

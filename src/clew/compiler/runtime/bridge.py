@@ -15,6 +15,7 @@ from clew.compiler.runtime.primitives import (
     clear,
     contained,
     hosted_object,
+    hot,
     inline,
     move,
     set_stack_pointer,
@@ -62,10 +63,12 @@ def share(value: int, item: int, parts: int) -> None:
     python.append(KEEP[state.session], parts)
 
 
+@hot
 def _pair(value: int, item: int) -> None:
     session = state.session
     tables.put(BY_VALUE[session], value + 1, 2 * lists.length(MIRRORS[session]))  # an even word is its own code
-    tables.put(BY_OBJECT[session], object_key(item, SHAPE[value]), value)
+    if not state.roots or RESUME[state.program]:  # or else nothing more will be imported
+        tables.put(BY_OBJECT[session], object_key(item, SHAPE[value]), value)
     lists.append(MIRRORS[session], value)
 
 

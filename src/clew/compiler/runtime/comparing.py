@@ -28,6 +28,7 @@ from clew.compiler.runtime.primitives import (
     inline,
     multiply_high,
     pure,
+    rotate_left,
 )
 from clew.compiler.runtime.protocol import HASHABLE, HOOK, OWN_EQUALITY
 from clew.compiler.runtime.state import state
@@ -50,6 +51,7 @@ from clew.compiler.runtime.values import (
     LESS,
     LIST,
     NONE,
+    PACKED_TAG,
     POINTER_TAG,
     RANGE,
     RECORD,
@@ -180,6 +182,11 @@ def ordered(left: int, right: int, relation: int) -> int:
     """`left < right`, or one of the other three relations."""
     if (left | right) & 1 == 0:
         return _satisfies((left > right) - (left < right), relation)
+    if left & 15 == right & 15 and left & 7 == PACKED_TAG:
+        for index in range(tuples.length(left)):
+            if tuples.item(left, index) != tuples.item(right, index):
+                return _satisfies(tuples.item(left, index) - tuples.item(right, index), relation)
+        return _satisfies(0, relation)
     if _is_hooked(left, LESS) or _is_hooked(right, LESS):
         return _hook(relation, left, right) == TRUE
     kind = kind_of(left)
@@ -290,7 +297,7 @@ def _code_of_tuple(value: int, table: int, key: int) -> int:
         code = tuples.ITEMS[value, index]
         if not is_unique(code):
             code = code_of(code, table, key)
-        total = (total ^ total >> 32) * tables.GOLDEN + code
+        total = rotate_left(total, 23) + (code ^ code >> 32) * tables.GOLDEN  # the products needn't wait for each other
     if count in (2, 3) and (first | second | code) & 1 == 0:  # it may equal a packed tuple
         packed = tuples.pair(second, code) if count == 2 else tuples.triple(first, second, code)
         if is_unique(packed):

@@ -1,7 +1,7 @@
 """Values on the heap become Python's objects. Each function here that returns one gives a reference to it."""
 
 from clew.compiler.runtime import big, bridge, floats, hosted, lists, python, sets, strings, tables, tuples, watching
-from clew.compiler.runtime.primitives import call_program, hosted_object
+from clew.compiler.runtime.primitives import call_program, hosted_object, hot
 from clew.compiler.runtime.protocol import (
     CLASS,
     COPIES,
@@ -12,6 +12,7 @@ from clew.compiler.runtime.protocol import (
     MAKE,
     MIRRORS,
     RESIDENT,
+    RESUME,
     SHOWN_AS_IS,
     SLOT_COUNT,
     TRAITS,
@@ -139,14 +140,29 @@ def _create(value: int, kind: int) -> int:
         _remember(value, item)
         return item
     if kind == LIST:
-        item = python.checked(python.new_list(0))
-    elif kind == DEQUE:
+        return _create_list(value)
+    if kind == DEQUE:
         item = python.call(MAKE[about], python.single(_convert(lists.MAXLEN[value])))
     else:
         item = python.call(MAKE[about], python.new_tuple(0))
     _remember(value, item)
     if not (COPIES[state.session] and TRAITS[about] & SHOWN_AS_IS):
         _fill(value, item)
+    return item
+
+
+@hot
+def _create_list(value: int) -> int:
+    """Searches return many of these, so they take the shortest way."""
+    item = python.checked(python.new_list(0))
+    _remember(value, item)
+    for index in range(lists.length(value)):
+        part = lists.item(value, index)
+        part = _convert(part) if part & 1 else python.checked(python.new_int(part >> 1))
+        python.append(item, part)
+        python.release(part)
+    if RESUME[state.program]:
+        _note_written(value, python.checked(python.list_to_tuple(item)))
     return item
 
 

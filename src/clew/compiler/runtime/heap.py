@@ -2,7 +2,7 @@
 
 Any word on the stack or in a live cell that points into a cell keeps it, as in Boehm's collector. So compiled code
 counts no references and cleans nothing up after an exception, and cycles, which every recursive closure has, are freed.
-Nothing moves. A collection comes after as many bytes as were live at the last, so its cost per byte is constant.
+Nothing moves. A collection comes after half as many bytes again as were live at the last, so its cost per byte is constant.
 """
 
 from clew.compiler.runtime import errors, watching
@@ -17,6 +17,7 @@ from clew.compiler.runtime.primitives import (
     hot,
     inline,
     leading_zeros,
+    move,
     pure,
     spill_registers,
     stack_pointer,
@@ -62,6 +63,16 @@ def new(header: int, size: int, leaf: int) -> int:
     value = allocate(size, leaf) + POINTER_TAG
     HEADER[value] = header
     return value
+
+
+@inline
+def copy_words(target: int, source: int, count: int) -> None:
+    """To a new place. For a few, a loop is faster than a call of the C library."""
+    if count > 12:
+        move(target, source, 8 * count)
+    else:
+        for index in range(count):
+            WORD[target, index] = WORD[source, index]
 
 
 @inline
@@ -252,4 +263,4 @@ def _sweep() -> None:
             LINK[record] = NEXT_PAGE[sized]
             NEXT_PAGE[sized] = page + 1
         page += count
-    state.threshold = max(LEAST_THRESHOLD, state.live)
+    state.threshold = max(LEAST_THRESHOLD, state.live + (state.live >> 1))

@@ -68,6 +68,8 @@ def int_from_bytes(data: bytes) -> int:
 
 def plain_error(error: BaseException, classes: tuple[type, ...]) -> tuple[int, str] | None:
     """Which of these classes it has and its message, if there is no more to it than that."""
+    while error.__traceback__ and error.__traceback__.tb_frame.f_globals is globals():
+        error.__traceback__ = error.__traceback__.tb_next
     if type(error) in classes and [type(it) for it in error.args] == [str] and not error.__traceback__:
         return classes.index(type(error)), error.args[0]
     return None

@@ -17,6 +17,7 @@ from clew.compiler.runtime.primitives import (
     leading_zeros,
     multiply_overflows,
     pure,
+    removable,
     subtract_overflows,
     unsigned_divide,
     unsigned_remainder,
@@ -158,6 +159,14 @@ def mask(value: int, bits: int) -> int:
 
 
 @inline
+def shifted_mask(value: int, count: int, bits: int) -> int:
+    """`value >> count & bits`, with no big int in between. The count is small and not negative."""
+    if value & 1:
+        return small(big.low_word_after_shift(value, count >> 1)) & bits
+    return value >> min(count >> 1, 63) & bits
+
+
+@inline
 def either(left: int, right: int, tags: int) -> int:
     return big.bitwise(left, right, big.OR) if tags & 1 else left | right
 
@@ -175,10 +184,10 @@ def shift_left(value: int, count: int, tags: int) -> int:
 
 
 @inline
-def shift_right(value: int, count: int, tags: int) -> int:
-    if tags & 1 == 0 and count >= 0:
-        return value >> min(count >> 1, 63) & -2
-    return big.shift_right(value, count)
+@removable
+def shift_right(value: int, count: int) -> int:
+    """The count is small and not negative."""
+    return big.shift_right(value, count) if value & 1 else value >> min(count >> 1, 63) & -2
 
 
 @inline

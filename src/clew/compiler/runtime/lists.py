@@ -69,9 +69,10 @@ def reserve(items: int, count: int) -> None:
         _move_to(items, 0, max(count, 2 * LENGTH[items], 8))
 
 
+@hot
 def _move_to(items: int, front: int, capacity: int) -> None:
     data = heap.allocate(8 * (front + capacity), 0) + 8 * front
-    move(data, DATA[items], 8 * LENGTH[items])
+    heap.copy_words(data, DATA[items], LENGTH[items])
     DATA[items] = data
     CAPACITY[items] = capacity
     if KIND[items] == DEQUE:
@@ -145,10 +146,14 @@ def _resize_gap(items: int, start: int, old: int, new: int) -> None:
         VERSION[items] += 1
 
 
+@hot
 def extend(items: int, more: int) -> None:
     start, count = LENGTH[items], LENGTH[more]
-    _resize_gap(items, start, 0, count)
-    move(DATA[items] + 8 * start, DATA[more], 8 * count)
+    if start + count > CAPACITY[items]:
+        reserve(items, start + count)
+    heap.copy_words(DATA[items] + 8 * start, DATA[more], count)
+    LENGTH[items] = start + count
+    CHANGED[items] = 1
 
 
 @pure
@@ -157,7 +162,7 @@ def part(header: int, items: int, start: int, count: int, step: int) -> int:
     result = new(header, count)
     LENGTH[result] = count
     if step == 1:
-        move(DATA[result], DATA[items] + 8 * start, 8 * count)
+        heap.copy_words(DATA[result], DATA[items] + 8 * start, count)
     else:
         for index in range(count):
             ITEM[DATA[result], index] = item(items, start + index * step)
@@ -198,8 +203,8 @@ def concatenate(header: int, left: int, right: int) -> int:
     first, second = LENGTH[left], LENGTH[right]
     result = new(header, first + second)
     LENGTH[result] = first + second
-    move(DATA[result], DATA[left], 8 * first)
-    move(DATA[result] + 8 * first, DATA[right], 8 * second)
+    heap.copy_words(DATA[result], DATA[left], first)
+    heap.copy_words(DATA[result] + 8 * first, DATA[right], second)
     return result
 
 
@@ -225,7 +230,7 @@ def reverse(items: int) -> None:
 
 @inline
 def to_tuple(items: int) -> int:
-    return tuples.from_words(DATA[items], LENGTH[items])
+    return tuples.from_words(DATA[items], LENGTH[items], 0)
 
 
 @inline

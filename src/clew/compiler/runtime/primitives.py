@@ -24,6 +24,7 @@ hot = _marking("hot")  # searches spend their time here, so it is worth the time
 inline = _marking("inline")  # copied into each caller
 cold = _marking("cold")  # rarely called, so the caller keeps its registers
 pure = _marking("pure")  # changes no object that exists, though it may make new ones
+removable = _marking("removable")  # a call whose result is not used needn't be made
 apart = _marking("apart")  # never inlined, since it needs a frame of its own
 contained = _marking("contained")  # lets no exception out
 interpreted = _marking("interpreted")  # not compiled: it works out a constant when the runtime is imported

@@ -90,6 +90,17 @@ def add(members: int, key: int, all_ints: int) -> None:
     CHANGED[members] = 1
 
 
+@inline
+def add_other(members: int, key: int, _: int) -> None:
+    """As `add`, for a key that is not an int."""
+    entry = tables.find_code(members, key) if is_unique(key) else 0
+    if entry == 0:
+        _add(members, key)
+    elif tables.KEY[entry] == UNBOUND:
+        _revive(members, entry, key)
+    CHANGED[members] = 1
+
+
 @hot
 def _add(members: int, key: int) -> None:
     if not is_unique(key):
@@ -137,23 +148,27 @@ def discard(members: int, key: int, all_ints: int) -> int:
     return _discard(members, key)
 
 
-@hot
-def _discard(members: int, key: int) -> int:
-    code = key if is_unique(key) else comparing.code_of_probe(members, key)
-    if _has_bit(code) and BITS[members, _word(code)] & _bit(code):
-        BITS[members, _word(code)] ^= _bit(code)
-        return 1
-    entry = tables.find(members, key) if is_unique(key) else tables.find_coded(members, key, code)
+@inline
+def discard_other(members: int, key: int, _: int) -> int:
+    CHANGED[members] = 1
+    return _drop(members, tables.find(members, key)) if is_unique(key) else _discard(members, key)
+
+
+@inline
+def _drop(members: int, entry: int) -> int:
     if entry:
         tables.KEY[entry] = UNBOUND
         tables.LENGTH[members] -= 1
     return entry != 0
 
 
-@inline
-def remove(members: int, key: int, all_ints: int) -> None:
-    if not discard(members, key, all_ints):
-        errors.fail_with(errors.KEY_ERROR, key)
+@hot
+def _discard(members: int, key: int) -> int:
+    code = key if is_unique(key) else comparing.code_of_probe(members, key)
+    if _has_bit(code) and BITS[members, _word(code)] & _bit(code):
+        BITS[members, _word(code)] ^= _bit(code)
+        return 1
+    return _drop(members, tables.find(members, key) if is_unique(key) else tables.find_coded(members, key, code))
 
 
 @inline

@@ -236,6 +236,14 @@ def holds_value(table: int, value: int) -> int:
     return 0
 
 
+@inline
+def holds_word(table: int, value: int) -> int:
+    for position in range(USED[table]):
+        if value_at(table, position) == value:
+            return 1
+    return 0
+
+
 def empty(table: int) -> None:
     clear(table + LENGTH.offset, EXTRA.offset - LENGTH.offset)
     INDEX[table] = state.address + ZEROS

@@ -1,7 +1,7 @@
 """Tuples. Pairs and triples of modest ints, such as the cells of a grid, are packed into the word."""
 
 from clew.compiler.runtime import errors, heap, indexing
-from clew.compiler.runtime.primitives import below, hot, inline, move, pure
+from clew.compiler.runtime.primitives import below, hot, inline, pure
 from clew.compiler.runtime.values import FIXED_LENGTH, PACKED_TAG, SHAPE, TUPLE, TUPLE_SHAPE, field
 
 ITEMS = field(1, "tuple item")
@@ -100,17 +100,19 @@ def position(count: int, index: int) -> int:
 
 @pure
 @hot
-def from_words(words: int, count: int) -> int:
-    result = new(count)
-    move(result + ITEMS.offset, words, 8 * count)
-    return finish(result)
+def from_words(words: int, count: int, leaf: int) -> int:
+    """It is a leaf if no item is on the heap."""
+    result = heap.new(PLAIN, 16 + 8 * count, leaf)
+    FIXED_LENGTH[result] = count
+    heap.copy_words(result + ITEMS.offset, words, count)
+    return finish(result) if count <= 3 else result
 
 
 @pure
 @hot
-def part(value: int, start: int, count: int, step: int) -> int:
+def part(value: int, start: int, count: int, step: int, leaf: int) -> int:
     if step == 1 and value & 4 == 0:
-        return from_words(value + ITEMS.offset + 8 * start, count)
+        return from_words(value + ITEMS.offset + 8 * start, count, leaf)
     result = new(count)
     for index in range(count):
         ITEMS[result, index] = item(value, start + index * step)

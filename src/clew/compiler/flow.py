@@ -13,7 +13,7 @@ def live_in(blocks: list[Block], only: set[str] | None = None) -> dict[Block, se
     reads: dict[Block, set[str]] = {}
     writes: dict[Block, set[str]] = {}
     for block in blocks:
-        read, written = reads[block], writes[block] = set(), set()
+        read, written = reads[block], writes[block] = set[str](), set[str]()
         for op in block.ops:
             read.update(it for it in op.args if isinstance(it, str) and it not in written)
             written.update(op.targets)

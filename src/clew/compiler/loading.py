@@ -117,9 +117,7 @@ def _compile(survey: Survey, keywords: tuple[str, ...], is_hopeful: bool) -> tup
     try:
         with room_to_work():
             analysis = pipeline.analyse(survey, keywords, is_hopeful)
-            return analysis.program.obstacles or pipeline.compile_program(
-                analysis, pipeline.Behaviour(*runtime().behaviour)
-            )
+            return analysis.program.obstacles or pipeline.compile_program(analysis, runtime().behaviour)
     except Exception as error:  # the user's program has done nothing yet, and can still run in Python
         place = traceback.extract_tb(error.__traceback__)[-1]
         cause = f"the compiler failed, with {error!r} at {Path(place.filename).name}:{place.lineno}"

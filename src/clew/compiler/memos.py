@@ -1,7 +1,7 @@
 """The table behind a function with `functools.cache` or `lru_cache`, as compiled code sees it.
 
 The table of an unbounded cache is a dict, which is copied in and written back like any other. But if the function is
-pure, nothing can tell who holds a result. Then compiled code keeps a table of its own from call to call, and copies nothing.
+pure, nothing can tell who holds a result. Then compiled code keeps a table of its own from call to call.
 """
 
 import gc

@@ -1,10 +1,12 @@
 """From a survey to machine code."""
 
 from dataclasses import dataclass
-from types import FunctionType, GeneratorType
+from types import GeneratorType
+from typing import Any
 
 from clew.compiler import flow, language, shapes  # noqa: F401
-from clew.compiler.description import Description, describe
+from clew.compiler.description import Description
+from clew.compiler.emit.describing import describe
 from clew.compiler.emit.module import Behaviour, Module
 from clew.compiler.emit.objects import compile_module
 from clew.compiler.infer import demands, purity
@@ -59,7 +61,7 @@ def _analyse(program: Program) -> Analysis:
     return Analysis(program, found, called, [called[it] for it in flow.on_cycles(named, callees.__getitem__)])
 
 
-def _entry(program: Program, function: FunctionType, *types: Type) -> Procedure:
+def _entry(program: Program, function: Any, *types: Type) -> Procedure:
     procedure = program.procedure(Code(function.__code__, function.__globals__), None, None, None, program.first_lines)
     for slot, found in zip(procedure.parameters.values(), types, strict=False):
         program.widen(slot, found)
@@ -71,7 +73,7 @@ def _expose(program: Program, found: dict[str, Procedure]) -> None:
     result = found["main"].result.type
     if result and all(it.family is GeneratorType and not it.value.is_library for it in result):
         program.widen(program.flag(generators.LAZY), shapes.NONE)
-        found["resume"] = _entry(program, entries.resume, result)  # type: ignore[arg-type]
+        found["resume"] = _entry(program, entries.resume, result)
         result = found["resume"].result.type
     program.demands[demands.RETURNED, result | program.raised.type | {program.roots}] = program.first_lines
 
@@ -131,10 +133,9 @@ def _simplify(function: Function) -> None:
     cleaning.remove_dead(function)
 
 
-def compile_program(analysis: Analysis, behaviour: Behaviour) -> tuple[bytes, Description]:
-    module = Module(behaviour, trusts_purity="hook" not in analysis.entries)
+def compile_program(analysis: Analysis, behaviour: list[list[str]]) -> tuple[bytes, Description]:
+    module = Module(Behaviour(*behaviour), trusts_purity="hook" not in analysis.entries)
     for function in optimise(analysis):
         module.export(function)
     code = compile_module(module, machine.optimise_scalar_code)
-    is_guarded = bool(analysis.program.flag(generators.GUARDED_YIELD).type)
-    return code, describe(analysis.program, list(analysis.entries), list(module.places), is_guarded)
+    return code, describe(analysis.program, list(analysis.entries), list(module.places))

@@ -12,6 +12,8 @@ from clew.compiler.read import classes
 from clew.compiler.read.syntax import DONE, UNBOUND
 from clew.compiler.runtime import values
 
+LIBRARY = "clew.compiler.library"
+
 
 class Family:
     """Rules are chosen by family. For a built-in type that is the type itself, and the rest are these."""
@@ -56,6 +58,10 @@ class Code(NamedTuple):
     names: dict[str, Any]  # its globals
     defaults: int = 0
     keyword_defaults: tuple[str, ...] = ()
+
+    @property
+    def is_library(self) -> bool:
+        return str(self.names.get("__name__")).startswith(LIBRARY)
 
 
 Type = frozenset["Shape"]
@@ -136,6 +142,15 @@ def scalar_shape(value: Any) -> Shape | None:
     return real if kind is float else text if kind is str else None
 
 
+def is_class(shape: Shape) -> bool:
+    return shape.kind == values.SINGLETON and isinstance(shape.value, type)
+
+
+def is_from_library(item: Any) -> bool:
+    """Of a class or a function."""
+    return isinstance(item, type | FunctionType) and str(item.__module__).startswith(LIBRARY)
+
+
 def in_order(shapes: Type) -> list[Shape]:
     return sorted(shapes, key=lambda it: it.number)
 
@@ -149,7 +164,7 @@ def defines(cls: type, name: str) -> bool:
 def is_shown_as_is(shape: Shape) -> bool:
     """Whether its text says only what it is, and not what it holds."""
     if shape.family is Instance:
-        return shape.cls.__repr__ is object.__repr__ or shape.cls is classes.CACHED
+        return classes.find(shape.cls, "__repr__")[0] is object or shape.cls is classes.CACHED
     return shape.family is Opaque or (shape.is_given and shape.kind == values.RECORD and shape.family is not slice)
 
 

@@ -1,5 +1,6 @@
 """Gives an exception from compiled code the traceback that it would have had."""
 
+import builtins
 from types import TracebackType
 from typing import Any
 
@@ -24,7 +25,8 @@ def _entry(line: Line) -> TracebackType:
 def fill_error(fields: list[str], places: list[tuple[Line, ...]], error: BaseException, parts: tuple[Any, ...]) -> None:
     args, context, cause, trace = parts[:4]
     if args is not UNBOUND:
-        next(it for it in type(error).__mro__ if it.__module__ == "builtins").__init__(error, *args)
+        base: Any = next(it for it in type(error).__mro__ if vars(builtins).get(it.__name__) is it)
+        base.__init__(error, *args)
     if context is not UNBOUND:
         error.__context__ = context
     if cause is not UNBOUND:

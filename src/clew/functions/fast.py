@@ -124,8 +124,8 @@ class Fast:
         self.economy.note_compiled(seconds, running)
         if self.economy.prefers_python:
             self.tell(
-                f"{self.plain.__qualname__} runs in Python while its calls are short, since copying its data for each takes "
-                "longer than they do. To avoid that, put clew.fast on the function that makes these calls."
+                f"{self.plain.__qualname__} runs in Python while its calls are short, since copying its data for "
+                "each takes longer than they do. To avoid that, put clew.fast on the function that makes these calls."
             )
 
     def note_refused(self, message: str) -> None:

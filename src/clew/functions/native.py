@@ -130,7 +130,7 @@ class Steps:
                 return self._call.result
             if outcome == protocol.MISFIT:
                 raise CompileError(
-                    "between two steps of a compiled generator, something that it uses was given a value of a new type; "
+                    "between two steps of a compiled generator, something that it uses got a value of a new type; "
                     "change a copy instead, or run this function without clew.fast"
                 )
             if outcome == protocol.RAISED:

@@ -31,7 +31,7 @@ class Programs:
         self._recent: dict[tuple[type, ...], tuple[float, str]] = {}  # by the classes of the arguments
 
     def run(self, call: Call, keywords: tuple[str, ...], meter: Meter, insists: bool) -> Any:
-        """The last arguments have the keywords. Unless it insists, a call like one that was just refused is refused too."""
+        """The last arguments have the keywords. Unless it insists, a call like one just refused is refused too."""
         try:
             return self._run(call, keywords, meter, insists)
         except Abandoned as why:

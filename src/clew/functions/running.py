@@ -27,7 +27,7 @@ from clew.functions.programs import Refused, programs_of
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class CallResult(Result):
-    """`value` is what the function returned, or None if it was stopped. For a generator it is the list of what it yielded."""
+    """`value` is what the function returned, or None if it was stopped. For a generator it lists the items."""
 
     value: Any = None
 
@@ -80,9 +80,18 @@ class _Run(native.Meter):
     def result(self, status: Status, value: Any = None) -> CallResult:
         depth = max(self.max_depth - 1, 0)  # as for a class, the root is at depth 0
         return CallResult(
-            status=status, value=value, solutions=len(self.items or ()), nodes=self.nodes, attempts=max(self.nodes - 1, 0), backtracks=0,
-            max_depth=depth, depth_at_stop=0, seconds=perf_counter() - self.began, compile_seconds=self.compile_seconds, compiled=self.compiled,
-        )  # fmt: skip
+            status=status,
+            value=value,
+            solutions=len(self.items or ()),
+            nodes=self.nodes,
+            attempts=max(self.nodes - 1, 0),
+            backtracks=0,
+            max_depth=depth,
+            depth_at_stop=0,
+            seconds=perf_counter() - self.began,
+            compile_seconds=self.compile_seconds,
+            compiled=self.compiled,
+        )
 
 
 class _Profiler:

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from clew.compiler import flow, shapes
-from clew.compiler.infer.program import Program, is_library
+from clew.compiler.infer.program import Program
 from clew.compiler.ir import Line
 from clew.compiler.obstacles import Obstacle
 from clew.compiler.runtime import values
@@ -36,8 +36,8 @@ def operands(program: Program, hook: int) -> tuple[shapes.Slot, shapes.Slot]:
 def is_internal(shape: Shape) -> bool:
     """Whether Python has no object for it."""
     if shape.family is FunctionType:
-        return is_library(shape.value)
-    is_ours = shape.family is shapes.Instance and shape.cls.__module__.startswith("clew.compiler.library")
+        return bool(shape.value.is_library)
+    is_ours = shape.family is shapes.Instance and shapes.is_from_library(shape.cls)
     return is_ours or shape.family in (shapes.Cursor, super) or shape.cls.__name__ == "generator"
 
 

@@ -11,7 +11,7 @@ place that calls it, and each operation of a procedure makes at most a few shape
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from inspect import CO_GENERATOR
-from types import BuiltinFunctionType, FunctionType, GeneratorType
+from types import BuiltinFunctionType, GeneratorType
 from typing import Any
 
 from clew.compiler import parts, shapes
@@ -22,13 +22,8 @@ from clew.compiler.read.survey import Survey
 from clew.compiler.runtime import errors, values
 from clew.compiler.shapes import ITEM, NOTHING, Code, Shape, Slot, Type
 
-LIBRARY = "clew.compiler.library"
 MOST_NESTED_WALKS = 12  # deeper callees wait their turn, to spare Python's stack
 MOST_UNFOLDINGS = 2  # of a library function that calls itself
-
-
-def is_library(code: Code) -> bool:
-    return str(code.names.get("__name__")).startswith(LIBRARY)
 
 
 @dataclass(eq=False, repr=False)
@@ -52,7 +47,7 @@ class Procedure:
 
     @property
     def is_library(self) -> bool:
-        return is_library(self.code)
+        return self.code.is_library
 
 
 class Program:
@@ -90,14 +85,9 @@ class Program:
             shape.slot("args").type = Type({self.keys if shape.cls is KeyError else words})
         self.raised = Slot(Type({self.foreign_error, *raised}))
         for shape in self.survey.shapes:
-            is_class_wide = (
-                shape.family in (shapes.Instance, shapes.Member, shapes.Scalar, tuple) and shape.cls is not tuple
-            )
-            key = _identity(shape.value) if shape.kind == values.SINGLETON else shape.cls if is_class_wide else shape
-            self.shape(shape if key in self._made or shape.value is FunctionType else key, lambda it=shape: it)  # type: ignore[misc]
-        self._made |= {
-            _identity(it.value): it for it in (shapes.none, shapes.unbound, shapes.done, shapes.not_implemented)
-        }
+            key = _key_of(shape)
+            self.shape(shape if key in self._made else key, lambda it=shape: it)  # type: ignore[misc]
+        self._made |= {_identity(it.value): it for it in self.shapes[: values.TUPLE_SHAPE] if it}
 
     def shape(self, key: Any, make: Callable[[], Shape]) -> Shape:
         if key not in self._made:
@@ -127,9 +117,13 @@ class Program:
         self, code: Code, closure: Shape | None, caller: Procedure | None, place: Any, lines: Any
     ) -> Procedure:
         key: Any = closure
-        if is_library(code):
-            key = (id(code.code), closure, caller, place)
-            same = [it for it in _callers(caller) if it.code.code is code.code and it.closure is closure]
+        if code.is_library:
+            key = (id(code.code), id(code.names), closure, caller, place)
+            same = [
+                it
+                for it in _callers(caller)
+                if it.code.code is code.code and it.code.names is code.names and it.closure is closure
+            ]
             if len(same) >= MOST_UNFOLDINGS + 1:
                 return same[0]
         else:
@@ -170,6 +164,16 @@ class Program:
 def _identity(value: Any) -> Any:
     """A class's built-in method, such as `dict.fromkeys`, is a new object at each access."""
     return (value,) if type(value) is BuiltinFunctionType else id(value)
+
+
+def _key_of(shape: Shape) -> Any:
+    """The key under which compiled code would ask for this shape of the survey's, if it ever makes such objects."""
+    if shape.kind == values.SINGLETON:
+        return _identity(shape.value)
+    is_one_for_its_class = (
+        shape.family in (shapes.Instance, shapes.Member, shapes.Scalar) or shape.family is tuple is not shape.cls
+    )
+    return shape.cls if is_one_for_its_class else shape
 
 
 def _callers(procedure: Procedure | None) -> list[Procedure]:

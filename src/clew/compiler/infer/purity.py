@@ -14,6 +14,8 @@ from clew.compiler.read.classes import CACHED
 from clew.compiler.runtime import values
 from clew.compiler.shapes import Shape
 
+_CONSTANT = (values.SMALL, values.BIG, values.BOOL, values.FLOAT, values.STR, values.SINGLETON, values.BOXED)
+
 
 def choose_residents(
     program: Program, called: Mapping[Function, Procedure], callees: Mapping[Function, list[Function]]
@@ -22,21 +24,23 @@ def choose_residents(
         bodies = [function for function, it in called.items() if it.closure in cached.slot("function").type]
         inside = [called[it] for it in flow.reachable(bodies, callees.__getitem__)]
         tables = cached.slot("table").type
-        contents = flow.reachable(tables, program.contents)
-        is_pure = not any(
-            it.has_effects or any(slot.is_written for slot in it.globals) or any(map(_may_change, it.uses))
-            for it in inside
-        )
-        if is_pure and all(
-            it.kind in _CONSTANT or it.family in (tuple, frozenset) or it.cls is Memo for it in contents
-        ):
+        is_bounded, has_unseen = (cached.slot(it).type != shapes.NONE for it in ("maxsize", "unseen"))
+        if all(map(_is_pure, inside)) and all(map(_is_constant, flow.reachable(tables, program.contents))):
             program.residents |= tables
-        elif bodies and cached.slot("maxsize").type != shapes.NONE:
-            if any(map(_has_effects, inside)) or cached.slot("unseen").type != shapes.NONE:
-                code = called[bodies[0]].code.code
-                cause = "it matters to this function what its cache holds, and compiled code can't reach a bounded one"
-                fix = "use functools.cache, or lru_cache(maxsize=None)"
-                program.obstacles.append(Obstacle(Line(code, code.co_firstlineno), cause, fix))
+        elif bodies and is_bounded and (has_unseen or any(map(_has_effects, inside))):
+            code = called[bodies[0]].code.code
+            cause = "it matters to this function what its cache holds, and compiled code can't reach a bounded one"
+            fix = "use functools.cache, or lru_cache(maxsize=None)"
+            program.obstacles.append(Obstacle(Line(code, code.co_firstlineno), cause, fix))
+
+
+def _is_pure(procedure: Procedure) -> bool:
+    reads_variables = any(it.is_written for it in procedure.globals) or any(map(_may_change, procedure.uses))
+    return not (procedure.has_effects or reads_variables)
+
+
+def _is_constant(shape: Shape) -> bool:
+    return shape.kind in _CONSTANT or shape.family in (tuple, frozenset) or shape.cls is Memo
 
 
 def _may_change(shape: Shape) -> bool:
@@ -54,6 +58,3 @@ def _has_effects(procedure: Procedure) -> bool:
     return procedure.has_effects or any(
         _may_change(it) and any(slot.is_written for slot in it.slots.values()) for it in procedure.uses
     )
-
-
-_CONSTANT = (values.SMALL, values.BIG, values.BOOL, values.FLOAT, values.STR, values.SINGLETON, values.BOXED)

@@ -58,28 +58,29 @@ def _extreme(function: Any, beats: Any) -> None:
     empty = "arg is an empty sequence" if sys.version_info < (3, 12) else "iterable argument is empty"
     message = f"{function.__name__}() {empty}"
 
-    def over(
-        items: Any, /, *, key: Any = None, default: Any = _ABSENT, _beats: Any = beats, _message: str = message
-    ) -> Any:
+    def over(items: Any, /, *, key: Any = None, default: Any = _ABSENT) -> Any:
         iterator = iterate(items)
         for best in iterator:
             best_key = best if key is None else key(best)
             for item in iterator:
                 item_key = item if key is None else key(item)
-                if _beats(item_key, best_key):
+                if beats(item_key, best_key):
                     best, best_key = item, item_key
             return best
         if default is _ABSENT:
-            raise ValueError(_message)
+            raise ValueError(message)
         return default
 
+    def among(*items: Any, key: Any = None) -> Any:
+        if not items:
+            in_python(function, None)
+        return over(items[0] if len(items) == 1 else items, key=key)
+
     implements(function)(over)
-    implements(function)(lambda first, second, /, *, _beats=beats: second if _beats(second, first) else first)
-    implements(function)(lambda first, second, third, /, *, _of=function: _of(_of(first, second), third))
-    implements(function)(
-        lambda first, second, /, *others, key=None, _of=function: _of((first, second) + others, key=key)
-    )
-    implements(function)(lambda *items, key=None, _of=function: _of(items[0] if len(items) == 1 else items, key=key))
+    implements(function)(lambda first, second, /: second if beats(second, first) else first)
+    implements(function)(lambda first, second, third, /: function(function(first, second), third))
+    implements(function)(lambda first, second, /, *others, key=None: over((first, second) + others, key=key))  # noqa: RUF005
+    implements(function)(among)
 
 
 class _ABSENT:

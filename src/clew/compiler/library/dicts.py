@@ -84,13 +84,14 @@ class _SetLike(_View):
     __rand__, __rxor__ = __and__, __xor__
 
 
-_KEYS, _ITEMS = type({}.keys()), type({}.items())
+_KEYS: Any = type({}.keys())
+_ITEMS: Any = type({}.items())
 _SETS: Any = (set, frozenset, _KEYS, _ITEMS)
 
 
 @standing_for(_KEYS)
 class Keys(_SetLike):
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Any:
         return iter(self.table)
 
     def __contains__(self, key: Any) -> bool:
@@ -263,13 +264,13 @@ def _combined(left: Any, right: Any, combine: Any) -> Any:
 
 
 def _counter_operator(function: Any, in_place: Any, combine: Any) -> None:
-    def change(left: Any, right: Any, *, _combine: Any = combine) -> Any:
-        result = _combined(left, right, _combine)
+    def change(left: Any, right: Any) -> Any:
+        result = _combined(left, right, combine)
         left.clear()
         return _put_all(left, result)
 
-    implements(function, Counter, Counter)(lambda left, right, *, _combine=combine: _combined(left, right, _combine))
-    implements(in_place, Counter, dict)(lambda left, right, *, _change=change: _change(left, Counter(right)))
+    implements(function, Counter, Counter)(lambda left, right: _combined(left, right, combine))
+    implements(in_place, Counter, dict)(lambda left, right: change(left, Counter(right)))
 
 
 _counter_operator(operator.add, operator.iadd, operator.add)

@@ -1,4 +1,4 @@
-"""`heapq` and `bisect`. A heap is an ordinary list that the program can look at, so each item must end where Python puts it."""
+"""`heapq` and `bisect`. The program can look at a heap, so each item must end where Python puts it."""
 
 import bisect
 import heapq

@@ -89,3 +89,10 @@ def member_with_value(cls: Any, members: Any, value: Any) -> Any:
 
 def fields_as_dict(item: Any) -> dict[str, Any]:
     return dict(zip(item._fields, item))  # noqa: B905
+
+
+def property_or(descriptor: Any, item: Any, default: Any) -> Any:
+    try:
+        return descriptor.fget(item)
+    except AttributeError:
+        return default

@@ -101,11 +101,11 @@ def _toggle(members: set[Any], items: Any, /) -> None:
 
 
 def _for_each(keys: Any, step: Any, is_in_place: bool) -> None:
-    def fold(members: Any, /, *others: Any, _step: Any = step, _is_in_place: bool = is_in_place) -> Any:
-        result = members if _is_in_place else copy_set(members)
+    def fold(members: Any, /, *others: Any) -> Any:
+        result = members if is_in_place else copy_set(members)
         for items in others:
-            result = _step(result, items)
-        return None if _is_in_place else result
+            result = step(result, items)
+        return None if is_in_place else result
 
     implements(keys, SET)(fold)
 

@@ -38,7 +38,8 @@ def _count(text: str, piece: str, /) -> int:
 
 
 def _pieces(text: str, separator: str, most: int) -> list[str]:
-    pieces, start = [], 0
+    pieces: list[str] = []
+    start = 0
     while len(pieces) != most and (found := find(text, separator, start)) >= 0:
         pieces.append(text[start:found])
         start = found + len(separator)
@@ -59,10 +60,10 @@ def _replace(text: str, old: str, new: str, most: int = -1, /) -> Any:
 
 
 def _test(method: Any, *ranges: str) -> None:
-    def holds(text: str, /, *, _method: Any = method, _ranges: tuple[str, ...] = ranges) -> Any:
+    def holds(text: str, /) -> Any:
         if len(text) != 1 or text > "\x7f":
-            return in_python(_method, text, len(text) < 0)
-        return any(it[0] <= text <= it[1] for it in _ranges)
+            return in_python(method, text, False)
+        return any(it[0] <= text <= it[1] for it in ranges)
 
     implements(method, str)(holds)
 
@@ -75,12 +76,10 @@ _test(str.isupper, "AZ")
 
 
 def _recase(method: Any, first: str, last: str, shift: int) -> None:
-    def change(
-        text: str, /, *, _method: Any = method, _first: str = first, _last: str = last, _shift: int = shift
-    ) -> Any:
+    def change(text: str, /) -> Any:
         if len(text) != 1 or text > "\x7f":
-            return in_python(_method, text, "")
-        return chr(ord(text) + _shift) if _first <= text <= _last else text
+            return in_python(method, text, "")
+        return chr(ord(text) + shift) if first <= text <= last else text
 
     implements(method, str)(change)
 

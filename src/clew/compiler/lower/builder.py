@@ -4,13 +4,12 @@ import enum
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
 from functools import reduce
-from types import FunctionType
 from typing import Any, NoReturn
 
 from clew.compiler import parts, shapes
 from clew.compiler.infer.program import Procedure, Program
 from clew.compiler.ir import Block, Constant, Line, Op, Operand
-from clew.compiler.lower import words
+from clew.compiler.lower import constants, words
 from clew.compiler.lower.routines import STATE
 from clew.compiler.runtime import errors, primitives, python, values
 from clew.compiler.runtime.primitives import Field, Instruction
@@ -38,9 +37,6 @@ class Value:
     def shape(self) -> Shape:
         """Any one of its shapes, for what they have in common."""
         return min(self.type, key=lambda it: it.number)
-
-    def within(self, shapes: Iterable[Shape]) -> "Value":
-        return replace(self, type=self.type.intersection(shapes))
 
 
 def group(shape: Shape) -> Hashable:
@@ -112,47 +108,10 @@ class Builder:
             return self.box(type(value), shapes.Member, self.constant(value._value_))
         if type(value) is bool:
             return self.boolean(int(value))
-        found, word = self._type_of(value), words.immediate(value)
+        found, word = constants.type_of(self.program, value), words.immediate(value)
         if word is None and next(iter(found)).kind != values.SINGLETON:
-            key = "constant", id(value) if type(value) not in (int, str) else value
-            self.program.constants[key] = value
-            slot = self.program.roots.slot(key)
-            slot.type, slot.given = found, tuple(found)
-            word = self.root(key).word
+            return replace(self.root(constants.root_for(self.program, value, found)), constant=value)
         return replace(self.value(word or 0, found), constant=value)
-
-    def _type_of(self, value: Any) -> Type:
-        if shape := shapes.scalar_shape(value):
-            return shapes.BOOL if shape.cls is bool else Type({shape})
-        if type(value) not in (tuple, frozenset):
-            return Type(
-                {self.program.singleton(value, shapes.Member if isinstance(value, enum.Enum) else shapes.Static)}
-            )
-        length = len(value) if type(value) is tuple and len(value) <= 8 else None
-        self.program.kept.append(value)
-        shape = self.program.shape(("constant", id(value)), lambda: parts.builtin_shape(type(value), length))
-        if not shape.slots:
-            shape.is_given = True
-            for index, item in enumerate(value):
-                slot = shape.slot(ITEM if length is None else index)
-                if type(item) in (tuple, frozenset) and length is None:
-                    slot.type |= self._type_of_all([it for it in value if type(it) is type(item)], shape)
-                else:
-                    slot.type |= self._type_of(item)
-                slot.given = tuple(shapes.in_order(slot.type))
-        return Type({shape})
-
-    def _type_of_all(self, containers: list[Any], parent: Shape) -> Type:
-        """One shape for them all, since a slot tells only classes apart."""
-        cls = type(containers[0])
-        shape = self.program.shape(("constants", parent, cls), lambda: parts.builtin_shape(cls))
-        if not shape.is_given:
-            shape.is_given, slot, items = True, shape.slot(ITEM), [it for each in containers for it in each]
-            for kind in {type(it) for it in items} & {tuple, frozenset}:
-                slot.type |= self._type_of_all([it for it in items if type(it) is kind], shape)
-            slot.type = slot.type.union(*(self._type_of(it) for it in items if type(it) not in (tuple, frozenset)))
-            slot.given = tuple(shapes.in_order(slot.type))
-        return Type({shape})
 
     # Slots and shapes
 
@@ -225,10 +184,11 @@ class Builder:
         found = self.read(record.shape.slot(key))
         return self.value(self.get_word(record, key) if found else 0, found)
 
-    def set(self, record: Value, key: Any, value: Value) -> None:
+    def set(self, record: Value, key: Any, value: Value) -> Value:
         self.flow(value.type, record, key)
         self.set_word(record, key, value.word)
         self.do("touch", record.word, detail=record.shape)
+        return self.none
 
     @property
     def roots(self) -> Value:
@@ -258,7 +218,8 @@ class Builder:
         if len(results) == 1:  # so that the value keeps its one register
             self.block, value = results[0]
             return value
-        for self.block, value in results:
+        for block, value in results:
+            self.block = block
             self.copy(target, value.word)
             self.do("jump", exits=(join,))
         self.block = join
@@ -274,10 +235,8 @@ class Builder:
         self.either(bit, lambda: self.none, fail)
 
     def dead_end(self) -> None:
-        last = self.block.ops[-1] if self.block.ops else None
-        if not (
-            last and last.detail in (errors.fail, errors.fail_with, errors.start, errors.start_again, python.abandon)
-        ):
+        last = self.block.ops[-1].detail if self.block.ops else None
+        if getattr(last, "__annotations__", {}).get("return") is not NoReturn:
             self.run(python.impossible)
         self.do("unreachable")
 
@@ -330,7 +289,3 @@ class Builder:
 
     def call_procedure(self, procedure: Procedure, *args: Operand) -> str:
         return self.emit("call", DEPTH, *args, detail=procedure.lowered)
-
-
-def is_library_function(value: Any) -> bool:
-    return type(value) is FunctionType and value.__module__.startswith("clew.compiler.library")

@@ -1,13 +1,14 @@
 """Calls: finding what is called, and matching its parameters to the arguments."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
 from inspect import CO_VARARGS, CO_VARKEYWORDS
 from types import CellType, CodeType, FunctionType, MappingProxyType, MethodType
 from typing import Any, NamedTuple, NoReturn
 
 from clew.compiler import shapes
 from clew.compiler.lower import mistakes
-from clew.compiler.lower.builder import Builder, Value, is_library_function
+from clew.compiler.lower.builder import Builder, Value
 from clew.compiler.ops import table
 from clew.compiler.runtime import primitives, tuples, values
 from clew.compiler.runtime.wording import message_of
@@ -41,7 +42,7 @@ def bind(
     return None if is_too_much or any(it not in bound.named for it in required) else bound
 
 
-def apply(b: Builder, function: Any, *args: Value, **keywords: Value) -> Value:
+def apply(b: Builder, function: Any, /, *args: Value, **keywords: Value) -> Value:
     """Call something that is known when compiling."""
     return call_static(b, function, args, keywords)
 
@@ -80,7 +81,7 @@ def call_static(
     b: Builder, function: Any, args: Sequence[Value], keywords: Keywords, rest: Value | None = None
 ) -> Value:
     rows = table.rows(function)
-    if not rows and is_library_function(function):
+    if not rows and type(function) is FunctionType and shapes.is_from_library(function):
         return _call_library(b, function, args, keywords, rest)
     if not rows and isinstance(function, type):
         function, args, rows = construct, [b.constant(function), *args], table.rows(construct)
@@ -89,14 +90,10 @@ def call_static(
     if any(shapes.unknown in it.type for it in (*args, *keywords.values())):
         return mistakes.spread_unknown(b, args)
     if rest is not None:
-        for row in rows:
+        for row in (it for it in rows if not it.is_rule):
             code = row.function.__code__
-            fits = all(
-                table.matches(pattern, shape)
-                for pattern, it in zip(row.patterns, args, strict=False)
-                for shape in it.type
-            )
-            if not row.is_rule and code.co_flags & CO_VARARGS and fits and len(args) >= code.co_argcount:
+            pairs = [(pattern, it) for pattern, value in zip(row.patterns, args, strict=False) for it in value.type]
+            if code.co_flags & CO_VARARGS and len(args) >= code.co_argcount and all(table.matches(*it) for it in pairs):
                 return _call_library(b, row.function, args, keywords, rest)
         return each_length(b, rest, MOST_SPREAD, lambda more: call_static(b, function, [*args, *more], keywords))
     return _call_rows(b, function, rows, list(args), keywords)
@@ -108,23 +105,33 @@ def _call_rows(b: Builder, function: Any, rows: list[table.Row], args: list[Valu
             [it for it in value.type if table.matches(pattern, it)]
             for pattern, value in zip(row.patterns, args, strict=False)
         ]
-        code, defaults = row.function.__code__, len(row.function.__defaults__ or ())
-        if all(fitting) and bind(code, defaults, row.function.__kwdefaults__ or (), [b] * row.is_rule + args, keywords):
-            for index, chosen in enumerate(fitting):
-                if len(chosen) < len(args[index].type):
-                    again = _replacing(
-                        args, index, lambda new, rest=rows[number:]: _call_rows(b, function, rest, new, keywords)
-                    )  # type: ignore[misc]
-                    return b.split(args[index], chosen, again, again)
-            if row.is_rule:
-                result: Value = row.function(b, *args, **keywords)
-                return result
-            return _call_library(b, row.function, args, keywords, None)
+        if not all(fitting) or not _takes(row, args, keywords):
+            continue
+        for index, chosen in enumerate(fitting):
+            if len(chosen) < len(args[index].type):  # the row is for only some of this argument's shapes
+                again = partial(_call_rows_with, b, function, rows[number:], args, keywords, index)
+                return b.split(args[index], chosen, again, again)
+        if row.is_rule:
+            result: Value = row.function(b, *args, **keywords)
+            return result
+        return _call_library(b, row.function, args, keywords, None)
     return each_of(b, args, lambda ones: _without_row(b, function, ones, keywords))
 
 
-def _replacing(args: list[Value], index: int, then: Callable[[list[Value]], Value]) -> Callable[[Value], Value]:
-    return lambda value: then([*args[:index], value, *args[index + 1 :]])
+def _call_rows_with(
+    b: Builder, function: Any, rows: list[table.Row], args: list[Value], keywords: Keywords, index: int, value: Value
+) -> Value:
+    return _call_rows(b, function, rows, [*args[:index], value, *args[index + 1 :]], keywords)
+
+
+def _takes(row: table.Row, args: list[Value], keywords: Keywords) -> bool:
+    function, given = (
+        (row.function.func, row.function.args) if isinstance(row.function, partial) else (row.function, ())
+    )
+    every = [*given, *[Builder] * row.is_rule, *args]
+    return bool(
+        bind(function.__code__, len(function.__defaults__ or ()), function.__kwdefaults__ or (), every, keywords)
+    )
 
 
 def each_of(b: Builder, args: Sequence[Value], then: Callable[[list[Value]], Value]) -> Value:
@@ -182,10 +189,16 @@ def items_of(b: Builder, value: Value, length: int) -> list[Value]:
 def _call_library(
     b: Builder, function: FunctionType, args: Sequence[Value], keywords: Keywords, rest: Value | None
 ) -> Value:
-    defaults, named = function.__defaults__ or (), function.__kwdefaults__ or {}
-    code = Code(function.__code__, function.__globals__, len(defaults), tuple(named))
-    every = (*defaults, *named.values())
-    return _invoke(b, code, None, lambda index: b.constant(every[index]), args, keywords, rest)
+    defaults = (*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values())
+    return _invoke(b, _library_code(function), None, lambda index: b.constant(defaults[index]), args, keywords, rest)
+
+
+@cache
+def _library_code(function: FunctionType) -> Code:
+    """Its free variables are constants, like its globals."""
+    free = zip(function.__code__.co_freevars, (it.cell_contents for it in function.__closure__ or ()), strict=True)
+    names = function.__globals__ | dict(free) if function.__closure__ else function.__globals__
+    return Code(function.__code__, names, len(function.__defaults__ or ()), tuple(function.__kwdefaults__ or ()))
 
 
 def _call_function(
@@ -232,7 +245,9 @@ def _invoke(
     b.program.bring_up_to_date(procedure)
     environment = [closure] if closure and raw.co_freevars else []
     if procedure.frame:
-        fields = dict(zip(procedure.parameters, given, strict=True)) | {"<closure>": it for it in environment}
+        fields = dict(zip(procedure.parameters, given, strict=True)) | dict(
+            zip(["<closure>"], environment, strict=False)
+        )
         return b.record(procedure.frame, {"<state>": b.small(0), "<result>": b.none, **fields})
     return b.value(b.call_procedure(procedure, *(it.word for it in (*environment, *given))), b.read(procedure.result))
 

@@ -50,7 +50,7 @@ def dispatch(b: Builder, pauses: list[Pause]) -> None:
 def _restore(b: Builder, names: list[str]) -> None:
     frame = _frame(b)
     _set_state(b, RUNNING)
-    if b.procedure.code.code.co_freevars:
+    if b.procedure.closure and b.procedure.code.code.co_freevars:
         b.copy(CLOSURE, b.get_word(frame, "<closure>"))
     for name in names:
         b.copy(name, b.get_word(frame, name))

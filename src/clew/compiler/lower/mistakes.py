@@ -13,7 +13,6 @@ from clew.compiler.lower.builder import Builder, Value
 from clew.compiler.obstacles import Unsupported
 from clew.compiler.read.syntax import UNBOUND
 from clew.compiler.runtime import values
-from clew.compiler.runtime.wording import message_of as message_of
 from clew.compiler.shapes import Shape
 
 OUTSIDE = "do this before or after the call, in a function that is not compiled, and pass the result in as plain data"
@@ -93,7 +92,7 @@ def sample(shape: Shape) -> Any:
             shape.cls() if shape.family is not tuple or shape.cls is tuple else type(shape.cls.__name__, (tuple,), {})()
         )
     if shape.cls.__name__ == "generator":
-        return (it for it in ())
+        return (it for it in "")
     return _stand_in(shape) if shape.family is shapes.Instance else UNBOUND
 
 

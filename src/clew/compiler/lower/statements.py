@@ -70,7 +70,7 @@ def _cell_get(b: Builder, op: Op, cell: Value) -> Value:
 
 
 def _cell_set(b: Builder, op: Op, cell: Value, value: Value) -> None:
-    b.each(cell, lambda it: b.set(it, "contents", value) or b.none)  # type: ignore[func-returns-value]
+    b.each(cell, lambda it: b.set(it, "contents", value))
 
 
 def _function(b: Builder, op: Op, *fields: Value) -> Value:

@@ -1,11 +1,12 @@
-"""One walk over a procedure: the types of its registers are followed through its blocks, and each operation is lowered."""
+"""One walk over a procedure: it follows the types of the registers through the blocks, and lowers each operation."""
 
 import heapq
 from dataclasses import replace
 from functools import lru_cache
+from types import CellType
 from typing import NamedTuple
 
-from clew.compiler import flow, shapes
+from clew.compiler import flow, parts, shapes
 from clew.compiler.infer.program import Procedure, Program
 from clew.compiler.ir import Block, Constant, Function, Op, Operand
 from clew.compiler.lower import generators, mistakes
@@ -52,7 +53,11 @@ class Walk:
         if procedure.frame:
             generators.dispatch(b, list(self.pauses.values()))
         else:
-            procedure.lowered.parameters = (DEPTH, *[CLOSURE] * bool(self.free), *procedure.parameters)
+            procedure.lowered.parameters = (
+                DEPTH,
+                *[CLOSURE] * bool(self.free and procedure.closure),
+                *procedure.parameters,
+            )
             b.do("jump", exits=(procedure.body,))
 
     def reach(self, block: Block, narrowed: dict[Operand, Type] | None = None) -> Block:
@@ -91,9 +96,13 @@ class Walk:
         assert isinstance(operand, str)
         if operand in self.free and self.procedure.closure:  # loaded at each use, which spares a machine register
             return b.get(b.only(self.procedure.closure, CLOSURE), self.free[operand])
+        if operand in self.free:
+            contents = b.constant(self.procedure.code.names[operand])
+            return b.record(b.site(operand, lambda: parts.builtin_shape(CellType)), {"contents": contents})
         known = self.known[operand]
         self.procedure.uses |= known.type
-        return known if len(known.type) > 1 or known.word != operand else _best(known, b.value(operand, known.type))
+        from_type = b.value(operand, known.type)
+        return known if from_type.word == operand else from_type
 
     def assign(self, name: str, value: Value) -> None:
         self.b.copy(name, value.word)
@@ -160,10 +169,6 @@ class Walk:
         number = self.pauses[op].number if op in self.pauses else len(self.pauses) + 1
         self.pauses[op] = generators.pause(self.b, value, number, live, block.handler is not None)
         self.known = {name: Value(name, self.known[name].type) for name in live}
-
-
-def _best(known: Value, from_type: Value) -> Value:
-    return from_type if from_type.word != known.word else known
 
 
 def walk(program: Program, procedure: Procedure) -> None:

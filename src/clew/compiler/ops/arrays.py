@@ -7,7 +7,8 @@ otherwise, which then wraps, rounds, warns or raises as it does.
 import math
 import operator
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from clew.compiler.obstacles import Unsupported
 from clew.compiler.ops import delegation, logic, numbers
 from clew.compiler.ops.table import ANY, rule
 from clew.compiler.runtime import arrays, floats, hosted, indexing, primitives, values
+from clew.compiler.runtime.wording import message_of
 from clew.compiler.shapes import BOOL, FLOAT, INT, SMALL, Scalar, Shape, Type
 
 NUMERIC = (int, float, bool, Scalar)
@@ -58,7 +60,7 @@ def _is_index(shape: Shape) -> bool:
 
 def _as_index(b: Builder, value: Value) -> Value:
     if value.shape.family is float or issubclass(value.shape.cls, np.floating):
-        b.fail(IndexError, mistakes.message_of(operator.getitem, np.empty(1), 0.0))
+        b.fail(IndexError, message_of(operator.getitem, np.empty(1), 0.0))
     if not _is_index(value.shape):
         raise Unsupported(f"an array is indexed by a {value.shape.cls.__name__}", mistakes.fix_for("numpy"))
     return _plain(b, value)
@@ -68,22 +70,19 @@ def _indexed(b: Builder, array: Value, index: Value, then: Callable[[Value, int,
     """`then` gets the array, the number of indices and the address."""
 
     def locate(one: Value, indices: list[Value]) -> Value:
-        if len(indices) > one.shape.value[1]:
+        rank = one.shape.value[1]
+        if len(indices) > rank:
             b.fail(
                 IndexError,
-                f"too many indices for array: array is {one.shape.value[1]}-dimensional, but {len(indices)} were indexed",
+                f"too many indices for array: array is {rank}-dimensional, but {len(indices)} were indexed",
             )
         address: Operand = b.run(primitives.shift_right, b.get_word(one, "data"), 1)
         for axis, given in enumerate(indices):
             at, size = b.each(given, lambda it: _as_index(b, it)), _size(b, one, axis)
             count = b.run(primitives.shift_right, size, 1)
             position = b.run(indexing.position, at, count)
-            b.unless(
-                b.run(primitives.below, position, count),
-                lambda at=at, axis=axis, size=size: delegation.ask(
-                    b, hosted.fail_to_index, [at, b.constant(axis), size], shapes.NOTHING
-                ),
-            )  # type: ignore[misc]
+            fail = partial(delegation.ask, b, hosted.fail_to_index, [at, b.constant(axis), size], shapes.NOTHING)
+            b.unless(b.run(primitives.below, position, count), fail)
             stride = b.run(primitives.shift_right, b.get_word(one, f"stride {axis}"), 1)
             address = b.run(primitives.add, address, b.run(primitives.multiply, position, stride))
         return then(one, len(indices), address)
@@ -119,7 +118,7 @@ def _set(b: Builder, array: Value, index: Value, value: Value) -> Value:
     b.procedure.has_effects = b.program.is_final = True
 
     def write(one: Value, count: int, address: Operand) -> Value:
-        cls, rank, is_writable = one.shape.value
+        cls, rank, _ = one.shape.value
         if count < rank:
             if index.shape.family is tuple and any(it.value is None for it in index.type):
                 b.abandon("it assigned to a whole row of an array")
@@ -189,7 +188,7 @@ def _operate(b: Builder, function: Any, operands: list[Value]) -> Value:
     def checked(result: Value, test: Callable[[Value], Operand]) -> Value:
         return b.either(test(result), lambda: Value(result.word, result.type & _contents(cls)), slowly)
 
-    def requiring(bits: list[Operand], then: Callable[[], Value]) -> Value:
+    def requiring(bits: Sequence[Operand], then: Callable[[], Value]) -> Value:
         return b.either(b.negate(logic.any_of(b, [b.negate(it) for it in bits])), then, slowly)
 
     exact = (
@@ -254,8 +253,8 @@ for _function in (*_EXACT[:-2], operator.truediv, operator.pow, *_COMPARISONS):
     )
     _operator_rule(_keys, Scalar, NUMERIC)
     _operator_rule(_keys, NUMERIC, Scalar)
-for _function in (operator.neg, operator.pos, operator.invert, abs):
-    _operator_rule([_function], Scalar)
+for _unary in list[Any]([operator.neg, operator.pos, operator.invert, abs]):
+    _operator_rule([_unary], Scalar)
 
 
 @rule([operator.eq, operator.ne], ANY, ANY)
@@ -264,14 +263,14 @@ def _compare_with_other(b: Builder, left: Value, right: Value) -> Value:
     raise mistakes.unknown_use(operator.eq, [left, right], {})
 
 
-for _pair in ((Scalar, type(None)), (type(None), Scalar)):
-    for _function in (operator.eq, operator.ne):
-        rule(_function, *_pair, first=True)(lambda b, left, right, *, _do=_function: _with_none(b, _do))
-
-
-def _with_none(b: Builder, function: Any) -> Value:
+def _with_none(function: Any, b: Builder, left: Value, right: Value) -> Value:
     result = function(np.int64(0), None)
     return b.constant(result) if type(result) is bool else b.box(np.bool_, Scalar, b.constant(bool(result)))
+
+
+for _function in (operator.eq, operator.ne):
+    rule(_function, Scalar, type(None), first=True)(partial(_with_none, _function))
+    rule(_function, type(None), Scalar, first=True)(partial(_with_none, _function))
 
 
 @rule(round, Scalar, int, first=True)

@@ -1,13 +1,22 @@
 """Attributes and methods. A class's own are looked up when compiling; the survey has made sure that they stay put."""
 
+import builtins
 import enum
 from collections import defaultdict, deque
-from collections.abc import Sequence
-from types import FunctionType, MemberDescriptorType, MethodType, ModuleType
+from collections.abc import Callable, Sequence
+from functools import partial
+from types import (
+    FunctionType,
+    MemberDescriptorType,
+    MethodDescriptorType,
+    MethodType,
+    ModuleType,
+    WrapperDescriptorType,
+)
 from typing import Any, NoReturn
 
 from clew.compiler import parts, shapes
-from clew.compiler.infer.program import LIBRARY
+from clew.compiler.library import protocols
 from clew.compiler.lower import calls, mistakes
 from clew.compiler.lower.builder import Builder, Value
 from clew.compiler.lower.calls import Keywords
@@ -18,9 +27,11 @@ from clew.compiler.ops.table import ANY, rule
 from clew.compiler.read import classes
 from clew.compiler.read.syntax import UNBOUND
 from clew.compiler.runtime import lists, primitives, tables, values
+from clew.compiler.runtime.wording import message_of
 from clew.compiler.shapes import EXTRA, Shape
 
 STAND_INS: dict[type, type] = {Memo: dict}  # the class whose methods are used in place of another's
+_FUNCTIONS = (FunctionType, classes.CACHED, MethodDescriptorType, WrapperDescriptorType)  # that become methods
 _OBJECTS = (shapes.Instance, shapes.Member, tuple)
 
 
@@ -30,9 +41,7 @@ def class_of(shape: Shape) -> type:
 
 def is_library_object(shape: Shape, having: str = "__class__") -> bool:
     return (
-        shape.family is shapes.Instance
-        and class_of(shape).__module__.startswith(LIBRARY)
-        and hasattr(class_of(shape), having)
+        shape.family is shapes.Instance and shapes.is_from_library(class_of(shape)) and hasattr(class_of(shape), having)
     )
 
 
@@ -48,9 +57,14 @@ def member(b: Builder, owner: Any, name: str) -> Value:
     return b.constant(vars(owner)[name])
 
 
-def call_method(b: Builder, receiver: Value, name: str, *args: Value) -> Value:
+def having(name: str) -> table.Pattern:
+    return lambda shape: has_method(shape, name)
+
+
+def call_method(b: Builder, receiver: Value, name: str, /, *args: Value, **keywords: Value) -> Value:
     """A special method, which the instance can't override."""
-    return calls.call(b, member(b, classes.find(class_of(receiver.shape), name)[0], name), [receiver, *args])
+    owner = classes.find(class_of(receiver.shape), name)[0]
+    return calls.call(b, member(b, owner, name), [receiver, *args], keywords)
 
 
 def _plain_method(b: Builder, shape: Shape, name: str) -> tuple[type, Any] | None:
@@ -60,16 +74,8 @@ def _plain_method(b: Builder, shape: Shape, name: str) -> tuple[type, Any] | Non
     if table.rows((shape.family, name)) or (shape.family is shapes.Instance and b.read(shape.slot(name))):
         return None
     owner, found = classes.find(class_of(shape), name)
-    is_function = type(classes.unwrapped(found)) in (
-        FunctionType,
-        classes.CACHED,
-        type(list.append),
-        type(list.__len__),
-    )
-    is_replaced = (id(owner), name) in b.program.survey.bindings and any(
-        not _binds(it) for it in b.read(b.program.roots.slot((id(owner), name)))
-    )
-    return (owner, found) if is_function and not is_replaced else None
+    held = b.read(b.program.roots.slot((id(owner), name))) if (id(owner), name) in b.program.survey.bindings else ()
+    return (owner, found) if type(found) in _FUNCTIONS and all(it.cls in _FUNCTIONS for it in held) else None
 
 
 def find_method(b: Builder, owner: Value, name: str) -> Value:
@@ -111,6 +117,10 @@ def get(b: Builder, owner: Value, name: str, default: Value | None = None) -> Va
             return b.each(this, lambda it: _of_class(b, it, name, shape.value) or missing(one))
         if table.rows((shape.family, name)):
             return calls.apply(b, (shape.family, name), one)
+        if default and type(classes.find(shape.cls, name)[1]) is property:
+            return calls.apply(
+                b, protocols.property_or, member(b, classes.find(shape.cls, name)[0], name), one, default
+            )
         if shape.family is shapes.Instance:
             return _of_instance(b, one, name, lambda: _of_class(b, one, name) or missing(one))
         if shape.family is shapes.Member and name in ("name", "value", "_name_", "_value_"):
@@ -133,12 +143,12 @@ def _no_attribute(b: Builder, shape: Shape, name: str) -> NoReturn:
     b.fail(AttributeError, f"'{shape.cls.__name__}' object has no attribute '{name}'")
 
 
-def _of_instance(b: Builder, item: Value, name: str, otherwise: Any) -> Value:
+def _of_instance(b: Builder, item: Value, name: str, otherwise: Callable[[], Value]) -> Value:
     found = classes.find(class_of(item.shape), name)[1]
     if type(found) is property or not b.read(item.shape.slot(name)) - {shapes.unbound}:
         if is_library_object(item.shape) and found is UNBOUND and name in class_of(item.shape).__annotations__:
             return b.value(0, shapes.NOTHING)  # its __init__ is yet to be walked
-        return otherwise()  # type: ignore[no-any-return]
+        return otherwise()
     value = b.get(item, name)
     if is_library_object(item.shape):
         return value
@@ -152,15 +162,6 @@ def _of_member(b: Builder, item: Value, name: str) -> Value:
     if item.shape.kind == values.SINGLETON:
         return b.constant(item.shape.value._name_) if name == "name" else member(b, item.shape.value, "_value_")
     return b.get(item, 0) if name == "value" else calls.apply(b, (shapes.Member, "<name>"), item)
-
-
-def _binds(shape: Shape) -> bool:
-    return shape.family is FunctionType or shape.cls in (
-        classes.CACHED,
-        FunctionType,
-        type(list.append),
-        type(list.__len__),
-    )
 
 
 def bound(b: Builder, function: Value, receiver: Value) -> Value:
@@ -178,32 +179,31 @@ def _of_class(b: Builder, item: Value, name: str, after: type | None = None) -> 
     if type(found).__name__ == "_tuplegetter":
         return calls.tuple_item(b, item, cls._fields.index(name))  # type: ignore[attr-defined]
     if (id(owner), name) not in b.program.survey.bindings:
-        if type(found) is property and owner.__module__.startswith(LIBRARY):
+        if type(found) is property and shapes.is_from_library(owner):
             return calls.apply(b, found.fget, item)
         if name in ("_fields", "__match_args__"):
             return b.constant(found)
-        if type(found) not in (FunctionType, type(list.append), type(list.__len__)):
+        if type(found) not in _FUNCTIONS:
             raise Unsupported(
                 f"the attribute {name} of a {cls.__name__} is not in the language",
                 mistakes.fix_for(mistakes.name_of(cls)),
             )
 
-    def describe(value: Value) -> Value:
-        if value.shape.cls is property:
-            return calls.call(b, b.get(value, "fget"), [item])
-        if value.shape.cls is classmethod:
-            return bound(b, b.get(value, "__func__"), b.constant(cls))
-        if value.shape.family is shapes.Opaque and hasattr(value.shape.cls, "__get__"):
-            raise mistakes.opaque(value.shape)
-        return (
-            b.get(value, "__func__")
-            if value.shape.cls is staticmethod
-            else bound(b, value, item)
-            if _binds(value.shape)
-            else value
-        )
+    return b.each(member(b, owner, name), lambda it: _through_descriptor(b, it, cls, item))
 
-    return b.each(member(b, owner, name), describe)
+
+def _through_descriptor(b: Builder, value: Value, cls: type, item: Value | None) -> Value:
+    """What a class attribute gives, when it is read from an instance or from the class."""
+    kind = value.shape.cls
+    if kind is staticmethod:
+        return b.get(value, "__func__")
+    if kind is classmethod:
+        return bound(b, b.get(value, "__func__"), b.constant(cls))
+    if value.shape.family is shapes.Opaque and hasattr(kind, "__get__"):
+        raise mistakes.opaque(value.shape)
+    if item and kind is property:
+        return calls.call(b, b.get(value, "fget"), [item])
+    return bound(b, value, item) if item and kind in _FUNCTIONS else value
 
 
 def _of_static(b: Builder, item: Any, name: str) -> Value | None:
@@ -225,13 +225,7 @@ def _of_static(b: Builder, item: Any, name: str) -> Value | None:
         return b.constant(item.__members__[name])
     owner, found = classes.find(item, name)
     if (id(owner), name) in b.program.survey.bindings:
-
-        def describe(value: Value) -> Value:
-            if value.shape.cls is classmethod:
-                return bound(b, b.get(value, "__func__"), b.constant(item))
-            return b.get(value, "__func__") if value.shape.cls is staticmethod else value
-
-        return b.each(member(b, owner, name), describe)
+        return b.each(member(b, owner, name), lambda it: _through_descriptor(b, it, item, None))
     if found is UNBOUND and not hasattr(item, name):
         b.fail(AttributeError, f"type object '{item.__name__}' has no attribute '{name}'")
     if table.rows(key := getattr(item, name)):
@@ -257,10 +251,9 @@ def assign(b: Builder, owner: Value, name: str, value: Value) -> Value:
             and not isinstance(holder, enum.EnumType)
         ):
             b.procedure.has_effects = True
-            b.set(b.roots, (id(holder), name), value)
-            return b.none
+            return b.set(b.roots, (id(holder), name), value)
         if shape.cls is type(None):
-            b.fail(AttributeError, mistakes.message_of(setattr, None, name, 0))
+            b.fail(AttributeError, message_of(setattr, None, name, 0))
         if shape.family is shapes.Opaque:
             raise mistakes.opaque(shape)
         what = (
@@ -285,7 +278,7 @@ def _store(b: Builder, item: Value, name: str, value: Value) -> Value:
         return calls.call(b, b.get(member(b, owner, name), "fset"), [item, value])
     if (
         (name.startswith("__") and name.endswith("__"))
-        or cls.__module__ == "builtins"
+        or vars(builtins).get(cls.__name__) is cls
         or (issubclass(cls, BaseException) and name == "args")
     ):
         raise Unsupported(
@@ -293,9 +286,8 @@ def _store(b: Builder, item: Value, name: str, value: Value) -> Value:
             "keep the value on an instance of your own class, under a name of your own",
         )
     if not cls.__dictoffset__ and type(found) is not MemberDescriptorType:
-        b.fail(AttributeError, mistakes.message_of(setattr, type(cls.__name__, (), {"__slots__": ()})(), name, 0))
-    b.set(item, name, value)
-    return b.none
+        b.fail(AttributeError, message_of(setattr, type(cls.__name__, (), {"__slots__": ()})(), name, 0))
+    return b.set(item, name, value)
 
 
 def _constant_name(name: Value) -> str:
@@ -327,8 +319,13 @@ def _has(b: Builder, item: Value, name: Value) -> Value:
     return b.each(item, of)
 
 
+def _field(name: str, b: Builder, item: Value) -> Value:
+    return b.get(item, name)
+
+
 for _name in ("start", "stop", "step"):
-    rule([(range, _name), (slice, _name)])(lambda b, item, *, _field=_name: b.get(item, _field))
+    rule([(range, _name), (slice, _name)])(partial(_field, _name))
+rule((property, "fget"))(partial(_field, "fget"))
 rule((deque, "maxlen"))(lambda b, items: b.value(b.run(lists.MAXLEN, items), b.held(items, EXTRA)))
 rule((dict, "default_factory"), defaultdict)(lambda b, items: b.value(b.run(tables.EXTRA, items), b.held(items, EXTRA)))
 rule((FunctionType, "__name__"))(lambda b, function: b.constant(function.shape.value.code.co_name))

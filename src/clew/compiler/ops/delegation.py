@@ -49,7 +49,7 @@ def _asking(function: Any, result: Type, into: type | None) -> Any:
 
 
 def in_python(function: Any, *args: Any) -> Any:
-    """For the library: have Python call this. It returns a number or a string, of the type of the last argument, or raises."""
+    """For the library: have Python make this call. The last argument is not passed, but has the result's type."""
     return function(*args[:-1])
 
 
@@ -57,4 +57,4 @@ def in_python(function: Any, *args: Any) -> Any:
 def _in_python(b: Builder, function: Value, *args: Value) -> Value:
     like = args[-1].type
     assert function.shape.kind == values.SINGLETON
-    return ask(b, function.shape.value, args[:-1], like | shapes.INT if like & shapes.INT else like)
+    return ask(b, function.shape.value, args[:-1], next((it for it in (shapes.INT, shapes.BOOL) if like & it), like))

@@ -8,7 +8,7 @@ from clew.compiler.lower import calls, generators
 from clew.compiler.lower.builder import Builder, Unreachable, Value
 from clew.compiler.lower.routines import STATE
 from clew.compiler.obstacles import Unsupported
-from clew.compiler.ops import delegation, logic, objects
+from clew.compiler.ops import delegation, logic, type_tests
 from clew.compiler.ops.table import rule
 from clew.compiler.read import syntax
 from clew.compiler.runtime import errors
@@ -88,7 +88,7 @@ def throw_again(b: Builder, error: Value) -> NoReturn:
 
 @rule(syntax.catches)
 def _catches(b: Builder, error: Value, wanted: Value) -> Value:
-    found, foreign = objects.classes_in(b, wanted), Type({b.program.foreign_error}) & error.type
+    found, foreign = type_tests.classes_in(b, wanted), Type({b.program.foreign_error}) & error.type
     if found is None:
         raise Unsupported("the classes of this `except` are not constant", "name them in the `except` itself")
     chosen = Type(it for it in error.type - foreign if issubclass(it.cls, found))

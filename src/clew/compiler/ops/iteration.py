@@ -1,4 +1,4 @@
-"""Iterators. One over a built-in container is a record of the container, a position, and what tells that it has changed."""
+"""Iterators. One over a built-in container is a record: the container, a position, and a way to see a change."""
 
 import operator
 from collections import OrderedDict, deque
@@ -33,7 +33,7 @@ def length(b: Builder, sequence: Value) -> Operand:
         )
     if family is dict and not b.held(sequence):  # as `**keywords` usually is
         return 0
-    routines = {str: strings.length, dict: tables.LENGTH, set: sets.length, frozenset: sets.length}
+    routines: dict[type, Any] = {str: strings.length, dict: tables.LENGTH, set: sets.length, frozenset: sets.length}
     return b.run(routines.get(family, lists.LENGTH), sequence)
 
 

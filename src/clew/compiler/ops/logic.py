@@ -128,7 +128,7 @@ rule(operator.ne, _is_plain, _is_plain)(lambda b, left, right: negated(b, calls.
 
 for _function, _relation in RELATIONS.items():
     for _family in (tuple, list, deque, str, (set, frozenset)):
-        rule(_function, _family, _family)(lambda b, left, right, *, _is=_relation: _ordered(_is, b, left, right))
+        rule(_function, _family, _family)(partial(_ordered, _relation))
 rule(operator.lt, str, str, first=True)(lambda b, left, right: b.boolean(b.run(strings.less, left, right)))
 rule(operator.gt, str, str, first=True)(lambda b, left, right: b.boolean(b.run(strings.less, right, left)))
 

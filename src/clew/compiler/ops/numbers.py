@@ -1,18 +1,18 @@
 """Arithmetic on ints and floats."""
 
-import math
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from clew.compiler import shapes
 from clew.compiler.ir import Operand
 from clew.compiler.lower import calls
 from clew.compiler.lower.builder import Builder, Value
-from clew.compiler.ops import delegation, logic
+from clew.compiler.ops import logic
 from clew.compiler.ops.table import rule
-from clew.compiler.runtime import floats, indexing, integers, primitives, strings
-from clew.compiler.shapes import FLOAT, INT, SMALL, STR, Type
+from clew.compiler.runtime import floats, indexing, integers, primitives
+from clew.compiler.shapes import FLOAT, INT, SMALL, Type
 
 NUMBER = (int, float)
 
@@ -72,33 +72,33 @@ _integer_rule(operator.or_, integers.either, lambda left, right: left.type | rig
 _integer_rule(operator.xor, integers.differ, lambda left, right: left.type | right.type | SMALL)
 _integer_rule(operator.lshift, integers.shift_left, lambda *_: INT)
 
-for _function, _instruction in (
-    (operator.and_, primitives.both),
-    (operator.or_, primitives.either),
-    (operator.xor, primitives.differ),
-):
-    rule(with_in_place(_function), bool, bool)(
-        lambda b, left, right, *, _by=_instruction: b.boolean(b.run(_by, logic.truth(b, left), logic.truth(b, right)))
-    )
 
-rule(with_in_place(operator.truediv), int, int)(
-    lambda b, left, right: Value(b.run(integers.true_divide, left, right), FLOAT)
-)
+def _on_bits(instruction: Any, b: Builder, left: Value, right: Value) -> Value:
+    return b.boolean(b.run(instruction, logic.truth(b, left), logic.truth(b, right)))
+
+
+rule(with_in_place(operator.and_), bool, bool)(partial(_on_bits, primitives.both))
+rule(with_in_place(operator.or_), bool, bool)(partial(_on_bits, primitives.either))
+rule(with_in_place(operator.xor), bool, bool)(partial(_on_bits, primitives.differ))
 rule(operator.neg, int)(lambda b, value: calls.apply(b, operator.sub, b.constant(0), value))
 rule(operator.invert, int)(lambda b, value: calls.apply(b, operator.xor, value, b.constant(-1)))
-rule([abs, operator.abs], int)(
-    lambda b, value: (
-        Value(b.run(integers.absolute_small, value), SMALL)
-        if b.program.is_hopeful and value.type == SMALL
-        else Value(b.run(integers.absolute, value), INT)
-    )
-)
 rule(int.bit_length, int)(lambda b, value: b.small(b.run(integers.bit_length, value)))
 rule(int.bit_count, int)(lambda b, value: b.small(b.run(integers.bit_count, value)))
-rule([operator.pos, operator.index, int, round, math.floor, math.ceil, math.trunc], int)(lambda b, value: value)
-rule([operator.pos, float], float)(lambda b, value: value)
-rule(int)(lambda b: b.constant(0))
-rule(float)(lambda b: b.constant(0.0))
+rule(operator.index, int)(lambda b, value: value)
+rule(operator.pos, NUMBER)(lambda b, value: value)
+rule(operator.abs)(lambda b, value: calls.apply(b, abs, value))
+
+
+@rule(abs, int)
+def _absolute(b: Builder, value: Value) -> Value:
+    if b.program.is_hopeful and value.type == SMALL:
+        return Value(b.run(integers.absolute_small, value), SMALL)
+    return Value(b.run(integers.absolute, value), INT)
+
+
+@rule(with_in_place(operator.truediv), int, int)
+def _true_divide(b: Builder, left: Value, right: Value) -> Value:
+    return Value(b.run(integers.true_divide, left, right), FLOAT)
 
 
 @rule([*with_in_place(operator.pow), pow], int, int)
@@ -130,32 +130,33 @@ def bits(b: Builder, value: Value) -> Operand:
     """Of an int or a float, as a float."""
     if type(value.constant) is float or (type(value.constant) is int and value.type == SMALL):
         return floats.as_bits(value.constant)
-    if value.bit is None and value.type == FLOAT:
-        return b.run(floats.bits_of, value)
-    return b.each(
-        value, lambda it: Value(b.run(floats.bits_of if it.type == FLOAT else floats.from_integer, it), FLOAT)
-    ).word
+
+    def of(one: Value) -> Value:
+        return Value(b.run(floats.bits_of if one.type == FLOAT else floats.from_integer, one), FLOAT)
+
+    return b.each(value, of).word
 
 
 def boxed(b: Builder, word: Operand) -> Value:
     return Value(b.run(floats.box, word), FLOAT)
 
 
-def _float_rule(keys: list[Any], write: Callable[[Builder, Operand, Operand], Value]) -> None:
-    """The rows for two ints come before these."""
-    rule(keys, NUMBER, NUMBER)(lambda b, left, right: write(b, bits(b, left), bits(b, right)))
+def _on_floats(operation: Any, b: Builder, left: Value, right: Value) -> Value:
+    """An instruction gives bits, and a function of the runtime gives a value."""
+    result = b.run(operation, bits(b, left), bits(b, right))
+    return boxed(b, result) if isinstance(operation, primitives.Instruction) else Value(result, FLOAT)
 
 
-for _function, _instruction in (
-    (operator.add, primitives.float_add),
-    (operator.sub, primitives.float_subtract),
-    (operator.mul, primitives.float_multiply),
+for _keys, _operation in (
+    (with_in_place(operator.add), primitives.float_add),
+    (with_in_place(operator.sub), primitives.float_subtract),
+    (with_in_place(operator.mul), primitives.float_multiply),
+    (with_in_place(operator.truediv), floats.divide),
+    (with_in_place(operator.floordiv), floats.floor_divide),
+    (with_in_place(operator.mod), floats.modulo),
+    ([*with_in_place(operator.pow), pow], floats.power),
 ):
-    _float_rule(with_in_place(_function), lambda b, left, right, by=_instruction: boxed(b, b.run(by, left, right)))  # type: ignore[misc]
-_float_rule(with_in_place(operator.truediv), lambda b, *both: Value(b.run(floats.divide, *both), FLOAT))
-_float_rule(with_in_place(operator.floordiv), lambda b, *both: Value(b.run(floats.floor_divide, *both), FLOAT))
-_float_rule(with_in_place(operator.mod), lambda b, *both: Value(b.run(floats.modulo, *both), FLOAT))
-_float_rule([*with_in_place(operator.pow), pow], lambda b, *both: Value(b.run(floats.power, *both), FLOAT))
+    rule(_keys, NUMBER, NUMBER)(partial(_on_floats, _operation))  # the rows for two ints come before these
 
 
 def _compare_floats(function: Any, instruction: Any, is_swapped: bool) -> None:
@@ -179,114 +180,3 @@ _compare_floats(operator.gt, primitives.float_less, True)
 _compare_floats(operator.ge, primitives.float_at_most, True)
 
 rule(operator.neg, float)(lambda b, value: boxed(b, b.run(primitives.differ, bits(b, value), ~floats.MAGNITUDE)))
-rule(float, int)(lambda b, value: boxed(b, bits(b, value)))
-rule([abs, operator.abs], float)(lambda b, value: _magnitude(b, value))
-rule(math.fabs, NUMBER)(lambda b, value: _magnitude(b, value))
-rule([int, math.trunc], float)(lambda b, value: Value(b.run(floats.to_integer, bits(b, value)), INT))
-rule(int, str)(lambda b, text: Value(b.run(strings.to_integer, text), INT))
-for _function, _instruction in (
-    (math.floor, primitives.float_floor),
-    (math.ceil, primitives.float_ceiling),
-    (round, primitives.float_round),
-):
-    rule(_function, float)(
-        lambda b, value, *, _by=_instruction: Value(b.run(floats.to_integer, b.run(_by, bits(b, value))), INT)
-    )
-
-
-def _magnitude(b: Builder, value: Value) -> Value:
-    return boxed(b, b.run(primitives.both, bits(b, value), floats.MAGNITUDE))
-
-
-@rule(float, str)
-def _float_of_text(b: Builder, text: Value) -> Value:
-    if (
-        type(text.constant) is str
-        and text.constant.lower().lstrip("+-") in ("inf", "infinity")
-        and text.constant[1] not in "+-"
-    ):
-        return b.constant(float(text.constant))
-    return delegation.ask(b, float, [text], FLOAT)
-
-
-rule(math.isfinite, NUMBER)(lambda b, value: b.boolean(b.run(floats.is_finite, bits(b, value))))
-rule(math.isinf, NUMBER)(
-    lambda b, value: b.boolean(
-        b.run(primitives.same, b.run(primitives.both, bits(b, value), floats.MAGNITUDE), floats.INFINITY)
-    )
-)
-rule(math.isnan, NUMBER)(
-    lambda b, value: b.boolean(
-        b.run(primitives.less, floats.INFINITY, b.run(primitives.both, bits(b, value), floats.MAGNITUDE))
-    )
-)
-
-
-def _libm_rule(function: Any, instruction: Any) -> None:
-    """Python has its own ways with big ints, and with results that are not finite."""
-
-    @rule(function, (float, lambda it: it is shapes.small))
-    def _(b: Builder, value: Value) -> Value:
-        result = b.run(instruction, bits(b, value))
-        return b.either(
-            b.run(floats.is_finite, result),
-            lambda: boxed(b, result),
-            lambda: delegation.ask(b, function, [value], FLOAT),
-        )
-
-
-_libm_rule(math.sqrt, primitives.float_root)
-for _name in ("exp", "log", "log2", "log10", "sin", "cos", "tan", "atan"):
-    _libm_rule(getattr(math, _name), primitives.libm(_name))
-
-for _name in [
-    "sqrt",
-    "exp",
-    "log",
-    "log2",
-    "log10",
-    "log1p",
-    "expm1",
-    "exp2",
-    "cbrt",
-    "pow",
-    "sin",
-    "cos",
-    "tan",
-    "asin",
-    "acos",
-    "atan",
-    "atan2",
-    "sinh",
-    "cosh",
-    "tanh",
-    "asinh",
-    "acosh",
-    "atanh",
-    "hypot",
-    "degrees",
-    "radians",
-    "copysign",
-    "fmod",
-    "remainder",
-    "gamma",
-    "lgamma",
-    "erf",
-    "erfc",
-    "ldexp",
-    "nextafter",
-    "ulp",
-]:
-    delegation.delegated(getattr(math, _name), FLOAT, NUMBER, NUMBER, NUMBER)
-delegation.delegated(math.dist, FLOAT, (tuple, list), (tuple, list))
-delegation.delegated(math.isclose, shapes.BOOL, NUMBER, NUMBER)
-delegation.delegated([math.modf, math.frexp], INT | FLOAT, NUMBER, into=tuple)
-delegation.delegated([math.comb, math.perm, math.factorial, math.isqrt], INT, int, int)
-delegation.delegated(float.is_integer, shapes.BOOL, float)
-delegation.delegated(float.as_integer_ratio, INT, float, into=tuple)
-delegation.delegated([bin, oct, hex], STR, int)
-rule(int, str, int)(lambda b, text, base: delegation.ask(b, int, [text, base], INT))
-rule(int, str)(lambda b, text, *, base: delegation.ask(b, int, [text], INT, {"base": base}))
-rule(round, NUMBER, type(None))(lambda b, value, digits: calls.apply(b, round, value))
-rule(round, int, int)(lambda b, value, digits: delegation.ask(b, round, [value, digits], INT))
-rule(round, float, int)(lambda b, value, digits: delegation.ask(b, round, [value, digits], FLOAT))

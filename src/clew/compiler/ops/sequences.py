@@ -2,6 +2,7 @@
 
 import operator
 from collections import deque
+from functools import partial
 from typing import Any
 
 from clew.compiler import shapes
@@ -206,22 +207,21 @@ def _matches(b: Builder, item: Value, value: Value) -> Value:
 # Changes
 
 
-def _storing(key: Any, family: type, routine: Any) -> None:
-    @rule(key, family)
-    def _(b: Builder, items: Value, value: Value) -> Value:
-        b.flow(value.type, items)
-        return _done(b, b.run(routine, items, value))
+def _store(routine: Any, b: Builder, items: Value, value: Value, /) -> Value:
+    b.flow(value.type, items)
+    return _done(b, b.run(routine, items, value))
 
 
-_storing(list.append, list, lists.append)
-_storing(deque.append, deque, lists.push_right)
-_storing(deque.appendleft, deque, lists.push_left)
-for _key, _family, _routine in (
-    (list.pop, list, lists.pop),
-    (deque.pop, deque, lists.pop_right),
-    (deque.popleft, deque, lists.pop_left),
-):
-    rule(_key, _family)(lambda b, items, *, _by=_routine: b.value(b.run(_by, items), b.held(items)))
+def _take(routine: Any, b: Builder, items: Value, /) -> Value:
+    return b.value(b.run(routine, items), b.held(items))
+
+
+rule(list.append, list)(partial(_store, lists.append))
+rule(deque.append, deque)(partial(_store, lists.push_right))
+rule(deque.appendleft, deque)(partial(_store, lists.push_left))
+rule(list.pop, list)(partial(_take, lists.pop))
+rule(deque.pop, deque)(partial(_take, lists.pop_right))
+rule(deque.popleft, deque)(partial(_take, lists.pop_left))
 rule(list.pop, list, int)(lambda b, items, index: b.value(b.run(lists.pop_at, items, index), b.held(items)))
 rule([list.clear, deque.clear], (list, deque))(lambda b, items: _done(b, b.run(lists.clear, items)))
 rule([list.reverse, deque.reverse], (list, deque))(lambda b, items: _done(b, b.run(lists.reverse, items)))

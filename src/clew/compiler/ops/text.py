@@ -4,7 +4,6 @@ import operator
 from functools import reduce
 from typing import Any
 
-from clew.compiler import shapes
 from clew.compiler.infer.demands import FORMATTED
 from clew.compiler.library import intrinsics
 from clew.compiler.lower import calls
@@ -37,25 +36,12 @@ rule(syntax.concatenate)(
 
 @rule(str.join, str, list)
 def _join(b: Builder, separator: Value, parts: Value, /) -> Value:
-    if not b.held(parts) <= STR:
-        return (
-            ask(b, str.join, [separator, parts], STR)
-            if shapes.text not in b.held(parts)
-            else _join_mixed(b, separator, parts)
-        )
-    return Value(b.run(strings.join, separator, parts), STR)
-
-
-def _join_mixed(b: Builder, separator: Value, parts: Value) -> Value:
+    are_strings = 1 if b.held(parts) <= STR else b.run(strings.are_all_strings, parts)
     return b.either(
-        b.run(strings.are_all_strings, parts),
+        are_strings,
         lambda: Value(b.run(strings.join, separator, parts), STR),
         lambda: ask(b, str.join, [separator, parts], STR),
     )
-
-
-def _defining(name: str) -> Any:
-    return lambda shape: attributes.has_method(shape, name)
 
 
 def _as_text(b: Builder, name: str, value: Value) -> Value:
@@ -76,9 +62,9 @@ def by_method(b: Builder, value: Value, name: str, *args: Value) -> Value:
 rule(str)(lambda b: b.constant(""))
 rule(str, str)(lambda b, text: text)
 rule([str, repr], int)(lambda b, value: Value(b.run(strings.from_integer, value), STR))
-rule(str, _defining("__str__"))(lambda b, value: by_method(b, value, "__str__"))
-rule(repr, _defining("__repr__"))(lambda b, value: by_method(b, value, "__repr__"))
-rule(format, _defining("__format__"))(
+rule(str, attributes.having("__str__"))(lambda b, value: by_method(b, value, "__str__"))
+rule(repr, attributes.having("__repr__"))(lambda b, value: by_method(b, value, "__repr__"))
+rule(format, attributes.having("__format__"))(
     lambda b, value, spec=None: by_method(b, value, "__format__", spec or b.constant(""))
 )
 rule(format)(lambda b, value: calls.apply(b, format, value, b.constant("")))
@@ -126,9 +112,11 @@ delegated(format, STR, ANY, str)
 def delegate_the_rest() -> None:
     """These rows come after the library's, which take the common cases."""
     results = {
-        STR: "capitalize casefold center expandtabs ljust lower lstrip removeprefix removesuffix replace rjust rstrip strip swapcase title upper zfill",
+        STR: "capitalize casefold center expandtabs ljust lower lstrip removeprefix removesuffix replace "
+        "rjust rstrip strip swapcase title upper zfill",
         SMALL: "count find index rfind rindex",
-        BOOL: "endswith isalnum isalpha isdecimal isdigit isidentifier islower isnumeric isprintable isspace istitle isupper startswith",
+        BOOL: "endswith isalnum isalpha isdecimal isdigit isidentifier islower isnumeric "
+        "isprintable isspace istitle isupper startswith",
     }
     for result, names in results.items():
         delegated([getattr(str, it) for it in names.split()], result, str)

@@ -108,7 +108,8 @@ def fold_constants(function: Function) -> None:
             if op.name == "copy" and not isinstance(op.args[0], str) and assignments[op.targets[0]] == 1:
                 known[op.targets[0]] = op.args[0]
             elif op.name == "branch" and isinstance(op.args[0], int):
-                op.name, op.args, op.exits = "jump", (), (op.exits[op.args[0] % 2**64 == 0],)
+                taken = op.exits[op.args[0] % 2**64 == 0]
+                op.name, op.args, op.exits = "jump", (), (taken,)
 
 
 def tidy(function: Function) -> None:

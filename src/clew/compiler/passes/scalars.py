@@ -98,7 +98,7 @@ def _rewritten(op: Op, homes: dict[str, tuple[str, int]]) -> list[Op]:
     record = op.targets[0] if op.name in ("new", "copy") else op.args[0] if op.args else None
     if record not in homes:
         return [op]
-    home, size = homes[record]  # type: ignore[index]
+    home, size = homes[record]
     if op.name == "new":
         return [
             Op("copy", (f"{home}.{index}",), (it,)) for index, it in enumerate((*op.args, *[UNBOUND] * size)[:size])

@@ -4,7 +4,7 @@ from functools import lru_cache
 from types import CodeType
 
 from clew.compiler import flow
-from clew.compiler.ir import Function, Op
+from clew.compiler.ir import Block, Function, Op
 from clew.compiler.read.reader import read
 
 ITSELF, SETTLED = "the function itself", "settled"
@@ -17,6 +17,10 @@ def _is_assigned_inside(code: CodeType, name: str) -> bool:
         ):
             return True
     return False
+
+
+def _is_in_loop(block: Block) -> bool:
+    return block in flow.reachable(block.successors, lambda it: it.successors)
 
 
 @lru_cache(1024)
@@ -32,7 +36,7 @@ def captures(code: CodeType, function: Function) -> dict[Op, dict[str, str]]:
         is_made_once = sum(name in op.targets for op in places) == 1 + (name not in function.parameters)
         if not is_made_once or len(stores) + (name in function.parameters) != 1 or _is_assigned_inside(code, name):
             continue
-        if stores and flow.on_cycles([places[stores[0]][0]], lambda it: it.successors):
+        if stores and _is_in_loop(places[stores[0]][0]):
             continue
         for op in (it for it in definitions if name in it.args):
             if not stores:

@@ -31,7 +31,7 @@ def unwrapped(item: Any) -> Any:
 
 
 class Ownership:
-    """Code is the user's unless it is Python's or an installed package's. The called function's own package counts too."""
+    """Code is the user's unless it is Python's, or from an installed package other than the called function's."""
 
     def __init__(self, module: str | None) -> None:
         self._home = str(module).partition(".")[0]

@@ -75,8 +75,7 @@ class Fingerprint:
             facts.append(sorted(getattr(cls, "__abstractmethods__", ())))
             members = getattr(cls, "__members__", {}) if issubclass(cls, enum.Enum) else {}
             facts += [
-                (name, self._describe(it), it._value_ if isinstance(it, int | str) else None)
-                for name, it in members.items()
+                (name, self._describe(it), issubclass(cls, int | str) and it._value_) for name, it in members.items()
             ]
         return facts
 

@@ -26,7 +26,7 @@ def names_in(code: CodeType) -> Names:
 @lru_cache(1024)
 def _names_in(code: CodeType, _: int) -> Names:
     codes = tuple(nested_codes(code))
-    global_names, imports, attributes = {}, {}, set()
+    global_names, imports, attributes = dict[str, None](), dict[str, None](), set[str]()
     for part in codes:
         argument = 0
         for operation, low in zip(part.co_code[::2], part.co_code[1::2], strict=True):

@@ -59,7 +59,7 @@ def commit(value: int) -> int:
 
 
 def report(error: int) -> int:
-    """As `commit`. But if the call was abandoned before any effect, Python will run it afresh, so nothing is written."""
+    """As `commit`. But a call that was abandoned before any effect writes nothing, since Python will make it again."""
     UNHASHED[state.session] = lists.new(lists.PRIVATE, 4)
     if state.abandoned and not state.effects:
         return python.hold(bridge.kept(bridge.place_of(error)))

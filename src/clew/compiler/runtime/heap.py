@@ -2,7 +2,7 @@
 
 Any word on the stack or in a live cell that points into a cell keeps it, as in Boehm's collector. So compiled code
 counts no references and cleans nothing up after an exception, and cycles, which every recursive closure has, are freed.
-Nothing moves. A collection comes after half as many bytes again as were live at the last, so its cost per byte is constant.
+Nothing moves. The time between collections grows with the live data, so their cost per byte is constant.
 """
 
 from clew.compiler.runtime import errors, watching

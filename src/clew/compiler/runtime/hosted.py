@@ -103,7 +103,7 @@ def with_numpy(function: Any, *described: Any) -> Any:
 
 
 def as_element(element: type, cls: type, value: Any) -> Any:
-    array = np.empty(1, element)
+    array: Any = np.empty(1, element)
     array[0] = cls(value)
     return array.item()
 

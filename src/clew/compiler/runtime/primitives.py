@@ -55,7 +55,7 @@ class Field(_Machine):
 
 @dataclass(frozen=True)
 class Instruction(_Machine):
-    """Lines of LLVM, divided by `;`. `{0}` is the first argument, `$1` the first line's value, and the last is the result."""
+    """Lines of LLVM, divided by `;`. `{0}` is the first argument and `$1` the first line's value."""
 
     text: str
     declares: str = ""
@@ -161,7 +161,8 @@ narrow_to_single = Instruction(
 )
 
 move = _effect(
-    "inttoptr i64 {0} to ptr; inttoptr i64 {1} to ptr; call void @llvm.memmove.p0.p0.i64(ptr $1, ptr $2, i64 {2}, i1 0)",
+    "inttoptr i64 {0} to ptr; inttoptr i64 {1} to ptr; "
+    "call void @llvm.memmove.p0.p0.i64(ptr $1, ptr $2, i64 {2}, i1 0)",
     "void @llvm.memmove.p0.p0.i64(ptr, ptr, i64, i1)",
 )
 clear = _effect(

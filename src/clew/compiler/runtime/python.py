@@ -149,7 +149,7 @@ def ask(function: int, left: int, right: int) -> int:
 
 @pure
 def delegate(call: int, header: int) -> int:
-    """Have Python make a call, given as a tuple of the function and its arguments. A list that it returns gets this header."""
+    """Have Python make a call: a tuple of the function and its arguments. The header is for a list that it returns."""
     return _delegate(hosted_object(operator.call), call, header)
 
 

@@ -1,0 +1,70 @@
+"""Writes a program's `Description`."""
+
+from collections import Counter, OrderedDict
+from dataclasses import replace
+from types import ModuleType
+from typing import Any
+
+from clew.compiler import parts, shapes
+from clew.compiler.description import Admits, Description, Layout
+from clew.compiler.infer.demands import is_internal
+from clew.compiler.infer.program import Program
+from clew.compiler.ir import Line
+from clew.compiler.lower import generators, words
+from clew.compiler.runtime import protocol, values
+from clew.compiler.shapes import EXTRA, ITEM, VALUE, Shape, Slot
+
+_SLOTS = {values.LIST: [ITEM], values.SET: [ITEM], values.DEQUE: [ITEM, EXTRA], values.DICT: [ITEM, VALUE, EXTRA]}
+
+
+def describe(program: Program, entries: list[str], places: list[tuple[Line, ...]]) -> Description:
+    roots = program.roots
+    return Description(
+        layouts={it.number: _layout(program, it) for it in program.shapes if it},
+        roots=roots.number,
+        written=[index for index, key in enumerate(roots.fields) if roots.slot(key).is_written],
+        constants={index: program.constants[key] for index, key in enumerate(roots.fields) if key in program.constants},
+        entries=entries,
+        places=places,
+        has_guarded_yield=bool(program.flag(generators.GUARDED_YIELD).type),
+    )
+
+
+def _layout(program: Program, shape: Shape) -> Layout:
+    is_library_global = shapes.is_from_library(shape.value) or (
+        isinstance(shape.value, ModuleType) and not shape.is_given
+    )
+    if is_internal(shape) or is_library_global:  # Python never sees it, and loading its class would load the compiler
+        plain = Shape(shape.kind, shapes.Opaque, object, number=shape.number)
+    else:
+        plain = replace(shape, slots={}, lines=(), fields=shape.fields if shape.family is not shapes.Roots else [])
+    slots = tuple(_admits(shape, shape.slot(it)) for it in _slot_keys(shape))
+    return Layout(plain, words.header(shape), _traits(shape) | protocol.RESIDENT * (shape in program.residents), slots)
+
+
+def _slot_keys(shape: Shape) -> list[Any]:
+    if shape.kind == values.TUPLE:
+        return [ITEM] if shape.value is None else list(range(shape.value))
+    return _SLOTS.get(shape.kind) or list(shape.fields)
+
+
+def _admits(owner: Shape, slot: Slot) -> Admits:
+    """The survey's own shapes come first, so the values that it saw are sure to be admitted."""
+    found = [*slot.given, *shapes.in_order(slot.type)]
+    if owner.family is shapes.Instance:
+        found.append(shapes.unbound)
+    kinds = {it.kind for it in found if it.number < 0 and (it.cls is not bool or slot.type >= shapes.BOOL)}
+    return Admits(sum(1 << it for it in kinds), tuple(dict.fromkeys(it.number for it in found if it.number > 0)))
+
+
+def _traits(shape: Shape) -> int:
+    has_length = shape.kind == values.TUPLE and shape.value is not None
+    flags = {
+        protocol.HASHABLE: shape.cls.__hash__ is not None,
+        protocol.OWN_EQUALITY: shape.kind == values.DICT and shape.cls in (Counter, OrderedDict),
+        protocol.FROZEN: parts.is_frozen(shape),
+        protocol.BY_POSITION: has_length or shape.kind in (values.RECORD, values.RANGE, values.BOXED),
+        protocol.SHOWN_AS_IS: shapes.is_shown_as_is(shape),
+        protocol.ENDS_ITERATION: issubclass(shape.cls, StopIteration),
+    }
+    return sum(trait for trait, applies in flags.items() if applies)

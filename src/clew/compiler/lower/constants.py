@@ -1,0 +1,43 @@
+"""The types of constants. One that doesn't fit in a word is copied in with each call's roots."""
+
+import enum
+from typing import Any
+
+from clew.compiler import parts, shapes
+from clew.compiler.infer.program import Program
+from clew.compiler.read.survey import LONGEST_RECORD
+from clew.compiler.shapes import ITEM, Shape, Type
+
+
+def type_of(program: Program, value: Any) -> Type:
+    if shape := shapes.scalar_shape(value):
+        return shapes.BOOL if shape.cls is bool else Type({shape})
+    if type(value) not in (tuple, frozenset):
+        return Type({program.singleton(value, shapes.Member if isinstance(value, enum.Enum) else shapes.Static)})
+    program.kept.append(value)
+    is_record = type(value) is tuple and len(value) <= LONGEST_RECORD
+    return Type({_container(program, ("constant", id(value)), [value], len(value) if is_record else None)})
+
+
+def _container(program: Program, key: Any, alike: list[Any], length: int | None) -> Shape:
+    """One shape for all of these, since a slot tells its shapes apart only by class."""
+    shape = program.shape(key, lambda: parts.builtin_shape(type(alike[0]), length))
+    if not shape.is_given:
+        shape.is_given = True
+        if length is not None:
+            found = {index: type_of(program, it) for index, it in enumerate(alike[0])}
+        else:
+            items = [it for container in alike for it in container]
+            nested = {cls: [it for it in items if type(it) is cls] for cls in (tuple, frozenset)}
+            inner = Type(_container(program, (key, cls), some, None) for cls, some in nested.items() if some)
+            found = {ITEM: inner.union(*(type_of(program, it) for it in items if type(it) not in nested))}  # type: ignore[dict-item]
+        for name, held in found.items():
+            shape.slots[name] = shapes.Slot(held, tuple(shapes.in_order(held)))
+    return shape
+
+
+def root_for(program: Program, value: Any, found: Type) -> Any:
+    key = "constant", value if type(value) in (int, str) else id(value)
+    program.constants[key] = value
+    program.roots.slots.setdefault(key, shapes.Slot(found, tuple(found)))
+    return key

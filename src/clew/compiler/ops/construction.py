@@ -1,0 +1,169 @@
+"""Making instances: of plain classes, exceptions, named tuples and enums."""
+
+import builtins
+import enum
+import operator
+from functools import partial
+from typing import Any
+
+from clew.compiler import shapes
+from clew.compiler.infer.demands import CLONED
+from clew.compiler.library import intrinsics, protocols
+from clew.compiler.lower import calls, mistakes
+from clew.compiler.lower.builder import Builder, Value
+from clew.compiler.obstacles import Unsupported
+from clew.compiler.ops import attributes
+from clew.compiler.ops.table import rule
+from clew.compiler.read import classes
+from clew.compiler.runtime import copying, values
+from clew.compiler.runtime.wording import message_of
+from clew.compiler.shapes import Shape, is_class
+
+_ERRORS = [it for it in vars(builtins).values() if isinstance(it, type) and issubclass(it, BaseException)]
+
+
+def _check(b: Builder, cls: type) -> None:
+    if not shapes.is_from_library(cls) and (flaw := b.program.survey.ownership.flaw(cls)):
+        is_own = b.program.survey.ownership.has_class(cls)
+        fix = "use a plain class that holds its data in attributes"
+        raise Unsupported(flaw, fix if is_own else mistakes.fix_for(mistakes.name_of(cls)))
+
+
+# Enums
+
+
+def _is_enum(shape: Shape) -> bool:
+    return is_class(shape) and isinstance(shape.value, enum.EnumType)
+
+
+def _members(b: Builder, cls: Value) -> Value:
+    _check(b, cls.shape.value)
+    return b.tuple(map(b.constant, cls.shape.value))
+
+
+def _over_members(function: Any, b: Builder, cls: Value) -> Value:
+    return b.each(cls, lambda it: calls.apply(b, function, _members(b, it)))
+
+
+for _function in (iter, len, reversed):
+    rule(_function, _is_enum)(partial(_over_members, _function))
+
+
+@rule(calls.construct, _is_enum)
+def _member_with_value(b: Builder, cls: Value, value: Value) -> Value:
+    return calls.apply(b, protocols.member_with_value, cls, _members(b, cls), value)
+
+
+@rule(operator.getitem, _is_enum)
+def _member_named(b: Builder, cls: Value, name: Value) -> Value:
+    def of(one: Value) -> Value:
+        _check(b, one.shape.value)
+        members = {key: b.constant(it) for key, it in one.shape.value.__members__.items()}
+        return calls.apply(b, operator.getitem, calls.call_static(b, dict, [], members), name)
+
+    return b.each(cls, of)
+
+
+@rule((shapes.Member, "<name>"))
+def _name_of_boxed_member(b: Builder, item: Value) -> Value:
+    cls: Any = item.shape.cls
+    place = calls.apply(b, tuple.index, b.tuple(b.constant(it._value_) for it in cls), b.get(item, 0))
+    return calls.apply(b, operator.getitem, b.tuple(b.constant(it._name_) for it in cls), place)
+
+
+# Plain classes and exceptions
+
+
+@rule(calls.construct)
+def _construct(b: Builder, given: Value, /, *args: Value, **keywords: Value) -> Value:
+    cls = given.shape.value
+    _check(b, cls)
+    if getattr(cls, "__abstractmethods__", None):
+        b.fail(TypeError, message_of(object.__new__, cls))
+    if issubclass(cls, tuple):
+        return calls.call(b, attributes.get(b, given, "__new__"), [given, *args], keywords)
+    if shapes.is_from_library(cls):
+        shape = b.site(cls, lambda: Shape(values.RECORD, shapes.Instance, cls))
+    else:
+        shape = b.program.instances_of(cls)
+    is_error = issubclass(cls, BaseException)
+    item = b.record(shape, {"args": b.tuple(args)} if is_error else {})
+    if attributes.has_method(shape, "__init__"):
+        result = attributes.call_method(b, item, "__init__", *args, **keywords)
+        b.each(result, lambda it: it if it.shape in (shapes.none, shapes.unknown) else _refuse_result(b, it))
+    elif keywords or (args and not is_error):
+        b.fail(TypeError, f"{cls.__name__}() takes no {'keyword ' * is_error}arguments")
+    return item
+
+
+def _refuse_result(b: Builder, result: Value) -> Value:
+    b.fail(TypeError, f"__init__() should return None, not '{result.shape.cls.__name__}'")
+
+
+rule(object.__init__)(lambda b, item: b.none)
+
+
+@rule([vars(it)["__init__"] for it in _ERRORS if "__init__" in vars(it)], shapes.Instance)
+def _initialise_error(b: Builder, error: Value, *args: Value) -> Value:
+    given = b.tuple(args)
+    return b.each(error, lambda it: b.set(it, "args", given))
+
+
+@rule(super, is_class)
+def _super(b: Builder, cls: Value, item: Value) -> Value:
+    if any(map(is_class, item.type)):
+        raise Unsupported("super() in a class method is not in the language", "name the base class instead")
+
+    def make(one: Value) -> Value:
+        after = one.shape.value
+        shape = b.site((super, after), lambda: Shape(values.RECORD, super, super, after))
+        fitting = [it for it in item.type if issubclass(it.cls, after)]
+        wrong = "super() got an object of another class"
+        return b.split(item, fitting, lambda it: b.record(shape, {"self": it}), lambda _: b.abandon(wrong))
+
+    return b.each(cls, make)
+
+
+@rule(intrinsics.clone)
+def _clone(b: Builder, item: Value, is_deep: Value) -> Value:
+    b.demand(CLONED, item.type, is_deep.constant)
+    return Value(b.run(copying.deep if is_deep.constant else copying.shallow, item), item.type)
+
+
+# Named tuples
+
+
+def _is_named_tuple(shape: Shape) -> bool:
+    return shape.family is tuple and shape.cls is not tuple
+
+
+@rule(tuple.__new__, is_class, tuple)
+def _new_named_tuple(b: Builder, cls: Value, items: Value) -> Value:
+    def make(one: Value, fields: list[Value]) -> Value:
+        named = one.shape.value
+        if len(fields) != len(named._fields):
+            b.fail(TypeError, f"Expected {len(named._fields)} arguments, got {len(fields)}")
+        shape = b.program.shape(named, lambda: Shape(values.TUPLE, tuple, named, len(fields)))
+        return b.record(shape, dict(enumerate(fields)))
+
+    return b.each(cls, lambda it: calls.each_length(b, items, len(it.shape.value._fields), partial(make, it)))
+
+
+@rule(intrinsics.replace_fields)
+def _replace_fields(b: Builder, item: Value, /, **changes: Value) -> Value:
+    def of(one: Value) -> Value:
+        names = classes.find(one.shape.cls, "_fields")[1]
+        if wrong := changes.keys() - set(names):
+            raise Unsupported(f"{one.shape.cls.__name__} has no field {min(wrong)}", "name one of its fields")
+        fields = [changes.get(name) or calls.tuple_item(b, one, index) for index, name in enumerate(names)]
+        return b.record(one.shape, dict(enumerate(fields)))
+
+    return b.each(item, of)
+
+
+def _method(function: Any, b: Builder, item: Value) -> Value:
+    return attributes.bound(b, b.constant(function), item)
+
+
+rule((tuple, "_replace"), _is_named_tuple)(partial(_method, intrinsics.replace_fields))
+rule((tuple, "_asdict"), _is_named_tuple)(partial(_method, protocols.fields_as_dict))

@@ -3,6 +3,7 @@
 import multiprocessing
 import traceback
 from typing import NamedTuple
+from unittest import mock
 
 import clew
 from fuzzing.compare import difference
@@ -18,6 +19,25 @@ class Verdict(NamedTuple):
 
 def compiled(function):
     return clew.fast(function, compiled=True)
+
+
+def unoptimised(function):
+    """As `compiled`, without LLVM's optimiser, which takes most of the time. All of clew's own stages still run."""
+    from clew.compiler import loading
+    from clew.native import cache, machine
+
+    fast, emit = compiled(function), machine.emit
+    loading.runtime()
+
+    def call(*arguments):
+        with (
+            mock.patch.object(machine, "optimise_scalar_code"),
+            mock.patch.object(machine, "emit", lambda module, effort: emit(module, 0)),
+            mock.patch.object(cache, "save"),
+        ):
+            return fast(*arguments)
+
+    return call
 
 
 def verdict(source, wrap):

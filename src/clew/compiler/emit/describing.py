@@ -51,7 +51,7 @@ def _slot_keys(shape: Shape) -> list[Any]:
 def _admits(owner: Shape, slot: Slot) -> Admits:
     """The survey's own shapes come first, so the values that it saw are sure to be admitted."""
     found = [*slot.given, *shapes.in_order(slot.type)]
-    if owner.family is shapes.Instance:
+    if owner.family is shapes.Instance or (owner.family is shapes.Roots and not slot.given):
         found.append(shapes.unbound)
     kinds = {it.kind for it in found if it.number < 0 and (it.cls is not bool or slot.type >= shapes.BOOL)}
     return Admits(sum(1 << it for it in kinds), tuple(dict.fromkeys(it.number for it in found if it.number > 0)))

@@ -3,7 +3,7 @@
 import operator
 import warnings
 from collections.abc import Mapping, Sequence
-from types import FunctionType
+from types import BuiltinFunctionType, FunctionType
 from typing import Any
 
 import numpy as np
@@ -53,7 +53,8 @@ def unknown_function(function: Any) -> Unsupported:
 
 
 def opaque(shape: Shape) -> Unsupported:
-    return Unsupported(f"this uses an object that can't be compiled, since {shape.value}", fix_for(name_of(shape.cls)))
+    name = shape.value.partition(" ")[0] if shape.cls is BuiltinFunctionType else name_of(shape.cls)
+    return Unsupported(f"this uses an object that can't be compiled, since {shape.value}", fix_for(name))
 
 
 def unknown_use(function: Any, args: Sequence[Value], keywords: Mapping[str, Value]) -> Unsupported:

@@ -249,6 +249,9 @@ class Survey:
         if isinstance(item, np.generic) and parts.is_numeric(item.dtype):
             return kind, partial(Shape, values.BOXED, shapes.Scalar, kind)
         flaw = self.ownership.flaw(kind)
+        if kind is BuiltinFunctionType:
+            name = f"{type(item.__self__).__module__}.{item.__qualname__}".removeprefix("builtins.")
+            flaw = f"{name} is not in the language"
         if kind is np.ndarray:
             flaw = f"an array of {item.dtype} with {item.ndim} dimensions is not in the language"
         if flaw or isinstance(item, BaseException):

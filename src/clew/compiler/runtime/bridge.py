@@ -47,6 +47,8 @@ from clew.compiler.runtime.protocol import (
 from clew.compiler.runtime.state import SCRATCH, state
 from clew.compiler.runtime.values import DICT, DONE, NONE, RECORD, SHAPE
 
+STALE_FRAMES = 2048  # bytes of stack, where calls that have returned may have left pointers
+
 
 @inline
 def described(shape: int) -> int:
@@ -92,6 +94,8 @@ def enter(action: int, call: int, keep: int, pin: int) -> int:
     anchor_frame(state.entries)
     host = stack_pointer()
     state.host_stack = host - 256
+    if action == NEXT:
+        clear(state.own_stack - STALE_FRAMES, STALE_FRAMES - 256)
     set_stack_pointer(state.own_stack - 256)
     result = _guarded(action, call, keep, pin)
     set_stack_pointer(host)
@@ -151,11 +155,11 @@ def _new_tables() -> None:
 
 @apart
 def _run(function: int, argument: int) -> int:
-    began = _now()
+    began = 0 if RESUME[state.program] else _now()
     python.restore_gil(1)
     value = call_program(function, argument, NONE, NONE)
     python.take_gil()
-    state.running = _now() - began
+    state.running = began and _now() - began
     return value
 
 
@@ -187,13 +191,21 @@ def _catch_up() -> None:
 
 
 @apart
+def _set_mirrors_aside() -> int:
+    """In a leaf, where the collector doesn't see them."""
+    mirrors = MIRRORS[state.session]
+    values = heap.allocate(8 * lists.length(mirrors), 1)
+    move(values, lists.DATA[mirrors], 8 * lists.length(mirrors))
+    _new_tables()
+    return values
+
+
+@apart
 def _forget_dead() -> None:
     session = state.session
-    count = lists.length(MIRRORS[session])
-    values = heap.allocate(8 * count, 1)
-    move(values, lists.DATA[MIRRORS[session]], 8 * count)
-    _new_tables()
-    clear(stack_pointer() - 8192, 8192 - 256)  # where old frames have left pointers
+    count = python.list_size(KEEP[session]) >> 1
+    values = _set_mirrors_aside()
+    clear(stack_pointer() - STALE_FRAMES, STALE_FRAMES - 16)
     heap.collect()
     keep, place = KEEP[session], 0
     for index in range(count):

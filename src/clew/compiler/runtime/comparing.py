@@ -260,7 +260,7 @@ def code_of(value: int, table: int, key: int) -> int:
     if _is_hooked(value, HASH_HOOK):
         return _as_code(mix(0, code_of(_hook(HASH_HOOK, value, value), table, key)))
     if kind == TUPLE:
-        return _code_of_tuple(value, table, key)
+        return _as_code(tuples.CODE[value]) if tuples.CODE[value] else _code_of_tuple(value, table, key)
     if kind in (BOOL, BOXED):
         return code_of(_plain(value), table, key)
     if kind == BIG:
@@ -290,7 +290,7 @@ def _code_of_words(address: int, count: int) -> int:
 @hot
 def _code_of_tuple(value: int, table: int, key: int) -> int:
     watching.descend()
-    count = FIXED_LENGTH[value]
+    count = tuples.LENGTH[value]
     total, first, second, code = count, 0, 0, 0
     for index in range(count):
         first, second = second, code
@@ -302,7 +302,10 @@ def _code_of_tuple(value: int, table: int, key: int) -> int:
         packed = tuples.pair(second, code) if count == 2 else tuples.triple(first, second, code)
         if is_unique(packed):
             return packed
-    return _as_code(mix(0, total))
+    total = mix(0, total) & 0xFFFFFFFF
+    if not HOOK[state.program]:  # or else an item's hash might change
+        tuples.CODE[value] = total
+    return _as_code(total)
 
 
 @cold

@@ -6,7 +6,6 @@ from clew.compiler.runtime.values import (
     DEQUE,
     DICT,
     FIELDS,
-    FIXED_LENGTH,
     HEADER,
     KIND,
     LIST,
@@ -43,8 +42,8 @@ def _copy(value: int, copies: int) -> int:
         return tables.VALUE[entry]
     watching.descend()
     if kind == TUPLE:
-        result = tuples.new_as(header, FIXED_LENGTH[value])
-        for index in range(FIXED_LENGTH[value]):
+        result = tuples.new_as(header, tuples.LENGTH[value])
+        for index in range(tuples.LENGTH[value]):
             tuples.ITEMS[result, index] = _part(tuples.ITEMS[value, index], copies)
     else:
         result = importing.blank(header, lists.length(value) if kind == LIST else SLOT_COUNT[about])

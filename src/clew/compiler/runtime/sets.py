@@ -123,7 +123,7 @@ def _add_coded(members: int, key: int, code: int) -> None:
         return
     slot = tables.home(members, code)
     while tables.SLOT[tables.INDEX[members], slot]:
-        entry = tables.entry_at(members, tables.SLOT[tables.INDEX[members], slot] - 1)
+        entry = tables.entry_in(members, slot)
         if tables.CODE[entry] == code and tables.KEY[entry] == UNBOUND:
             _revive(members, entry, key)
             return

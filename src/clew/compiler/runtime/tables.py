@@ -18,7 +18,7 @@ TABLE_BYTES = 72
 
 ENTRY = 24
 CODE, KEY, VALUE = Field(0, "entry code"), Field(8, "entry key"), Field(16, "entry value")
-SLOT = Field(0, "table slot", bits=32)  # an entry's number from 1, or 0
+SLOT = Field(0, "table slot", bits=32)  # an entry's number from 1, or 0; the bits above the mask are a tag
 GOLDEN = 0x9E3779B97F4A7C15
 
 
@@ -46,8 +46,18 @@ def entry_at(table: int, position: int) -> int:
 
 
 @inline
+def _spread(code: int) -> int:
+    return unsigned_shift((code ^ unsigned_shift(code, 29)) * GOLDEN, 32)
+
+
+@inline
 def home(table: int, code: int) -> int:
-    return unsigned_shift((code ^ unsigned_shift(code, 29)) * GOLDEN, 32) & MASK[table]
+    return _spread(code) & MASK[table]
+
+
+@inline
+def entry_in(table: int, slot: int) -> int:
+    return entry_at(table, (SLOT[INDEX[table], slot] & MASK[table]) - 1)
 
 
 @inline
@@ -64,7 +74,7 @@ def find_code(table: int, code: int) -> int:
     """The one entry with this unique code, which a set may have deleted."""
     slot = home(table, code)
     while SLOT[INDEX[table], slot]:
-        entry = entry_at(table, SLOT[INDEX[table], slot] - 1)
+        entry = entry_in(table, slot)
         if CODE[entry] == code:
             return entry
         slot = (slot + 1) & MASK[table]
@@ -80,10 +90,11 @@ def _find_slowly(table: int, key: int) -> int:
 @pure
 @hot
 def find_coded(table: int, key: int, code: int) -> int:
+    """The tags rule out most entries, each of which would be a miss of the CPU's cache."""
     slot = home(table, code)
     while SLOT[INDEX[table], slot]:
-        entry = entry_at(table, SLOT[INDEX[table], slot] - 1)
-        if CODE[entry] == code and KEY[entry] != UNBOUND:
+        entry = entry_in(table, slot)
+        if SLOT[INDEX[table], slot] ^ _spread(code) <= MASK[table] and CODE[entry] == code and KEY[entry] != UNBOUND:
             if code & 7 != POINTER_TAG or KEY[entry] == key or comparing.equal(KEY[entry], key):
                 return entry
         slot = (slot + 1) & MASK[table]
@@ -109,7 +120,7 @@ def _index(table: int, code: int, number: int) -> None:
     slot = home(table, code)
     while SLOT[INDEX[table], slot]:
         slot = (slot + 1) & MASK[table]
-    SLOT[INDEX[table], slot] = number
+    SLOT[INDEX[table], slot] = _spread(code) & ~MASK[table] | number
 
 
 @cold
@@ -164,7 +175,7 @@ def delete(table: int, key: int) -> int:
         errors.fail_with(errors.KEY_ERROR, key)
     value, code = VALUE[entry], CODE[entry]
     gap = home(table, code)
-    while entry_at(table, SLOT[INDEX[table], gap] - 1) != entry:
+    while entry_in(table, gap) != entry:
         gap = (gap + 1) & MASK[table]
     _close_gap(table, gap)
     CODE[entry] = KEY[entry] = VALUE[entry] = UNBOUND
@@ -183,7 +194,7 @@ def _close_gap(table: int, gap: int) -> None:
     index, mask = INDEX[table], MASK[table]
     slot = (gap + 1) & mask
     while SLOT[index, slot]:
-        start = home(table, CODE[entry_at(table, SLOT[index, slot] - 1)])
+        start = home(table, CODE[entry_in(table, slot)])
         if (slot - start) & mask >= (slot - gap) & mask:
             SLOT[index, gap] = SLOT[index, slot]
             gap = slot

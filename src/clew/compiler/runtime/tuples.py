@@ -1,9 +1,11 @@
 """Tuples. Pairs and triples of modest ints, such as the cells of a grid, are packed into the word."""
 
 from clew.compiler.runtime import errors, heap, indexing
-from clew.compiler.runtime.primitives import below, hot, inline, pure
+from clew.compiler.runtime.primitives import Field, below, hot, inline, pure
 from clew.compiler.runtime.values import FIXED_LENGTH, PACKED_TAG, SHAPE, TUPLE, TUPLE_SHAPE, field
 
+LENGTH = Field(FIXED_LENGTH.offset, "fixed length", bits=32)
+CODE = Field(FIXED_LENGTH.offset + 4, None, bits=32)  # for hash tables, or 0 until it is needed
 ITEMS = field(1, "tuple item")
 PLAIN = TUPLE_SHAPE << 32 | TUPLE
 TRIPLE = 8  # the bit after the tag
@@ -17,8 +19,15 @@ def new(count: int) -> int:
 
 @inline
 def new_as(header: int, count: int) -> int:
-    result = heap.new(header, 16 + 8 * count, 0)
-    FIXED_LENGTH[result] = count
+    return _allocate(header, count, 0)
+
+
+@inline
+def _allocate(header: int, count: int, leaf: int) -> int:
+    if count >> 32:
+        errors.out_of_memory()
+    result = heap.new(header, 16 + 8 * count, leaf)
+    LENGTH[result] = count
     return result
 
 
@@ -66,7 +75,7 @@ def _unpacked(count: int, first: int, second: int, third: int) -> int:
 @pure
 @hot
 def finish(value: int) -> int:
-    count = FIXED_LENGTH[value]
+    count = LENGTH[value]
     if count in (2, 3) and SHAPE[value] == TUPLE_SHAPE:
         first, second, last = ITEMS[value, 0], ITEMS[value, 1], ITEMS[value, count - 1]
         if count == 2 and _misfit(first, 30) | _misfit(second, 30) == 0:
@@ -78,7 +87,7 @@ def finish(value: int) -> int:
 
 @inline
 def length(value: int) -> int:
-    return 2 + (value >> 3 & 1) if value & 4 else FIXED_LENGTH[value]
+    return 2 + (value >> 3 & 1) if value & 4 else LENGTH[value]
 
 
 @inline
@@ -102,8 +111,7 @@ def position(count: int, index: int) -> int:
 @hot
 def from_words(words: int, count: int, leaf: int) -> int:
     """It is a leaf if no item is on the heap."""
-    result = heap.new(PLAIN, 16 + 8 * count, leaf)
-    FIXED_LENGTH[result] = count
+    result = _allocate(PLAIN, count, leaf)
     heap.copy_words(result + ITEMS.offset, words, count)
     return finish(result) if count <= 3 else result
 
@@ -134,8 +142,6 @@ def concatenate(left: int, right: int) -> int:
 def repeat(value: int, times: int) -> int:
     count = length(value)
     total = indexing.repeated(count, times)
-    if total > 1 << 50:
-        errors.out_of_memory()
     result = new(total)
     for index in range(total):
         ITEMS[result, index] = item(value, index % count)

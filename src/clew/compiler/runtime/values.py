@@ -39,7 +39,7 @@ KIND = Field(-POINTER_TAG, "header", bits=8)
 CHANGED = Field(1 - POINTER_TAG, "header", bits=8)  # since Python last saw it
 SHAPE = Field(4 - POINTER_TAG, "header", bits=32)
 FIELDS = field(0, None)
-FIXED_LENGTH = field(0, "fixed length")  # of a big int, string or tuple
+FIXED_LENGTH = field(0, "fixed length")  # of a big int or a string
 
 # The program's `hook` does these for objects whose classes have methods of their own.
 EQUAL_HOOK, HASH_HOOK, REPR_HOOK, LESS, AT_MOST, GREATER, AT_LEAST = range(7)

@@ -174,6 +174,53 @@ def test_a_set_can_be_taken_apart_and_put_back_while_it_is_walked():
     assert sorted(map(str, fast(visit)(set(items)))) == sorted(map(str, items))
 
 
+class Ranked:
+    def __init__(self, rank, name, log):
+        self.rank, self.name, self.log = rank, name, log
+
+    def __lt__(self, other):
+        self.log.append((self.name, other.name))
+        return self.rank < other.rank if self.name % 5 else self.rank <= other.rank
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_sort_makes_the_comparisons_that_python_makes(seed):
+    def sort(ranks):
+        log = []
+        items = [Ranked(rank, name, log) for name, rank in enumerate(ranks)]
+        try:
+            items.sort()
+        except TypeError:
+            log.append("failed")
+        return [it.name for it in items], log
+
+    rng = random.Random(seed)
+    for _ in range(40):
+        ranks = []
+        for _ in range(rng.choice((0, 1, 2, 5, 20))):
+            run = rng.choices(range(rng.choice((2, 30, 1000))), k=rng.choice((1, 3, 9, 40, 200)))
+            ranks += rng.choice((run, sorted(run), sorted(run, reverse=True)))
+        if ranks and rng.random() < 0.2:
+            ranks[rng.randrange(len(ranks))] = rng.choice((None, float("nan")))
+        assert fast(sort)(ranks) == sort(ranks)
+
+
+def test_a_loop_over_a_dict_whose_keys_are_replaced_is_left_to_python():
+    def rotate(table):
+        seen = []
+        try:
+            for key in table:
+                seen.append(key)
+                table[key] = table.pop(key)
+        except RuntimeError as error:
+            seen.append(str(error))
+        return seen
+
+    for size in (1, 5):
+        with pytest.warns(clew.InterpretedWarning, match="keys changed"):
+            assert clew.fast(rotate)(dict.fromkeys(range(size))) == rotate(dict.fromkeys(range(size)))
+
+
 def test_arrays_are_changed_in_place_and_wrap_as_numpy_does():
     def bump(grid):
         grid[0, 1] += grid[1][0]

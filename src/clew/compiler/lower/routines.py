@@ -82,8 +82,8 @@ class _Routine:
     def assign(self, target: str, value: Any) -> None:
         if isinstance(value, str | int | Constant):
             self.block.ops.append(Op("copy", (target,), (_word(value),)))
-        else:
-            self.static[target] = value
+        elif self.static.setdefault(target, value) is not value:
+            raise NotImplementedError(f"{target} is no word, so the runtime can't give it a second value")
 
     def translate(self, op: Op) -> None:
         args, exits = [self.known(it) for it in op.args], tuple(self.lowered[it] for it in op.exits)

@@ -16,6 +16,7 @@ from clew.compiler.runtime import lists, primitives, sets, strings, tables, valu
 from clew.compiler.shapes import ITEM, SMALL, VALUE, Shape
 
 SEQUENCE = (list, deque, tuple, str)
+_STAMPS: dict[type, primitives.Field] = {deque: lists.VERSION, dict: tables.DELETIONS}
 PAST_THE_END = 1 << 60  # an iterator that has finished stays so, though its container grows
 
 
@@ -50,13 +51,17 @@ def _cursor(b: Builder, mode: Any, source: Value, **numbers: Operand) -> Value:
     return b.record(shape, {"source": source, **{name: Value(it, SMALL) for name, it in numbers.items()}})
 
 
-def _stamp(b: Builder, sequence: Value) -> Operand:
-    return b.run(lists.VERSION, sequence) if sequence.shape.family is deque else 0
+def _stamp(b: Builder, items: Value) -> Operand:
+    counter = _STAMPS.get(items.shape.family)
+    return b.run(counter, items) if counter else 0
+
+
+def _is_unchanged(b: Builder, cursor: Value, items: Value) -> Operand:
+    return b.run(primitives.same, _stamp(b, items), b.get_word(cursor, "stamp"))
 
 
 def _of_table(b: Builder, mode: str, table: Value) -> Value:
-    size = length(b, table)
-    return _cursor(b, mode, table, position=0, size=size, left=size)
+    return _cursor(b, mode, table, position=0, size=length(b, table), stamp=_stamp(b, table))
 
 
 rule(iter, is_iterator)(lambda b, iterator: iterator)
@@ -129,7 +134,7 @@ def _step_sequence(b: Builder, cursor: Value, done: Block) -> Value:
         cursor.shape.value == "forward",
     )
     if source.shape.family is deque:
-        is_same = b.run(primitives.same, _stamp(b, source), b.get_word(cursor, "stamp"))
+        is_same = _is_unchanged(b, cursor, source)
         is_over = b.run(primitives.same, position, PAST_THE_END) if is_forward else b.run(primitives.less, position, 0)
         b.unless(logic.any_of(b, [is_same, is_over]), lambda: b.fail(RuntimeError, "deque mutated during iteration"))
     _go_on_if(b, b.run(primitives.below, position, length(b, source)), done, cursor, PAST_THE_END if is_forward else -1)
@@ -144,14 +149,13 @@ def _step_table(b: Builder, cursor: Value, done: Block) -> Value:
     changed = "OrderedDict mutated" if table.shape.cls is OrderedDict else f"{kind} changed size"
     is_same = b.run(primitives.same, length(b, table), b.get_word(cursor, "size"))
     b.unless(is_same, lambda: b.fail(RuntimeError, f"{changed} during iteration"))
+    if mode != "members":  # what Python does then depends on how much room its table has
+        b.unless(_is_unchanged(b, cursor, table), lambda: b.abandon("a dict's keys changed during a loop over it"))
     found = b.run(sets.seek if mode == "members" else tables.seek, table, position)
     _go_on_if(b, b.run(primitives.less, -1, found), done, cursor)
     b.set_word(cursor, "position", b.run(primitives.increase, found, 1))
     if mode == "members":
         return b.value(b.run(sets.key_at, table, found), b.held(table))
-    left = b.get_word(cursor, "left")
-    b.unless(left, lambda: b.fail(RuntimeError, "dictionary keys changed during iteration"))
-    b.set_word(cursor, "left", b.run(primitives.increase, left, -1))
     key = b.value(b.run(tables.key_at, table, found), b.held(table, ITEM))
     value = b.value(b.run(tables.value_at, table, found), b.held(table, VALUE))
     return key if mode == "keys" else value if mode == "values" else b.tuple([key, value])

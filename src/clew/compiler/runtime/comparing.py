@@ -199,12 +199,10 @@ def ordered(left: int, right: int, relation: int) -> int:
     first, second = _plain(left), _plain(right)
     if kind_of(first) < BOXED and kind_of(second) < BOXED:
         order = _order_numbers(first, second)
-        state.unordered |= order == floats.UNORDERED
         return order != floats.UNORDERED and _satisfies(order, relation)
     if kind_of(first) == STR == kind_of(second):
         return _satisfies(strings.compare(first, second), relation)
     if kind == SET == kind_of(right):
-        state.unordered = 1
         if relation >= GREATER:
             left, right = right, left
         return sets.is_subset(left, right) and (

@@ -54,10 +54,6 @@ def use_as_key(key: Any, in_set: int) -> object:
     return {key} if in_set else {key: None}
 
 
-def sorted_places(keys: tuple[Any, ...], _: object) -> list[int]:
-    return sorted(range(len(keys)), key=keys.__getitem__)
-
-
 def int_to_bytes(value: int) -> bytes:
     return value.to_bytes(8 * (value.bit_length() // 64 + 1), "little", signed=True)
 
@@ -111,6 +107,6 @@ def as_element(element: type, cls: type, value: Any) -> Any:
 OBJECTS: tuple[Any, ...] = (
     *(None, True, False, int, float, str, tuple, list, deque, format, Shown),
     *(operator.call, operator.eq, operator.mul, operator.floordiv, operator.truediv, operator.mod, operator.pow),
-    *(operator.lshift, stop_at_node_limit, abandon, whole, character, hash_of, relate, use_as_key, sorted_places),
+    *(operator.lshift, stop_at_node_limit, abandon, whole, character, hash_of, relate, use_as_key),
     *(int_to_bytes, int_from_bytes, plain_error, fail_to_assign, time.perf_counter_ns),
 )

@@ -242,7 +242,9 @@ def hash_keys() -> None:
                 sets.add(table, lists.item(items, position), 0)
         else:
             count = lists.length(items) >> 1
+            deletions = tables.DELETIONS[table] + (tables.USED[table] != tables.LENGTH[table])
             tables.empty(table)
+            tables.DELETIONS[table] = deletions  # a loop over it may go on, unless its entries move
             for position in range(count):
                 tables.put(table, lists.item(items, position), lists.item(items, count + position))
         CHANGED[table] = 0

@@ -17,7 +17,7 @@ from clew.compiler.runtime.primitives import (
 )
 from clew.compiler.runtime.values import CHANGED, UNBOUND, field, is_unique, small
 
-BITS = field(8, "set bits")  # LENGTH counts only the table
+BITS = field(9, "set bits")  # LENGTH counts only the table
 WORDS = 4
 BIT_COUNT = 64 * WORDS
 

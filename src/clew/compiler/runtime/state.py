@@ -26,7 +26,6 @@ class State:
     thread: int  # Python's state for this thread while the GIL is let go, else 0
     host_stack: int  # where the interpreter's frames end
     own_stack: int  # where ours do, while the interpreter runs
-    unordered: int  # a comparison has met values that have no total order
 
     # The heap
     base: int

@@ -14,7 +14,8 @@ ENTRIES, INDEX, MASK = field(1, "table"), field(2, "table"), field(3, "table")
 CAPACITY, USED = field(4, "table"), field(5, "table used")
 FIRST = field(6, "table used")  # no entry before this one is live
 EXTRA = field(7, "table extra")  # a defaultdict's factory, or a frozenset's code
-TABLE_BYTES = 72
+DELETIONS = field(8, "table deletions")  # by which a loop over a dict sees that its keys have changed
+TABLE_BYTES = 80
 
 ENTRY = 24
 CODE, KEY, VALUE = Field(0, "entry code"), Field(8, "entry key"), Field(16, "entry value")
@@ -180,6 +181,7 @@ def delete(table: int, key: int) -> int:
     _close_gap(table, gap)
     CODE[entry] = KEY[entry] = VALUE[entry] = UNBOUND
     LENGTH[table] -= 1
+    DELETIONS[table] += 1
     CHANGED[table] = 1
     # Backtracking deletes what it added last, and then leaves no trace.
     while USED[table] and KEY[entry_at(table, USED[table] - 1)] == UNBOUND:
@@ -258,6 +260,7 @@ def holds_word(table: int, value: int) -> int:
 def empty(table: int) -> None:
     clear(table + LENGTH.offset, EXTRA.offset - LENGTH.offset)
     INDEX[table] = state.address + ZEROS
+    DELETIONS[table] += 1
     CHANGED[table] = 1
 
 

@@ -1,14 +1,41 @@
 """The table behind a function with `functools.cache` or `lru_cache`, as compiled code sees it.
 
 The table of an unbounded cache is a dict, which is copied in and written back like any other. But if the function is
-pure, nothing can tell who holds a result. Then compiled code keeps a table of its own from call to call.
+pure and reads only its arguments, it doesn't matter who holds a result. Then compiled code keeps a table of its own
+from call to call.
 """
 
+import functools
 import gc
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
-FIELDS = ("function", "table", "maxsize", "typed", "hits", "misses", "size", "clears", "unseen")
+
+def _table_of(cached: Any) -> dict[Any, Any]:
+    return next(it for it in gc.get_referents(cached) if type(it) is dict and it is not vars(cached))
+
+
+def _keyword_mark() -> object:
+    """What Python puts in a key before the keywords."""
+    probe = functools.cache(lambda name: None)
+    probe(name=None)
+    return next(iter(_table_of(probe)))[0]
+
+
+KEYWORD_MARK = _keyword_mark()
+
+
+class Fields(NamedTuple):
+    function: Any
+    table: "Memo"
+    maxsize: int | None
+    typed: bool
+    hits: int
+    misses: int
+    size: int
+    clears: int
+    unseen: int | None
+    mark: object
 
 
 class Memo:
@@ -16,11 +43,10 @@ class Memo:
 
     def __init__(self, cached: Any) -> None:
         self._info, self._clear = cached.cache_info, cached.cache_clear
-        self.is_bounded = self._info().maxsize is not None
+        self.settings = cached.cache_parameters()
+        self.is_bounded = self.settings["maxsize"] is not None
         # Python's table for a bounded cache is a linked list, which is out of reach.
-        self.table: dict[Any, Any] = {}
-        if not self.is_bounded:
-            self.table = next(it for it in gc.get_referents(cached) if type(it) is dict and it is not vars(cached))
+        self.table = {} if self.is_bounded else _table_of(cached)
         self.hits = self.misses = self.size = 0
         self.residents: dict[Any, tuple[int, Callable[[], None]]] = {}  # for each, its pin and how to empty it
         cached.cache_info, cached.cache_clear, cached._clew_memo = self.info, self.clear, (self, id(cached))
@@ -48,23 +74,23 @@ class Memo:
         return (self._info().currsize or None) if self.is_bounded else None
 
 
-def read(cached: Any) -> tuple[Any, ...]:
-    memo, settings = Memo.of(cached), cached.cache_parameters()
-    return (
+def read(cached: Any) -> Fields:
+    memo = Memo.of(cached)
+    counts = memo.hits, memo.misses, memo.size
+    return Fields(
         cached.__wrapped__,
         memo,
-        settings["maxsize"],
-        settings["typed"],
-        memo.hits,
-        memo.misses,
-        memo.size,
+        memo.settings["maxsize"],
+        memo.settings["typed"],
+        *counts,
         0,
         memo.unseen,
+        KEYWORD_MARK,
     )
 
 
-def write(cached: Any, fields: tuple[Any, ...]) -> None:
-    memo = Memo.of(cached)
-    if fields[7]:
+def write(cached: Any, parts: tuple[Any, ...]) -> None:
+    memo, fields = Memo.of(cached), Fields(*parts)
+    if fields.clears:
         memo._clear()
-    memo.hits, memo.misses, memo.size = fields[4:7]
+    memo.hits, memo.misses, memo.size = fields.hits, fields.misses, fields.size

@@ -16,6 +16,7 @@ from clew.compiler.memos import Memo
 from clew.compiler.read import classes
 from clew.compiler.read.syntax import UNBOUND
 from clew.compiler.runtime import values
+from clew.compiler.runtime.hosted import is_same_value
 from clew.compiler.shapes import Shape
 
 Parts = tuple[Any, ...]
@@ -45,7 +46,7 @@ FIELDS: dict[type, tuple[str, ...]] = {
     classmethod: ("__func__",),
     MethodType: ("__func__", "__self__"),
     CellType: ("contents",),
-    classes.CACHED: memos.FIELDS,
+    classes.CACHED: memos.Fields._fields,
 }
 
 
@@ -102,7 +103,11 @@ def reader(shape: Shape) -> Callable[[Any], Any]:
         return _read_cell if shape.cls is CellType else lambda item: (item.maxlen, *item)
     if shape.cls in FIELDS:
         return lambda item: tuple(getattr(item, name) for name in FIELDS[shape.cls])
-    return tuple if shape.kind != values.TUPLE else lambda item: tuple.__getitem__(item, slice(None))
+    return tuple if shape.kind != values.TUPLE else _read_named_tuple
+
+
+def _read_named_tuple(item: tuple[Any, ...]) -> Parts | None:
+    return None if getattr(item, "__dict__", None) else tuple.__getitem__(item, slice(None))
 
 
 def _read_function(code: Any, names: Any, count: int, keywords: tuple[str, ...], item: Any) -> Parts | None:
@@ -215,27 +220,27 @@ def _write_dict(item: dict[Any, Any], parts: Parts) -> None:
     keys = parts[1:middle]
     if isinstance(item, defaultdict):
         item.default_factory = parts[0]
-    if len(item) > len(keys) or not all(map(_is_same_key, item, keys)):
+    if len(item) > len(keys) or not all(map(is_same_value, item, keys)):
         item.clear()
     (OrderedDict if type(item) is OrderedDict else dict).update(item, zip(keys, parts[middle:], strict=True))
-
-
-def _is_same_key(old: Any, new: Any) -> bool:
-    if type(old) is tuple is type(new):
-        return len(old) == len(new) and all(map(_is_same_key, old, new))
-    return old is new or (type(old) is type(new) and type(old) in (int, str, float) and repr(old) == repr(new))
 
 
 def _write_set(item: set[Any], parts: Parts) -> None:
     """Members that stay are left in their places, unless an equal one of another type has replaced them."""
     new = {it: it for it in parts}
-    item.difference_update([it for it in item if not _is_same_key(it, new.get(it, UNBOUND))])
+    item.difference_update([it for it in item if not is_same_value(it, new.get(it, UNBOUND))])
     item.update(parts)
 
 
 def _write_deque(item: deque[Any], parts: Parts) -> None:
-    item.clear()
-    item.extend(parts)
+    """As for a dict, Python may be in a loop over it."""
+    if len(item) == len(parts):
+        for index, (old, new) in enumerate(zip(list(item), parts, strict=True)):
+            if not is_same_value(old, new):
+                item[index] = new
+    else:
+        item.clear()
+        item.extend(parts)
 
 
 def _write_cell(cell: CellType, parts: Parts) -> None:

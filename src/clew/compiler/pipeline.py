@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from types import GeneratorType
 from typing import Any
 
-from clew.compiler import flow, language, shapes  # noqa: F401
+from clew.compiler import flow, language, parts, shapes  # noqa: F401
 from clew.compiler.description import Description
 from clew.compiler.emit.describing import describe
 from clew.compiler.emit.module import Behaviour, Module
 from clew.compiler.emit.objects import compile_module
-from clew.compiler.infer import demands, purity
+from clew.compiler.infer import demands, lazy, purity
 from clew.compiler.infer.program import Procedure, Program
 from clew.compiler.ir import Block, Function, Op
 from clew.compiler.library import entries
@@ -58,6 +58,7 @@ def _analyse(program: Program) -> Analysis:
     called = {it: by_function[it] for it in flow.reachable([it.lowered for it in found.values()], callees.__getitem__)}
     named = [it for it, procedure in called.items() if not procedure.is_library and it.name not in _NOT_NODES]
     purity.choose_residents(program, called, callees)
+    purity.check_hashes(program, called, callees)
     return Analysis(program, found, called, [called[it] for it in flow.on_cycles(named, callees.__getitem__)])
 
 
@@ -75,6 +76,7 @@ def _expose(program: Program, found: dict[str, Procedure]) -> None:
         program.widen(program.flag(generators.LAZY), shapes.NONE)
         found["resume"] = _entry(program, entries.resume, result)
         result = found["resume"].result.type
+        lazy.expect_changes(program)
     program.demands[demands.RETURNED, result | program.raised.type | {program.roots}] = program.first_lines
 
 

@@ -26,6 +26,7 @@ CLONED = "cloned"
 RETURNED = "returned"  # Python gets it to keep
 
 _SEQUENCES = (values.TUPLE, values.LIST, values.DEQUE)
+_FORMATTING = ("__str__", "__repr__", "__format__", "__int__", "__float__", "__index__")
 _PICKLING = ("__reduce__", "__reduce_ex__", "__getstate__", "__setstate__")
 
 
@@ -135,14 +136,20 @@ class Demands:
                     )
                 elif not shapes.is_shown_as_is(shape):
                     self.shown(self.program.contents(shape))
+                if issubclass(shape.cls, BaseException) and shape.cls is not KeyError and shape.fields:
+                    for part in NOTHING.union(*map(_items, shape.slot("args").type)):
+                        if shapes.defines(part.cls, "__str__"):
+                            self.refuse(
+                                f"this shows an exception that holds a {part.cls.__name__}", "raise it with a string"
+                            )
 
     def formatted(self, found: Type) -> None:
         for shape in found | NOTHING.union(
             *(self.program.contents(it) for it in found if it.kind in (values.TUPLE, values.DICT))
         ):
-            if any(
-                shapes.defines(shape.cls, it) for it in ("__str__", "__format__", "__int__", "__float__", "__index__")
-            ) or (shapes.is_shown_as_is(shape) and shape.family is shapes.Instance):
+            if any(shapes.defines(shape.cls, it) for it in _FORMATTING) or (
+                shapes.is_shown_as_is(shape) and shape.family is shapes.Instance
+            ):
                 self.refuse(f"% and str.format can't format a {shape.cls.__name__}", "use an f-string")
 
     def cloned(self, found: Type, is_deep: bool) -> None:
@@ -171,6 +178,16 @@ class Demands:
                     "keep it in a local variable, or store a list of its items",
                     shape.lines,
                 )
+            elif shape.cls is frozenset and shape.lines and self._is_hashed_too_early(shape):
+                self.refuse(
+                    "this frozenset would outlive the call, and its members both hold it and have a __hash__",
+                    "use a set",
+                    shape.lines,
+                )
+
+    def _is_hashed_too_early(self, members: Shape) -> bool:
+        hooked = [it for it in self._inside(members.slot(ITEM).type) if shapes.hooks(it) >> values.HASH_HOOK & 1]
+        return members in self._inside(Type(hooked))
 
     def _inside(self, found: Type) -> Iterable[Shape]:
         return flow.reachable(

@@ -1,7 +1,8 @@
-"""Finds the cached functions whose tables may stay in compiled code. See `memos`."""
+"""Side effects where they matter: in cached functions (see `memos`), and in the methods of keys."""
 
+from collections import deque
 from collections.abc import Mapping
-from types import CellType
+from types import CellType, FunctionType
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from clew.compiler.memos import Memo
 from clew.compiler.obstacles import Obstacle
 from clew.compiler.read.classes import CACHED
 from clew.compiler.runtime import values
-from clew.compiler.shapes import Shape
+from clew.compiler.shapes import NOTHING, VALUE, Shape, Type
 
 _CONSTANT = (values.SMALL, values.BIG, values.BOOL, values.FLOAT, values.STR, values.SINGLETON, values.BOXED)
 
@@ -27,16 +28,39 @@ def choose_residents(
         is_bounded, has_unseen = (cached.slot(it).type != shapes.NONE for it in ("maxsize", "unseen"))
         if all(map(_is_pure, inside)) and all(map(_is_constant, flow.reachable(tables, program.contents))):
             program.residents |= tables
-        elif bodies and is_bounded and (has_unseen or any(map(_has_effects, inside))):
+        elif (
+            bodies and is_bounded and (has_unseen or _gives_mutables(program, tables) or any(map(_has_effects, inside)))
+        ):
             code = called[bodies[0]].code.code
             cause = "it matters to this function what its cache holds, and compiled code can't reach a bounded one"
             fix = "use functools.cache, or lru_cache(maxsize=None)"
             program.obstacles.append(Obstacle(Line(code, code.co_firstlineno), cause, fix))
 
 
+def check_hashes(
+    program: Program, called: Mapping[Function, Procedure], callees: Mapping[Function, list[Function]]
+) -> None:
+    """Compiled code hashes and compares keys at other times than Python does."""
+    names = {it.name for it in called}
+    for method in (it for it in called if it.name in ("__hash__", "__eq__") and "__hash__" in names):
+        if any(called[it].has_effects for it in flow.reachable([method], callees.__getitem__)):
+            code = called[method].code.code
+            cause, fix = f"{code.co_qualname} has side effects", "take the printing or counting out of it"
+            program.obstacles.append(Obstacle(Line(code, code.co_firstlineno), cause, fix))
+
+
 def _is_pure(procedure: Procedure) -> bool:
-    reads_variables = any(it.is_written for it in procedure.globals) or any(map(_may_change, procedure.uses))
-    return not (procedure.has_effects or reads_variables)
+    reads_data = any(it.is_written or not all(map(_is_code, it.type)) for it in procedure.globals)
+    return not (procedure.has_effects or reads_data or any(map(_may_change, procedure.uses)))
+
+
+def _is_code(shape: Shape) -> bool:
+    return shape.family in (shapes.Static, FunctionType) or shape.cls in (CACHED, property, staticmethod, classmethod)
+
+
+def _gives_mutables(program: Program, tables: Type) -> bool:
+    results = NOTHING.union(*(it.slot(VALUE).type for it in tables))
+    return any(it.family in (list, set, dict, deque) for it in flow.reachable(results, program.contents))
 
 
 def _is_constant(shape: Shape) -> bool:
@@ -46,7 +70,8 @@ def _is_constant(shape: Shape) -> bool:
 def _may_change(shape: Shape) -> bool:
     """Between one call and the next."""
     if shape.cls is CellType:
-        return shape.is_given and shape.slot("contents").is_written
+        contents = shape.slot("contents")
+        return shape.is_given and (contents.is_written or not all(map(_is_code, contents.type)))
     return (
         shape.is_given
         and (not parts.is_frozen(shape) or shape.family is np.ndarray)

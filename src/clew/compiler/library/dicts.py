@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from clew.compiler.library.intrinsics import (
+    defines,
     first_key,
     has_value,
     items_of,
@@ -28,9 +29,6 @@ class _View:
 
     def __len__(self) -> int:
         return len(self.table)
-
-    def __reversed__(self) -> Iterator[Any]:
-        return reversed(list(self))  # type: ignore[call-overload]
 
     def __repr__(self) -> str:
         return f"{'o' if isinstance(self.table, OrderedDict) else ''}{type(self).__name__}({list(self)!r})"  # type: ignore[call-overload]
@@ -94,6 +92,9 @@ class Keys(_SetLike):
     def __iter__(self) -> Any:
         return iter(self.table)
 
+    def __reversed__(self) -> Any:
+        return reversed(self.table)
+
     def __contains__(self, key: Any) -> bool:
         return key in self.table
 
@@ -102,6 +103,9 @@ class Keys(_SetLike):
 class Items(_SetLike):
     def __iter__(self) -> Iterator[Any]:
         return items_of(self.table)
+
+    def __reversed__(self) -> Iterator[Any]:
+        return items_of(self.table, backward=True)
 
     def __contains__(self, item: Any) -> bool:
         return (
@@ -117,6 +121,9 @@ class Values(_View):
     def __iter__(self) -> Iterator[Any]:
         return values_of(self.table)
 
+    def __reversed__(self) -> Iterator[Any]:
+        return values_of(self.table, backward=True)
+
     def __contains__(self, value: Any) -> bool:
         return has_value(self.table, value)
 
@@ -128,7 +135,7 @@ def _methods(name: str) -> list[Any]:
 implements(_methods("keys"), dict)(lambda table, /: Keys(table))
 implements(_methods("values"), dict)(lambda table, /: Values(table))
 implements(_methods("items"), dict)(lambda table, /: Items(table))
-implements(OrderedDict.__reversed__, dict)(lambda table, /: reversed(list(table)))
+implements(OrderedDict.__reversed__, dict)(lambda table, /: reversed(table))
 
 
 NOT_A_PAIR = message_of(dict, [0])
@@ -138,6 +145,10 @@ def _put_all(table: Any, source: Any) -> Any:
     if isinstance(source, dict):
         for key, value in items_of(source):
             table[key] = value
+        return table
+    if defines(source, "keys"):
+        for key in source.keys():  # noqa: SIM118
+            table[key] = source[key]
         return table
     for index, pair in enumerate(source):
         if not hasattr(pair, "__iter__"):

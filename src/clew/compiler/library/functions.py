@@ -18,7 +18,7 @@ CacheInfo = type(functools.cache(len).cache_info())
 
 @standing_for(CACHED)
 class Cached:
-    """Its fields are `memos.FIELDS`. The table's order is from the least recently used."""
+    """Its fields are those of `memos.Fields`. The table's order is from the least recently used."""
 
     function: Any
     table: dict[Any, Any]
@@ -29,15 +29,16 @@ class Cached:
     size: int
     clears: int
     unseen: int | None
+    mark: Any
 
     def __init__(self, function: Any, maxsize: int | None, typed: bool) -> None:
         self.function, self.table, self.typed = function, {}, typed
         self.maxsize = None if maxsize is None else max(maxsize, 0)
         self.hits = self.misses = self.size = self.clears = 0
-        self.unseen = None
+        self.unseen, self.mark = None, Cached
 
     def __call__(self, /, *args: Any, **named: Any) -> Any:
-        table, maxsize, key = self.table, self.maxsize, cache_key(args, named, self.typed)
+        table, maxsize, key = self.table, self.maxsize, cache_key(args, named, self.typed, self.mark)
         found = table.get(key, Cached) if maxsize != 0 else Cached
         if found is not Cached:
             self.hits += 1
@@ -68,11 +69,11 @@ class Cached:
         return self.function
 
 
-def cache_key(args: tuple[Any, ...], named: Any, typed: bool) -> Any:
-    if named:
-        return (args, tuple(named.items()), "**")
-    if typed:
-        return args + tuple([type(it) for it in args])
+def cache_key(args: tuple[Any, ...], named: Any, typed: bool, mark: Any) -> Any:
+    """As Python's, since the two may share a table."""
+    if named or typed:
+        keywords = [mark, *[part for pair in named.items() for part in pair]] if named else []
+        return (*args, *keywords, *([type(it) for it in (*args, *named.values())] if typed else ()))
     return args[0] if len(args) == 1 and has_type(args[0], int, str) else args
 
 
@@ -104,7 +105,7 @@ def _reduce_from(function: Any, items: Any, total: Any, /) -> Any:
 
 @implements(functools.partial)
 def _partial(function: Any, /, *first: Any, **fixed: Any) -> Any:
-    return lambda *rest: function(*first, *rest, **fixed)
+    return lambda *rest, **named: function(*first, *rest, **fixed, **named)
 
 
 class _Key:
@@ -119,6 +120,15 @@ class _Key:
 
     def __gt__(self, other: "_Key") -> Any:
         return self.compare(self.item, other.item) > 0
+
+    def __le__(self, other: "_Key") -> Any:
+        return self.compare(self.item, other.item) <= 0
+
+    def __ge__(self, other: "_Key") -> Any:
+        return self.compare(self.item, other.item) >= 0
+
+    def __eq__(self, other: Any) -> Any:
+        return self.compare(self.item, other.item) == 0
 
 
 implements(functools.cmp_to_key)(lambda compare: lambda item: _Key(compare, item))

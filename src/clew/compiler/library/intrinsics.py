@@ -78,12 +78,12 @@ def set_factory(table: Any, factory: Any) -> None:
     table.default_factory = factory
 
 
-def values_of(table: dict[Any, Any]) -> Iterator[Any]:
-    return iter(table.values())
+def values_of(table: dict[Any, Any], backward: bool = False) -> Iterator[Any]:
+    return reversed(table.values()) if backward else iter(table.values())
 
 
-def items_of(table: dict[Any, Any]) -> Iterator[tuple[Any, Any]]:
-    return iter(table.items())
+def items_of(table: dict[Any, Any], backward: bool = False) -> Iterator[tuple[Any, Any]]:
+    return reversed(table.items()) if backward else iter(table.items())
 
 
 def has_value(table: dict[Any, Any], value: Any) -> bool:

@@ -205,5 +205,4 @@ def _by_getitem(items: Any, /) -> Iterator[Any]:
 
 
 implements(reversed, range)(lambda span, /: iter(span[::-1]))
-implements(reversed, dict)(lambda table, /: reversed(list(table)))
 implements(reversed, shapes.Instance)(lambda items, /: (items[it] for it in range(len(items) - 1, -1, -1)))

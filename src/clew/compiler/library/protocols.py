@@ -1,9 +1,10 @@
 """What Python's syntax does with objects that have no rule of their own."""
 
+import operator
 from collections.abc import Iterator
 from typing import Any
 
-from clew.compiler.library.intrinsics import check_iterator, is_instance, matches, successor
+from clew.compiler.library.intrinsics import check_iterator, has_type, is_instance, matches, successor
 from clew.compiler.read.syntax import DONE
 
 
@@ -96,3 +97,19 @@ def property_or(descriptor: Any, item: Any, default: Any) -> Any:
         return descriptor.fget(item)
     except AttributeError:
         return default
+
+
+def first_or_none(items: tuple[Any, ...]) -> Any:
+    return items[0] if items else None
+
+
+def checked_length(length: Any) -> int:
+    if operator.index(length) < 0:
+        raise ValueError("__len__() should return >= 0")
+    return int(length)
+
+
+def checked_truth(truth: Any) -> Any:
+    if not has_type(truth, bool):
+        raise TypeError(f"__bool__ should return bool, returned {type(truth).__name__}")
+    return truth

@@ -11,6 +11,7 @@ from clew.compiler.infer.program import Procedure, Program
 from clew.compiler.ir import Block, Constant, Line, Op, Operand
 from clew.compiler.lower import constants, words
 from clew.compiler.lower.routines import STATE
+from clew.compiler.obstacles import Obstacle, Unsupported
 from clew.compiler.runtime import errors, primitives, python, values
 from clew.compiler.runtime.primitives import Field, Instruction
 from clew.compiler.runtime.state import FIELDS
@@ -215,6 +216,9 @@ class Builder:
                 results.append((self.block, value))
             except Unreachable:
                 self.dead_end()
+            except Unsupported as error:
+                self.note_obstacle(error)
+                results.append((self.block, Value(0, shapes.UNKNOWN)))
         if len(results) == 1:  # so that the value keeps its one register
             self.block, value = results[0]
             return value
@@ -224,6 +228,9 @@ class Builder:
             self.do("jump", exits=(join,))
         self.block = join
         return self.value(target, NOTHING.union(*(value.type for _, value in results)))
+
+    def note_obstacle(self, error: Unsupported) -> None:
+        self.program.obstacles.append(Obstacle(self.user_lines[-1], error.cause, error.fix))
 
     def unless(self, bit: Operand, otherwise: Callable[[], object]) -> None:
         """Go on if the bit is set. The other way must raise."""

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from clew.compiler import shapes
-from clew.compiler.ir import Block
+from clew.compiler.ir import Block, Constant
 from clew.compiler.lower.builder import CLOSURE, DEPTH, Builder, Value
-from clew.compiler.runtime import errors, values
+from clew.compiler.runtime import errors, python, values
 
 FRAME, STATE = "$frame", "<state>"
 FINISHED, RUNNING = -1, -2  # the other states are 0 before the first step, and then the number of a pause
@@ -38,9 +38,13 @@ def dispatch(b: Builder, pauses: list[Pause]) -> None:
         exits=(start, finished, *(it.resumption for it in pauses), running),
     )
     b.block = finished
+    b.set_word(frame, "<result>", values.NONE)
     b.do("return", values.DONE)
     b.block = running
-    b.run(errors.already_running)
+    if procedure.is_library:  # unlike a generator, the iterator that it stands for goes on after an exception
+        b.run(python.abandon, Constant("an iterator was used again after an exception had passed through it"))
+    else:
+        b.run(errors.already_running)
     b.do("unreachable")
     b.block = start
     _restore(b, list(procedure.parameters))
@@ -84,7 +88,8 @@ def guard(b: Builder) -> Block | None:
         return None
     before, lines, handler = b.block, b.lines, Block()
     b.block, b.lines = handler, ()
-    _set_state(b, FINISHED)
+    if not b.procedure.is_library:
+        _set_state(b, FINISHED)
     b.run(errors.leave_generator)
     b.do("unreachable")
     b.block, b.lines = before, lines

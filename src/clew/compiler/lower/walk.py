@@ -12,7 +12,7 @@ from clew.compiler.ir import Block, Constant, Function, Op, Operand
 from clew.compiler.lower import generators, mistakes
 from clew.compiler.lower.builder import CLOSURE, DEPTH, Builder, Unreachable, Value
 from clew.compiler.lower.statements import STATEMENTS
-from clew.compiler.obstacles import Obstacle, Unsupported
+from clew.compiler.obstacles import Unsupported
 from clew.compiler.ops import errors, iteration, logic
 from clew.compiler.runtime import watching
 from clew.compiler.shapes import Type
@@ -122,7 +122,7 @@ class Walk:
             else:
                 getattr(self, f"_{op.name}")(op, block, *args)
         except Unsupported as error:
-            b.program.obstacles.append(Obstacle(b.user_lines[-1], error.cause, error.fix))
+            b.note_obstacle(error)
             nothing_known = mistakes.spread_unknown(b, args[1:])
             for name in op.targets:
                 self.assign(name, nothing_known)

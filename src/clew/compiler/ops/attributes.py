@@ -2,6 +2,7 @@
 
 import builtins
 import enum
+import operator
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -106,6 +107,8 @@ def get(b: Builder, owner: Value, name: str, default: Value | None = None) -> Va
         shape = one.shape
         if shape.family is shapes.Unknown:
             return one
+        if shape is b.program.foreign_error:
+            b.abandon("it read an exception that was raised outside compiled code")
         if shape.family is shapes.Opaque:
             raise mistakes.opaque(shape)
         if name == "__class__":
@@ -121,12 +124,12 @@ def get(b: Builder, owner: Value, name: str, default: Value | None = None) -> Va
             return calls.apply(
                 b, protocols.property_or, member(b, classes.find(shape.cls, name)[0], name), one, default
             )
+        if name == "value" and shape.cls is StopIteration:
+            return calls.apply(b, protocols.first_or_none, b.get(one, "args"))
         if shape.family is shapes.Instance:
             return _of_instance(b, one, name, lambda: _of_class(b, one, name) or missing(one))
-        if shape.family is shapes.Member and name in ("name", "value", "_name_", "_value_"):
-            return _of_member(b, one, name.strip("_"))
-        if shape.family is shapes.Member and shape.kind == values.SINGLETON and name in vars(shape.value):
-            return member(b, shape.value, name)
+        if shape.family is shapes.Member and (found := _of_member(b, one, name)):
+            return found
         return _of_class(b, one, name) or missing(one)
 
     return b.each(owner, of)
@@ -158,10 +161,21 @@ def _of_instance(b: Builder, item: Value, name: str, otherwise: Callable[[], Val
     return b.either(is_set, lambda: b.value(value.word, value.type - {shapes.unbound}), otherwise)
 
 
-def _of_member(b: Builder, item: Value, name: str) -> Value:
-    if item.shape.kind == values.SINGLETON:
-        return b.constant(item.shape.value._name_) if name == "name" else member(b, item.shape.value, "_value_")
-    return b.get(item, 0) if name == "value" else calls.apply(b, (shapes.Member, "<name>"), item)
+def _of_member(b: Builder, item: Value, name: str) -> Value | None:
+    """An enum member's own attribute."""
+    shape, name = item.shape, {"name": "_name_", "value": "_value_"}.get(name, name)
+    members = [shape.value] if shape.kind == values.SINGLETON else list(shape.cls)  # type: ignore[call-overload]
+    if not any(name in vars(it) for it in members):
+        return None
+    if shape.kind == values.BOXED and name == "_value_":
+        return b.get(item, 0)
+    if not all(name in vars(it) for it in members):
+        raise Unsupported(f"only some members of {shape.cls.__name__} have {name}", "give it to all of them")
+    found = [b.constant(it._name_) if name == "_name_" else member(b, it, name) for it in members]
+    if shape.kind == values.SINGLETON:
+        return found[0]
+    place = calls.apply(b, tuple.index, b.tuple(b.constant(it._value_) for it in members), b.get(item, 0))
+    return calls.apply(b, operator.getitem, b.tuple(found), place)
 
 
 def bound(b: Builder, function: Value, receiver: Value) -> Value:
@@ -209,6 +223,8 @@ def _through_descriptor(b: Builder, value: Value, cls: type, item: Value | None)
 def _of_static(b: Builder, item: Any, name: str) -> Value | None:
     if isinstance(item, ModuleType):
         if (id(vars(item)), name) in b.program.survey.bindings:
+            if b.program.survey.ownership.has_module(item.__name__):
+                b.procedure.globals.add(b.program.roots.slot((id(vars(item)), name)))
             return b.root((id(vars(item)), name))
         if b.procedure.is_library:
             return b.constant(getattr(item, name))
@@ -312,7 +328,7 @@ def _has(b: Builder, item: Value, name: Value) -> Value:
             one.shape.family not in (shapes.Instance, shapes.Static, shapes.Opaque, shapes.Member)
             and not one.shape.cls.__dictoffset__
         ):
-            return b.constant(hasattr(one.shape.cls, _constant_name(name)))
+            return b.constant(classes.find(one.shape.cls, _constant_name(name))[1] is not UNBOUND)
         found = get(b, one, _constant_name(name), b.only(shapes.done))
         return b.boolean(b.negate(b.test(found, shapes.Type({shapes.done}))))
 
@@ -328,4 +344,3 @@ for _name in ("start", "stop", "step"):
 rule((property, "fget"))(partial(_field, "fget"))
 rule((deque, "maxlen"))(lambda b, items: b.value(b.run(lists.MAXLEN, items), b.held(items, EXTRA)))
 rule((dict, "default_factory"), defaultdict)(lambda b, items: b.value(b.run(tables.EXTRA, items), b.held(items, EXTRA)))
-rule((FunctionType, "__name__"))(lambda b, function: b.constant(function.shape.value.code.co_name))

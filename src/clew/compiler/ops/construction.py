@@ -64,13 +64,6 @@ def _member_named(b: Builder, cls: Value, name: Value) -> Value:
     return b.each(cls, of)
 
 
-@rule((shapes.Member, "<name>"))
-def _name_of_boxed_member(b: Builder, item: Value) -> Value:
-    cls: Any = item.shape.cls
-    place = calls.apply(b, tuple.index, b.tuple(b.constant(it._value_) for it in cls), b.get(item, 0))
-    return calls.apply(b, operator.getitem, b.tuple(b.constant(it._name_) for it in cls), place)
-
-
 # Plain classes and exceptions
 
 

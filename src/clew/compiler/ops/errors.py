@@ -102,4 +102,3 @@ def _catches(b: Builder, error: Value, wanted: Value) -> Value:
 
 
 rule(intrinsics.may_stop)(lambda b: b.constant(True) if b.read(b.program.flag(STOPS)) else b.constant(False))
-rule((shapes.Opaque, "args"))(lambda b, error: b.abandon("it read an exception that was raised outside compiled code"))

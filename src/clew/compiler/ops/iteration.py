@@ -2,6 +2,7 @@
 
 import operator
 from collections import OrderedDict, deque
+from functools import partial
 from types import GeneratorType
 from typing import Any
 
@@ -60,18 +61,24 @@ def _is_unchanged(b: Builder, cursor: Value, items: Value) -> Operand:
     return b.run(primitives.same, _stamp(b, items), b.get_word(cursor, "stamp"))
 
 
-def _of_table(b: Builder, mode: str, table: Value) -> Value:
-    return _cursor(b, mode, table, position=0, size=length(b, table), stamp=_stamp(b, table))
+def _of_tables(mode: str, b: Builder, container: Value, backward: Value | None = None) -> Value:
+    def start(table: Value) -> Value:
+        position = b.run(primitives.subtract, b.run(tables.USED, table), 1) if backward else 0
+        way = f"{mode} backward" if backward else mode
+        return _cursor(b, way, table, position=position, size=length(b, table), stamp=_stamp(b, table))
+
+    return b.each(container, start)
 
 
 rule(iter, is_iterator)(lambda b, iterator: iterator)
 rule(iter, SEQUENCE)(
     lambda b, items: b.each(items, lambda it: _cursor(b, "forward", it, position=0, stamp=_stamp(b, it)))
 )
-rule(iter, (set, frozenset))(lambda b, members: b.each(members, lambda it: _of_table(b, "members", it)))
-rule(iter, dict)(lambda b, table: b.each(table, lambda it: _of_table(b, "keys", it)))
-rule(intrinsics.values_of)(lambda b, table: b.each(table, lambda it: _of_table(b, "values", it)))
-rule(intrinsics.items_of)(lambda b, table: b.each(table, lambda it: _of_table(b, "items", it)))
+rule(iter, (set, frozenset))(lambda b, members: _of_tables("members", b, members))
+rule(iter, dict)(lambda b, table: _of_tables("keys", b, table))
+rule(reversed, dict)(lambda b, table: _of_tables("keys", b, table, b.constant(True)))
+rule(intrinsics.values_of)(partial(_of_tables, "values"))
+rule(intrinsics.items_of)(partial(_of_tables, "items"))
 
 
 @rule(reversed, SEQUENCE)
@@ -143,7 +150,8 @@ def _step_sequence(b: Builder, cursor: Value, done: Block) -> Value:
 
 
 def _step_table(b: Builder, cursor: Value, done: Block) -> Value:
-    table, mode, position = b.get(cursor, "source"), cursor.shape.value, b.get_word(cursor, "position")
+    table, position = b.get(cursor, "source"), b.get_word(cursor, "position")
+    mode, _, backward = cursor.shape.value.partition(" ")
     _go_on_if(b, b.run(primitives.unlike, position, PAST_THE_END), done)
     kind = "Set" if mode == "members" else "dictionary"
     changed = "OrderedDict mutated" if table.shape.cls is OrderedDict else f"{kind} changed size"
@@ -151,9 +159,9 @@ def _step_table(b: Builder, cursor: Value, done: Block) -> Value:
     b.unless(is_same, lambda: b.fail(RuntimeError, f"{changed} during iteration"))
     if mode != "members":  # what Python does then depends on how much room its table has
         b.unless(_is_unchanged(b, cursor, table), lambda: b.abandon("a dict's keys changed during a loop over it"))
-    found = b.run(sets.seek if mode == "members" else tables.seek, table, position)
+    found = b.run(sets.seek if mode == "members" else tables.seek_back if backward else tables.seek, table, position)
     _go_on_if(b, b.run(primitives.less, -1, found), done, cursor)
-    b.set_word(cursor, "position", b.run(primitives.increase, found, 1))
+    b.set_word(cursor, "position", b.run(primitives.increase, found, -1 if backward else 1))
     if mode == "members":
         return b.value(b.run(sets.key_at, table, found), b.held(table))
     key = b.value(b.run(tables.key_at, table, found), b.held(table, ITEM))
@@ -185,7 +193,7 @@ def _step_range(b: Builder, cursor: Value, done: Block) -> Value:
 
 
 _STEPS = {"forward": _step_sequence, "backward": _step_sequence} | dict.fromkeys(
-    ("members", "keys", "values", "items"), _step_table
+    ("members", "keys", "values", "items", "keys backward", "values backward", "items backward"), _step_table
 )
 
 

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from clew.compiler import shapes
+from clew.compiler.library import protocols
 from clew.compiler.lower import calls
 from clew.compiler.lower.builder import Builder, Value
 from clew.compiler.ops import logic
@@ -23,19 +24,24 @@ def _forward(name: str, b: Builder, item: Value, /, *args: Value, **keywords: Va
     return b.each(item, lambda it: call_method(b, it, name, *args, **keywords))
 
 
+def _checked(check: Any, name: str, b: Builder, item: Value) -> Value:
+    return calls.apply(b, check, _forward(name, b, item))
+
+
 def _as_bool(name: str, b: Builder, item: Value, *args: Value) -> Value:
     return b.boolean(logic.truth(b, _forward(name, b, item, *args)))
 
 
 for _name in ("getitem", "setitem", "delitem", "neg", "pos", "invert", "index"):
     rule(getattr(operator, _name), having(f"__{_name}__"), first=True)(partial(_forward, f"__{_name}__"))
-for _function in [abs, len, iter, reversed, int, float, round]:
+for _function in [abs, iter, reversed, int, float, round]:
     _name = f"__{getattr(_function, '__name__', '')}__"
     rule(_function, having(_name), first=True)(partial(_forward, _name))
 rule(calls.call_object, having("__call__"))(partial(_forward, "__call__"))
 rule(operator.contains, having("__contains__"), first=True)(partial(_as_bool, "__contains__"))
-rule(logic.TRUTH, having("__len__"), first=True)(partial(_as_bool, "__len__"))
-rule(logic.TRUTH, having("__bool__"), first=True)(partial(_as_bool, "__bool__"))
+rule(len, having("__len__"), first=True)(partial(_checked, protocols.checked_length, "__len__"))
+rule(logic.TRUTH, having("__len__"), first=True)(lambda b, item: calls.apply(b, bool, calls.apply(b, len, item)))
+rule(logic.TRUTH, having("__bool__"), first=True)(partial(_checked, protocols.checked_truth, "__bool__"))
 
 
 class _Operator(NamedTuple):

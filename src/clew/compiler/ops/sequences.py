@@ -160,16 +160,22 @@ rule([operator.add, operator.iadd], tuple, tuple)(
 rule([operator.add, operator.iadd], str, str)(
     lambda b, left, right: Value(b.run(strings.concatenate, left, right), shapes.STR)
 )
-rule(operator.mul, list, int)(lambda b, items, times: b.make(list, lists.repeat, items, times, items=b.held(items)))
-rule([operator.mul, operator.imul], tuple, int)(
-    lambda b, items, times: _new_tuple(b, b.run(tuples.repeat, items, times), b.held(items))
-)
-rule([operator.mul, operator.imul], str, int)(
-    lambda b, text, times: Value(b.run(strings.repeat, text, times), shapes.STR)
-)
-rule([operator.mul, operator.imul], int, (list, tuple, str))(
-    lambda b, times, items: calls.apply(b, operator.mul, items, times)
-)
+
+
+@rule([operator.mul, operator.imul], (tuple, str), int)
+@rule(operator.mul, list, int)
+def _repeat(b: Builder, items: Value, times: Value) -> Value:
+    def of(one: Value) -> Value:
+        if one.shape.family is list:
+            return b.make(list, lists.repeat, one, times, items=b.held(one))
+        if one.shape.family is tuple:
+            return _new_tuple(b, b.run(tuples.repeat, one, times), b.held(one))
+        return Value(b.run(strings.repeat, one, times), shapes.STR)
+
+    return b.each(items, of)
+
+
+rule([operator.mul, operator.imul], int, (list, tuple, str))(lambda b, times, items: _repeat(b, items, times))
 rule([list, list.copy], list)(lambda b, items: b.make(list, lists.copy, items, items=b.held(items)))
 rule(tuple, list)(lambda b, items: _new_tuple(b, b.run(lists.to_tuple, items), b.held(items)))
 rule(tuple, lambda it: it.cls is tuple)(lambda b, items: items)

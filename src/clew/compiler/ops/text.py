@@ -4,10 +4,12 @@ import operator
 from functools import reduce
 from typing import Any
 
+from clew.compiler import shapes
 from clew.compiler.infer.demands import FORMATTED
 from clew.compiler.library import intrinsics
 from clew.compiler.lower import calls
 from clew.compiler.lower.builder import Builder, Value
+from clew.compiler.obstacles import Unsupported
 from clew.compiler.ops import attributes, delegation
 from clew.compiler.ops.delegation import ask, delegated
 from clew.compiler.ops.table import ANY, rule
@@ -90,6 +92,8 @@ def printable(b: Builder, value: Value) -> Value:
 @rule(intrinsics.print_all)
 def _print_all(b: Builder, items: Value, *options: Value) -> Value:
     b.procedure.has_effects = b.program.is_final = True
+    if any(it.family is shapes.Instance for option in options for it in option.type):
+        raise Unsupported("print can't write to an object of your own class", "call its write method instead")
     b.run(python.delegate_effect, delegation.packed_call(b, hosted.print_all, [items, *options], {}))
     return b.none
 

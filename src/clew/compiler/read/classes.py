@@ -20,7 +20,8 @@ FAST = "_clew_fast"  # on what `clew.fast` returns: the function that it stands 
 NEUTRAL = {object, ABC, typing.Generic, enum.Enum, enum.IntEnum, enum.StrEnum, enum.ReprEnum}
 _INSTALLED = tuple({sysconfig.get_path("purelib"), sysconfig.get_path("platlib")})
 _HEAP_TYPE = 1 << 9
-_MAGIC = ("__getattr__", "__getattribute__", "__del__", "__get__", "__set__", "__new__", "_missing_")
+_MAGIC = ("__getattr__", "__getattribute__", "__del__", "__get__", "__set__", "_missing_")
+_ORDERINGS = ("__lt__", "__le__", "__gt__", "__ge__")
 
 
 def unwrapped(item: Any) -> Any:
@@ -56,15 +57,28 @@ class Ownership:
             return f"the class {cls.__name__} has a metaclass"
         for base in cls.__mro__:
             if self.has_class(base):
-                allowed = "__new__" if issubclass(cls, tuple | enum.Enum) else ""
-                if magic := [name for name in _MAGIC if name in vars(base) and name != allowed]:
+                if magic := [name for name in _out_of_reach(cls) if name in vars(base)]:
                     return f"the class {base.__name__} has {magic[0]}"
+                if wrapped := [name for name, it in vars(base).items() if _is_wrapped_special(name, it)]:
+                    return f"{base.__name__}.{wrapped[0]} is not a plain function"
             elif not _is_plain_base(base, cls):
                 source = f"{base.__module__}.{base.__name__}".removeprefix("builtins.")
                 return (
                     f"{source} is not in the language" if base is cls else f"the class {cls.__name__} extends {source}"
                 )
         return None
+
+
+def _out_of_reach(cls: type) -> tuple[str, ...]:
+    """The methods that compiled code would not call where Python does."""
+    if issubclass(cls, enum.Enum):
+        return (*_MAGIC, "__eq__", "__hash__", "name", "value", *(_ORDERINGS if issubclass(cls, int | str) else ()))
+    return _MAGIC if issubclass(cls, tuple) else (*_MAGIC, "__new__")
+
+
+def _is_wrapped_special(name: str, item: Any) -> bool:
+    is_special = name.startswith("__") and name.endswith("__")
+    return is_special and isinstance(item, CACHED | functools.partialmethod | functools.singledispatchmethod)
 
 
 @cache

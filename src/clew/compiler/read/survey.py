@@ -252,6 +252,8 @@ class Survey:
         if kind is BuiltinFunctionType:
             name = f"{type(item.__self__).__module__}.{item.__qualname__}".removeprefix("builtins.")
             flaw = f"{name} is not in the language"
+        if isinstance(item, tuple) and getattr(item, "__dict__", None):
+            flaw = f"this {kind.__name__} has attributes besides its fields"
         if kind is np.ndarray:
             flaw = f"an array of {item.dtype} with {item.ndim} dimensions is not in the language"
         if flaw or isinstance(item, BaseException):

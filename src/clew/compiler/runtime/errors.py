@@ -2,7 +2,7 @@
 
 from typing import NoReturn
 
-from clew.compiler.runtime import bridge, heap, lists, strings, tuples
+from clew.compiler.runtime import bridge, heap, lists, python, strings, tuples
 from clew.compiler.runtime.primitives import cold, inline, pure, throw
 from clew.compiler.runtime.protocol import ENDS_ITERATION, OUTGROWN
 from clew.compiler.runtime.state import state
@@ -107,6 +107,6 @@ def caught() -> int:
 @cold
 def start_again(error: int) -> NoReturn:
     if error == NONE:
-        fail(RUNTIME_ERROR, "No active exception to reraise")
+        python.abandon("a bare `raise` has no exception to raise again")
     state.error = error
     throw()

@@ -1,6 +1,19 @@
 """Values on the heap become Python's objects. Each function here that returns one gives a reference to it."""
 
-from clew.compiler.runtime import big, bridge, floats, hosted, lists, python, sets, strings, tables, tuples, watching
+from clew.compiler.runtime import (
+    big,
+    bridge,
+    floats,
+    hosted,
+    importing,
+    lists,
+    python,
+    sets,
+    strings,
+    tables,
+    tuples,
+    watching,
+)
 from clew.compiler.runtime.primitives import call_program, hosted_object, hot
 from clew.compiler.runtime.protocol import (
     CLASS,
@@ -28,9 +41,11 @@ from clew.compiler.runtime.values import (
     FIELDS,
     FIXED_LENGTH,
     FLOAT,
+    HASH_HOOK,
     HOOKED,
     KIND,
     LIST,
+    RECORD,
     REPR_HOOK,
     SET,
     SHAPE,
@@ -45,17 +60,44 @@ from clew.compiler.runtime.values import (
     small,
 )
 
+MERGED = 2  # as CHANGED: its new parts are ready, in KEEP
+
 
 def commit(value: int) -> int:
     """Write every change back to the object that it belongs to, and convert this value."""
-    session = state.session
-    for index in range(lists.length(MIRRORS[session])):
-        mirror = lists.item(MIRRORS[session], index)
-        if CHANGED[mirror] and not bridge.has_trait(mirror, FROZEN | RESIDENT):
+    count = lists.length(MIRRORS[state.session])
+    for index in range(0 if state.abandoned else count):
+        if _is_pending(lists.item(MIRRORS[state.session], index)):
+            _reconcile(index)
+    for index in range(count):
+        mirror = lists.item(MIRRORS[state.session], index)
+        if _is_pending(mirror):
             _fill(mirror, bridge.kept(2 * index))
     result = _convert(value)
     _hash_keys()
     return result
+
+
+def _is_pending(mirror: int) -> int:
+    return CHANGED[mirror] and not bridge.has_trait(mirror, FROZEN | RESIDENT)
+
+
+def _reconcile(index: int) -> None:
+    """Another thread may have changed the object meanwhile. Writing it back must not undo that."""
+    theirs = importing.new_parts(index)
+    if theirs == 0:
+        return
+    mirror, parts = lists.item(MIRRORS[state.session], index), hosted_object(None)
+    if KIND[mirror] in (LIST, RECORD):
+        versions = python.triple(
+            python.hold(bridge.kept(2 * index + 1)), python.hold(theirs), _parts(mirror, KIND[mirror])
+        )
+        parts = python.call(hosted_object(hosted.merged), versions)
+    python.release(theirs)
+    if parts == hosted_object(None):
+        python.abandon("it changed data that Python was changing too, as from another thread")
+    python.set_list_item(KEEP[state.session], 2 * index + 1, parts)
+    CHANGED[mirror] = MERGED
 
 
 def report(error: int) -> int:
@@ -91,7 +133,7 @@ def _convert(value: int) -> int:
     if kind == BOOL:
         return python.hold(hosted_object(True) if value == TRUE else hosted_object(False))
     if kind == FLOAT:
-        return python.checked(python.new_float(floats.bits_of(value)))
+        return _existing(value) or _create_nan(value) if floats.is_nan(value) else _new_float(value)
     if kind == SINGLETON:
         return python.hold(CLASS[bridge.described(shape_of(value))])
     if kind == BIG:
@@ -101,6 +143,16 @@ def _convert(value: int) -> int:
         return _parts(value, TUPLE)
     watching.descend()
     return _existing(value) or _create(value, kind)
+
+
+def _new_float(value: int) -> int:
+    return python.checked(python.new_float(floats.bits_of(value)))
+
+
+def _create_nan(value: int) -> int:
+    item = _new_float(value)
+    _remember(value, item)
+    return item
 
 
 def _existing(value: int) -> int:
@@ -115,6 +167,8 @@ def _existing(value: int) -> int:
         if not bridge.has_trait(value, SHOWN_AS_IS):
             return 0
     place = bridge.place_of(value)
+    if place >= 0 and not copies and HOOKED[value] >> HASH_HOOK & 1 and _is_pending(value):
+        _fill(value, bridge.kept(place))  # a frozenset may be about to hash it
     return python.hold(bridge.kept(place)) if place >= 0 else 0
 
 
@@ -202,8 +256,10 @@ def _entries(table: int, kind: int) -> int:
 
 
 def _fill(value: int, item: int) -> None:
-    kind = KIND[value]
-    parts = _parts(value, kind)
+    kind, is_merged = KIND[value], CHANGED[value] == MERGED and not COPIES[state.session]
+    if not COPIES[state.session]:
+        CHANGED[value] = 0
+    parts = python.hold(bridge.kept(bridge.place_of(value) + 1)) if is_merged else _parts(value, kind)
     if kind in (DICT, SET):
         waiting = UNHASHED[state.session]
         lists.append(waiting, value)

@@ -140,3 +140,8 @@ def _comparable(integer: int, other: int) -> int:
     if integers.equal(integer, whole, 1):
         return other
     return INFINITY | ~MAGNITUDE if integers.less(integer, whole, 1) else INFINITY
+
+
+@inline
+def is_nan(value: int) -> int:
+    return not float_equal(bits_of(value), bits_of(value))

@@ -3,6 +3,7 @@
 import operator
 import time
 from collections import deque
+from itertools import compress
 from typing import Any, NoReturn
 
 import numpy as np
@@ -52,6 +53,25 @@ def relate(pair: tuple[Any, Any], relation: int) -> bool:
 
 def use_as_key(key: Any, in_set: int) -> object:
     return {key} if in_set else {key: None}
+
+
+def is_same_value(old: Any, new: Any) -> bool:
+    """Numbers, strings and tuples may come back from compiled code as copies."""
+    if old is new or type(old) is not type(new):
+        return old is new
+    if type(old) is tuple:
+        return len(old) == len(new) and all(map(is_same_value, old, new))
+    return old == new if type(old) in (int, str) else type(old) is float and old.hex() == new.hex()
+
+
+def merged(seen: tuple[Any, ...], theirs: tuple[Any, ...] | None, ours: tuple[Any, ...]) -> tuple[Any, ...] | None:
+    """The parts of an object that both sides have changed, or None if they changed the same one."""
+    if theirs is None or not len(seen) == len(theirs) == len(ours):
+        return None
+    changed = [not is_same_value(old, new) for old, new in zip(seen, ours, strict=True)]
+    if any(old is not new for old, new in compress(zip(seen, theirs, strict=True), changed)):
+        return None
+    return tuple(mine if is_mine else other for is_mine, mine, other in zip(changed, ours, theirs, strict=True))
 
 
 def int_to_bytes(value: int) -> bytes:
@@ -108,5 +128,5 @@ OBJECTS: tuple[Any, ...] = (
     *(None, True, False, int, float, str, tuple, list, deque, format, Shown),
     *(operator.call, operator.eq, operator.mul, operator.floordiv, operator.truediv, operator.mod, operator.pow),
     *(operator.lshift, stop_at_node_limit, abandon, whole, character, hash_of, relate, use_as_key),
-    *(int_to_bytes, int_from_bytes, plain_error, fail_to_assign, time.perf_counter_ns),
+    *(merged, int_to_bytes, int_from_bytes, plain_error, fail_to_assign, time.perf_counter_ns),
 )

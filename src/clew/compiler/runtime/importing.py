@@ -5,6 +5,7 @@ from typing import NoReturn
 from clew.compiler.runtime import (
     big,
     bridge,
+    comparing,
     floats,
     heap,
     hosted,
@@ -45,6 +46,7 @@ from clew.compiler.runtime.values import (
     DICT,
     FALSE,
     FIELDS,
+    FLOAT,
     KIND,
     LIST,
     NONE,
@@ -58,8 +60,6 @@ from clew.compiler.runtime.values import (
     is_object,
     kind_of,
 )
-
-BRIEF = 8  # so many characters fit in the scratch space
 
 
 def _scalar(item: int) -> int:
@@ -122,7 +122,7 @@ def admit(item: int, slot: int) -> int:
     if value != UNBOUND:
         if not SCALARS[slot] >> kind_of(value) & 1:
             _misfit()
-        return value
+        return _admit_nan(item, value) if kind_of(value) == FLOAT and floats.is_nan(value) else value
     watching.descend()
     for choice in range(CHOICE_COUNT[slot]):
         shape = CHOICES[slot, choice]
@@ -135,6 +135,14 @@ def admit(item: int, slot: int) -> int:
             if value != UNBOUND:
                 return value
     _misfit()
+
+
+def _admit_nan(item: int, value: int) -> int:
+    """A container finds a NaN by its identity."""
+    known = _known(item, 0)
+    if not known:
+        bridge.share(value, item, hosted_object(None))
+    return known or value
 
 
 def _known(item: int, shape: int) -> int:
@@ -185,13 +193,11 @@ def _resident(item: int, about: int, pin: int) -> int:
 def _admit_tuple(item: int, shape: int, parts: int) -> int:
     about, count = bridge.described(shape), python.tuple_size(parts)
     value = tuples.new_as(HEADER[about], count)
-    has_objects = 0
     for index in range(count):
         part = admit(python.tuple_item(parts, index), WORD[SLOTS[about], index if TRAITS[about] & BY_POSITION else 0])
         tuples.ITEMS[value, index] = part
-        has_objects |= is_object(part)
     value = tuples.finish(value)
-    if is_object(value) and (has_objects or count > BRIEF):  # to copy these again for each alias could take very long
+    if is_object(value):
         bridge.share(value, item, parts)
     return value
 
@@ -220,6 +226,7 @@ def _fill(value: int, parts: int) -> None:
         extra = admit(python.tuple_item(parts, 0), WORD[slots, 1 if kind == DEQUE else 2])
         if kind == DEQUE:
             lists.MAXLEN[value] = extra
+            lists.VERSION[value] += lists.length(value) != count - 1
         else:
             tables.EXTRA[value] = extra
     lists.LENGTH[items] = 0
@@ -242,16 +249,27 @@ def hash_keys() -> None:
                 sets.add(table, lists.item(items, position), 0)
         else:
             count = lists.length(items) >> 1
-            deletions = tables.DELETIONS[table] + (tables.USED[table] != tables.LENGTH[table])
-            tables.empty(table)
-            tables.DELETIONS[table] = deletions  # a loop over it may go on, unless its entries move
+            if not _has_keys(table, items, count):  # if it has, a loop over it may go on
+                tables.empty(table)
             for position in range(count):
                 tables.put(table, lists.item(items, position), lists.item(items, count + position))
         CHANGED[table] = 0
     UNHASHED[state.session] = lists.new(lists.PRIVATE, 4)
 
 
-def _new_parts(index: int) -> int:
+def _has_keys(table: int, keys: int, count: int) -> int:
+    if tables.length(table) != count:
+        return 0
+    position = -1
+    for index in range(count):
+        position = tables.seek(table, position + 1)
+        old, new = tables.key_at(table, position), lists.item(keys, index)
+        if old != new and not (kind_of(old) == kind_of(new) and comparing.equal(old, new)):
+            return 0
+    return 1
+
+
+def new_parts(index: int) -> int:
     """The parts of the i-th shared object if they are not those last seen, or else 0."""
     about = bridge.described(SHAPE[lists.item(MIRRORS[state.session], index)])
     seen = bridge.kept(2 * index + 1)
@@ -272,7 +290,7 @@ def _new_parts(index: int) -> int:
 
 def is_any_changed() -> int:
     for index in range(lists.length(MIRRORS[state.session])):
-        parts = _new_parts(index)
+        parts = new_parts(index)
         if parts:
             python.release(parts)
             return 1
@@ -281,7 +299,7 @@ def is_any_changed() -> int:
 
 def refresh() -> None:
     for index in range(lists.length(MIRRORS[state.session])):
-        parts = _new_parts(index)
+        parts = new_parts(index)
         if parts:
             value = lists.item(MIRRORS[state.session], index)
             about = bridge.described(SHAPE[value])

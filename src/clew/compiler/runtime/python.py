@@ -73,6 +73,14 @@ def couple(first: int, second: int) -> int:
     return result
 
 
+def triple(first: int, second: int, third: int) -> int:
+    result = new_tuple(3)
+    set_tuple_item(result, 0, first)
+    set_tuple_item(result, 1, second)
+    set_tuple_item(result, 2, third)
+    return result
+
+
 def take_gil() -> int:
     """Pass the result to `restore_gil`."""
     thread = state.thread

@@ -214,6 +214,12 @@ def seek(table: int, position: int) -> int:
     return -1
 
 
+def seek_back(table: int, position: int) -> int:
+    while position >= 0 and KEY[entry_at(table, position)] == UNBOUND:
+        position -= 1
+    return position
+
+
 def first(table: int) -> int:
     position = seek(table, FIRST[table])
     FIRST[table] = max(position, 0)

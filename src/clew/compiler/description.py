@@ -32,6 +32,7 @@ class Description:
     entries: list[str]
     places: list[tuple[Line, ...]]
     has_guarded_yield: bool
+    can_be_tried: bool  # a call leaves no trace until it is written back
 
 
 def dump(description: Description, objects: list[Any]) -> bytes:

@@ -80,6 +80,10 @@ class Heap:
             self.words[WORD["pin_count"]] += 1
         return self._free_pins.pop()
 
+    def stop(self) -> None:
+        """No handler will catch the next exception, and the changes made so far will be written back."""
+        self.words[WORD["abandoned"]] = self.words[WORD["effects"]] = 1
+
     def free_pin(self, pin: int) -> None:
         self.pins[pin] = 0
         self._free_pins.append(pin)

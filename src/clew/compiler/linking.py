@@ -2,7 +2,7 @@
 
 import weakref
 from array import array
-from functools import partial
+from functools import cache, partial
 from types import MethodType
 from typing import Any
 
@@ -17,6 +17,8 @@ from clew.compiler.read.survey import Survey
 from clew.compiler.read.syntax import UNBOUND
 from clew.compiler.runtime import errors, protocol, values
 
+_ADDED_BY_PYTHON = frozenset({"__slotnames__", "__annotations__"})  # to a class, when they are first asked for
+
 
 class Linked:
     def __init__(self, compiled: Compiled, survey: Survey, digest: str) -> None:
@@ -30,7 +32,7 @@ class Linked:
         self._constants = [
             self.description.constants.get(it, UNBOUND) for it in range(first_constant, len(roots.slots))
         ]
-        self._class_names = [(vars(it).keys(), set(vars(it))) for it in survey.classes]
+        self._class_names = [(vars(cls).keys(), set(vars(cls))) for cls in survey.classes]
         self._kept: list[Any] = []
         self._lay_out()
 
@@ -38,14 +40,11 @@ class Linked:
 
     def _read_roots(self, call: Call) -> Parts | None:
         for names, before in self._class_names:
-            if names != before and names - {"__slotnames__", "__annotations__"} != before - {
-                "__slotnames__",
-                "__annotations__",
-            }:
+            if names != before and not _ADDED_BY_PYTHON.issuperset(names ^ before):
                 return None
         return (*call, *[get(name, UNBOUND) for get, name in self._getters], *self._constants)
 
-    def _write_roots(self, call: Call, fields: Parts) -> Parts | None:
+    def _write_roots(self, call: Call, fields: Parts) -> None:
         for index in self.description.written:
             place, value = index - self._first_binding, fields[index]
             if place >= len(self._bindings):
@@ -53,7 +52,6 @@ class Linked:
             elif value is not UNBOUND:
                 owner, name = self._bindings[place]
                 (owner.__setitem__ if isinstance(owner, dict) else partial(setattr, owner))(name, value)
-        return self._read_roots(call)
 
     def _resident(self, memo: Memo) -> Parts:
         """The pin of its table for this program, on the heap of this thread."""
@@ -71,38 +69,32 @@ class Linked:
         return id(item)
 
     def _lay_out(self) -> None:
-        layouts, words = self.description.layouts, array("Q")
-        first_shape = 8
-        words.frombytes(bytes(8 * (first_shape + protocol.SHAPE_WORDS * (max(layouts) + 1))))
-        links: list[int] = []  # the words that hold an index, and must come to hold an address
-        offsets: dict[Admits, int] = {}
-
-        def link(index: int, target: int) -> None:
-            words[index] = target
-            links.append(index)
-
-        def slot(admits: Admits) -> int:
-            if admits not in offsets:
-                offsets[admits] = len(words)
-                words.extend((admits.scalars, len(admits.choices), *admits.choices))
-            return offsets[admits]
-
+        layouts = self.description.layouts
+        slots = cache(lambda admits: self._record(admits.scalars, len(admits.choices), *admits.choices))
+        table = array("Q", bytes(8 * protocol.SHAPE_WORDS * (max(layouts) + 1)))
         for number, layout in layouts.items():
-            start, slots = first_shape + protocol.SHAPE_WORDS * number, [slot(it) for it in layout.slots]
-            objects = map(self._keep, (_host_class(layout.shape), *self._functions(layout)))
-            host, read, make, fill = objects
-            words[start : start + 7] = array("Q", (layout.header, host, layout.traits, read, make, fill, len(slots)))
-            link(start + 7, len(words))
-            for target in slots:
-                words.append(0)
-                link(len(words) - 1, target)
-        link(0, first_shape)
-        link(1, slot(Admits(0, (self.description.roots,))))
-        entries = (self._code.find(it) if it in self.description.entries else 0 for it in ("main", "resume", "hook"))
-        words[2:6] = array("Q", (*entries, self._keep(errors.CLASSES)))
-        self._words, self.address = words, words.buffer_info()[0]
-        for index in links:
-            words[index] = self.address + 8 * words[index]
+            read, make, fill = map(self._keep, self._functions(layout))
+            words = {
+                protocol.HEADER: layout.header,
+                protocol.CLASS: self._keep(_host_class(layout.shape)),
+                protocol.TRAITS: layout.traits,
+                protocol.READ: read,
+                protocol.MAKE: make,
+                protocol.FILL: fill,
+                protocol.SLOT_COUNT: len(layout.slots),
+                protocol.SLOTS: self._record(*map(slots, layout.slots)),
+            }
+            for field, word in words.items():
+                table[protocol.SHAPE_WORDS * number + field.offset // 8] = word
+        main, resume, hook = (
+            self._code.find(name) if name in self.description.entries else 0 for name in ("main", "resume", "hook")
+        )
+        roots = slots(Admits(0, (self.description.roots,)))
+        self.address = self._record(self._record(*table), roots, main, resume, hook, self._keep(errors.CLASSES))
+
+    def _record(self, *words: int) -> int:
+        self._kept.append(record := array("Q", words))
+        return record.buffer_info()[0]
 
     def _functions(self, layout: Layout) -> tuple[Any, Any, Any]:
         shape = layout.shape

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from clew.compiler.ir import Line
-from clew.errors import CompileError
 
 
 class Obstacle(NamedTuple):
@@ -28,6 +27,6 @@ class Unsupported(Exception):
         self.cause, self.fix = cause, fix
 
 
-def refusal(name: str, obstacles: Iterable[Obstacle]) -> CompileError:
+def listing(obstacles: Iterable[Obstacle]) -> str:
     ordered = sorted(set(obstacles), key=lambda it: (it.line.code.co_filename, it.line.number, it.cause))
-    return CompileError("\n".join([f"{name} can't be compiled:", *map(str, ordered)]))
+    return "\n".join(map(str, ordered))

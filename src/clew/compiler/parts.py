@@ -191,21 +191,13 @@ def _make_function(code: Any, names: Any, count: int, keywords: tuple[str, ...],
     return function
 
 
-def filler(shape: Shape) -> Callable[[Any, Parts], Any]:
-    """The function returns what the reader would now give."""
-    read = reader(shape)
+def filler(shape: Shape) -> Callable[..., None]:
+    """The function takes the object and its parts, and for a dict or a set also whether it may have lost keys."""
     if shape.cls is classes.CACHED:
         return lambda item, parts: memos.write(classes.unwrapped(item), parts)
     if shape.family is shapes.Instance:
-        write: Callable[[Any, Parts], None] = partial(_write_attributes, shape.fields)
-    else:
-        write = _WRITERS.get(shape.cls, _write_dict)
-
-    def fill(item: Any, parts: Parts) -> Any:
-        write(item, parts)
-        return read(item)
-
-    return fill
+        return partial(_write_attributes, shape.fields)
+    return _WRITERS.get(shape.cls, _write_dict)
 
 
 def _write_attributes(fields: list[str], item: Any, parts: Parts) -> None:
@@ -214,21 +206,22 @@ def _write_attributes(fields: list[str], item: Any, parts: Parts) -> None:
             object.__setattr__(item, name, value)
 
 
-def _write_dict(item: dict[Any, Any], parts: Parts) -> None:
+def _write_dict(item: dict[Any, Any], parts: Parts, may_have_lost_keys: int) -> None:
     """Python may be in a loop over it, which a change of values alone must not upset."""
     middle = len(parts) // 2 + 1
     keys = parts[1:middle]
     if isinstance(item, defaultdict):
         item.default_factory = parts[0]
-    if len(item) > len(keys) or not all(map(is_same_value, item, keys)):
+    if may_have_lost_keys and (len(item) > len(keys) or not all(map(is_same_value, item, keys))):
         item.clear()
     (OrderedDict if type(item) is OrderedDict else dict).update(item, zip(keys, parts[middle:], strict=True))
 
 
-def _write_set(item: set[Any], parts: Parts) -> None:
+def _write_set(item: set[Any], parts: Parts, _: int) -> None:
     """Members that stay are left in their places, unless an equal one of another type has replaced them."""
-    new = {it: it for it in parts}
-    item.difference_update([it for it in item if not is_same_value(it, new.get(it, UNBOUND))])
+    if item:
+        new = dict(zip(parts, parts, strict=True))
+        item.difference_update([old for old in item if not is_same_value(old, new.get(old, UNBOUND))])
     item.update(parts)
 
 
@@ -248,9 +241,9 @@ def _write_cell(cell: CellType, parts: Parts) -> None:
         cell.cell_contents = parts[0]
 
 
-_WRITERS: dict[type, Callable[[Any, Parts], None]] = {
+_WRITERS: dict[type, Callable[..., None]] = {
     set: _write_set,
     deque: _write_deque,
     CellType: _write_cell,
-    Memo: lambda memo, parts: _write_dict(memo.table, parts),
+    Memo: lambda memo, *rest: _write_dict(memo.table, *rest),
 }

@@ -7,10 +7,14 @@ from time import perf_counter
 from types import FunctionType, MethodType
 from typing import Any, TypeVar, overload
 
+from clew.compiler.obstacles import Obstacle, listing
+from clew.compiler.ops.table import rule
 from clew.compiler.parts import Call
 from clew.compiler.read import classes
+from clew.compiler.runtime.hosted import Abandoned
 from clew.errors import CompileError, InputError, InterpretedWarning, warn
 from clew.functions import fallback, native
+from clew.functions.economy import Economy
 from clew.functions.programs import Refused, programs_of
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -26,39 +30,16 @@ def plain_function(function: Any) -> FunctionType:
     return inner
 
 
-class Economy:
-    """Notices when copying a call's data in and out takes longer than Python would take over the call itself."""
-
-    GAIN = 15  # what compiled code is taken to gain
-    EVIDENCE = 0.2  # seconds of copying
-
-    def __init__(self, trifle: float) -> None:
-        self._trifle = trifle  # a call that loses less than this is let be
-        self._lost = self._each = 0.0
-        self._calls = 0
-        self.prefers_python = False
-
-    def note_compiled(self, seconds: float, running: float) -> None:
-        loss = seconds - self.GAIN * running
-        self._lost, self._calls = (self._lost + loss, self._calls + 1) if self._lost + loss > 0 else (0.0, 0)
-        if self._lost > self.EVIDENCE and self._calls >= 5:
-            self._each, self._lost, self._calls = self._lost / self._calls, 0.0, 0
-            self.prefers_python = self._each > self._trifle
-
-    def note_python(self, seconds: float) -> None:
-        self._lost = max(self._lost + seconds - 2 * self._each, 0.0)
-        if self._lost > self.EVIDENCE / 4:
-            self._lost, self.prefers_python = 0.0, False
-
-
 class Fast:
     """Makes each call of a function in compiled code if it can, and in Python if not."""
 
     TRIFLE = 200e-6
+    TRIAL = 0.02  # seconds of stepping that a generator may waste
 
     def __init__(self, function: Any, compiled: bool | None) -> None:
         self.function, self.plain, self.compiled = classes.unwrapped(function), plain_function(function), compiled
         self.economy, self.told = Economy(self.TRIFLE), set[str]()
+        self._refusal: list[Obstacle] = []
         call = (
             self._call_generator
             if inspect.isgeneratorfunction(self.plain) and type(self.function) is not classes.CACHED
@@ -87,15 +68,36 @@ class Fast:
         try:
             value = programs_of(self.plain.__code__).run(call, tuple(keywords), meter, bool(self.compiled))
         except Refused as refused:
-            message = str(refused)
+            obstacles = refused.obstacles
         else:
-            if type(value) is native.Steps:
-                return iter(value)
+            if type(value) is native.Stepper:
+                return (
+                    value.steps()
+                    if self.compiled or self._is_worth_stepping(value)
+                    else self._in_python(args, keywords)
+                )
             if not (self.compiled or meter.compile_seconds):
                 self.note_cost(perf_counter() - began, meter.running)
             return value
-        self.note_refused(message)
+        self.note_refused(obstacles)
         return self._in_python(args, keywords)
+
+    def _is_worth_stepping(self, stepper: native.Stepper) -> bool:
+        """A generator can't change to Python halfway, so this is settled by a trial."""
+        try:
+            trial = stepper.trial(self.TRIAL) if inspect.isgeneratorfunction(self.plain) else None
+        except Abandoned as why:
+            self.note_refused(programs_of(self.plain.__code__).abandoned(why))
+            return False
+        if trial and trial.has_more and trial.stepping > Economy.GAIN * trial.running:
+            self.tell(
+                f"{self.plain.__qualname__} runs in Python, since handing over each item takes longer than Python "
+                "takes to find it. To avoid that, put clew.fast on a function that loops over it or lists it."
+            )
+            return False
+        if trial:
+            self.note_cost(trial.stepping + trial.running, trial.running)
+        return True
 
     def _call_generator(self, args: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
         """A generator reads nothing before its first step, so that is when its data is copied in."""
@@ -105,7 +107,7 @@ class Fast:
             try:
                 programs.prepare(call, tuple(keywords), True)
             except Refused as refused:
-                raise CompileError(str(refused)) from None
+                self.note_refused(refused.obstacles)
 
         def steps() -> Generator[Any, Any, Any]:
             return (yield from self._call(args, keywords))
@@ -128,10 +130,13 @@ class Fast:
                 "each takes longer than they do. To avoid that, put clew.fast on the function that makes these calls."
             )
 
-    def note_refused(self, message: str) -> None:
+    def note_refused(self, obstacles: list[Obstacle]) -> None:
+        name = self.plain.__code__.co_qualname
         if self.compiled:
-            raise CompileError(message) from None
-        self.tell(message.replace(" can't be compiled:", " runs in Python, since it can't be compiled:", 1))
+            raise CompileError(f"{name} can't be compiled:\n{listing(obstacles)}") from None
+        if obstacles is not self._refusal:
+            self._refusal = obstacles
+            self.tell(f"{name} runs in Python, since it can't be compiled:\n{listing(obstacles)}")
 
     def tell(self, message: str) -> None:
         if message not in self.told:
@@ -154,3 +159,12 @@ def fast(function: Any = None, /, *, compiled: bool | None = None) -> Any:
     if isinstance(function, staticmethod | classmethod):
         return type(function)(fast(function.__func__, compiled=compiled))
     return Fast(function, compiled).wrapper
+
+
+def leave_out(*decorators: Any) -> None:
+    """Inside compiled code, a function is fast already."""
+    rule(list(decorators))(lambda b, function, /, *, compiled=None: function)
+
+
+leave_out(fast)
+rule(fast)(lambda b, *, compiled=None: b.constant(fast))

@@ -2,15 +2,17 @@
 
 import sys
 from collections.abc import Generator
-from typing import Any
+from time import perf_counter
+from typing import Any, NamedTuple, NoReturn
 
 from clew.compiler import heaps, loading
 from clew.compiler.heaps import WORD, Heap
 from clew.compiler.linking import Linked
 from clew.compiler.parts import Call
 from clew.compiler.runtime import protocol, state
-from clew.compiler.runtime.hosted import Abandoned
+from clew.compiler.runtime.hosted import Abandoned, Stopped
 from clew.engine import clock
+from clew.engine.result import Status
 from clew.errors import CompileError
 
 _FUEL, _DEEPEST, _DEPTH_LIMIT, _PROGRAM, _WATCH = (
@@ -19,6 +21,7 @@ _FUEL, _DEEPEST, _DEPTH_LIMIT, _PROGRAM, _WATCH = (
 _OUTCOME, _EFFECTS, _RUNNING, _OWN_STACK, _TOP = (
     WORD[it] for it in ("outcome", "effects", "running", "own_stack", "stack_top")
 )
+_STEPPING = (protocol.NEXT, protocol.NEXT_AT_ONCE)
 NO_LIMIT = 2**63 - 1
 
 
@@ -36,6 +39,7 @@ class Meter:
     most_nodes = NO_LIMIT
     nodes = max_depth = 0
     compile_seconds = running = 0.0  # the second leaves out the copying
+    stopped: Status | None = None
     heap: Heap | None = None  # while compiled code runs
 
     def compiled_in(self, seconds: float) -> None:
@@ -45,6 +49,12 @@ class Meter:
 
     def look(self) -> None:
         """Compiled code calls this a hundred times a second, which lets Python handle signals. It may raise."""
+
+    def stop(self, status: Status) -> NoReturn:
+        self.stopped = status
+        if self.heap:
+            self.heap.stop()
+        raise Stopped
 
     def read(self) -> None:
         if self.heap:
@@ -69,7 +79,7 @@ def _enter(
             clock.ring(heap.address, words)
             value = loading.runtime().enter(heap.address, action, call, keep, pin)
             outcome, meter.running = words[_OUTCOME], words[_RUNNING] * 1e-9
-            if outcome == protocol.RAISED and type(value) is Abandoned and (words[_EFFECTS] or action == protocol.NEXT):
+            if outcome == protocol.RAISED and type(value) is Abandoned and (words[_EFFECTS] or action in _STEPPING):
                 value = CompileError(f"compiled code can't go on, since {value}; run this function without clew.fast")
             return outcome, value
         finally:
@@ -87,7 +97,7 @@ def run(program: Linked, call: Call, meter: Meter) -> Any:
     """Raises Misfit or Outgrown, or Abandoned if Python should make the call instead."""
     heap = heaps.own_heap()
     if program.is_lazy:
-        return Steps(heap, program, call, meter)
+        return Stepper(heap, program, call, meter)
     outcome, value = _enter(heap, program, protocol.CALL, call, [], 0, meter)
     heaps.give_back(heap)
     if outcome == protocol.RETURNED:
@@ -107,7 +117,22 @@ def _error(outcome: int, value: Any) -> BaseException:
     )
 
 
-class Steps:
+class Trial(NamedTuple):
+    running: float  # seconds in compiled code
+    stepping: float  # what it would have cost to hand each item to Python
+    has_more: bool
+
+
+class _Brief(Meter):
+    def __init__(self) -> None:
+        self._deadline = perf_counter() + 0.002
+
+    def look(self) -> None:
+        if perf_counter() > self._deadline:
+            self.stop("time_limit")
+
+
+class Stepper:
     """A generator that is suspended in compiled code."""
 
     def __init__(self, heap: Heap, program: Linked, call: Call, meter: Meter) -> None:
@@ -122,8 +147,20 @@ class Steps:
     def __del__(self) -> None:
         self._heap.free_pin(self._pin)
 
-    def __iter__(self) -> Generator[Any, Any, Any]:
-        arguments = self._heap, self._program, protocol.NEXT, self._call, self._keep, self._pin, self._meter
+    def trial(self, seconds: float) -> Trial | None:
+        """Run a copy of the generator, for as many steps as would take Python this long, if that leaves no trace."""
+        if not self._program.description.can_be_tried:
+            return None
+        outcome, value = _enter(self._heap, self._program, protocol.TRY, self._call, [], int(seconds * 1e9), _Brief())
+        if outcome != protocol.RETURNED:
+            raise _error(outcome, value)
+        steps, running, step = value
+        return Trial(running * 1e-9, steps * step * 1e-9, steps * step >= int(seconds * 1e9))
+
+    def steps(self, is_undisturbed: bool = False) -> Generator[Any, Any, Any]:
+        """It is undisturbed if nothing that it uses can change between steps."""
+        action = protocol.NEXT_AT_ONCE if is_undisturbed else protocol.NEXT
+        arguments = self._heap, self._program, action, self._call, self._keep, self._pin, self._meter
         while True:
             outcome, value = _enter(*arguments)
             if outcome == protocol.FINISHED:

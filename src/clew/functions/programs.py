@@ -8,7 +8,7 @@ from typing import Any
 from clew.compiler import loading
 from clew.compiler.ir import Line
 from clew.compiler.linking import Linked
-from clew.compiler.obstacles import Obstacle, refusal
+from clew.compiler.obstacles import Obstacle
 from clew.compiler.parts import Call
 from clew.compiler.read.survey import Survey
 from clew.compiler.runtime.hosted import Abandoned
@@ -20,14 +20,17 @@ PATIENCE = 200  # a refused call is surveyed again only after so many times the 
 
 
 class Refused(Exception):
-    """Python must make this call. The message says why."""
+    """Python must make this call."""
+
+    def __init__(self, obstacles: list[Obstacle]) -> None:
+        self.obstacles = obstacles
 
 
 class Programs:
     def __init__(self, code: CodeType) -> None:
         self._code = code
         self._linked: dict[tuple[int, tuple[str, ...]], list[Linked]] = {}
-        self._refusals: dict[str, str] = {}  # by fingerprint
+        self._refusals: dict[str, list[Obstacle]] = {}  # by fingerprint
         self._recent: dict[tuple[type, ...], tuple[float, str]] = {}  # by the classes of the arguments
 
     def run(self, call: Call, keywords: tuple[str, ...], meter: Meter, insists: bool) -> Any:
@@ -35,7 +38,7 @@ class Programs:
         try:
             return self._run(call, keywords, meter, insists)
         except Abandoned as why:
-            raise self.refused(str(why), "change that step, or call the function without clew.fast") from None
+            raise Refused(self.abandoned(why)) from None
 
     def _run(self, call: Call, keywords: tuple[str, ...], meter: Meter, insists: bool) -> Any:
         linked = self._linked.setdefault((len(call), keywords), [])
@@ -61,7 +64,7 @@ class Programs:
             except Outgrown:
                 has_outgrown = True
             except Misfit:
-                raise self.refused("its arguments changed while it was being compiled", "call it again") from None
+                raise Abandoned("its arguments changed while it was being compiled") from None
             linked.remove(program)
 
     def has_any(self, call: Call, keywords: tuple[str, ...]) -> bool:
@@ -76,34 +79,24 @@ class Programs:
         survey = Survey(call[0], call[1:])
         identity = loading.fingerprint(survey, keywords)
         surveyed = time.perf_counter()
+        if len({program.digest for program in linked} | {identity.digest}) > MOST_PROGRAMS:
+            cause = f"it has been called with more than {MOST_PROGRAMS} sets of types"
+            self._refusals[identity.digest] = self._because(cause, "pass the same kinds of value each time")
         if identity.digest not in self._refusals:
-            result = (
-                loading.load(survey, keywords, identity, has_outgrown)
-                if self._is_worth_it(linked, identity.digest)
-                else None
-            )
+            result = loading.load(survey, keywords, identity, has_outgrown)
             if isinstance(result, loading.Compiled):
                 linked.insert(0, Linked(result, survey, identity.digest))
                 del linked[MOST_PROGRAMS:]
                 return linked[0]
-            if result is None:
-                many = self.refused(
-                    f"it has been called with more than {MOST_PROGRAMS} sets of types",
-                    "pass the same kinds of value each time",
-                )
-                self._refusals[identity.digest] = str(many)
-            else:
-                self._refusals[identity.digest] = str(refusal(self._code.co_qualname, result))
+            self._refusals[identity.digest] = result
         self._recent[classes] = time.perf_counter() + PATIENCE * (surveyed - began), identity.digest
         raise Refused(self._refusals[identity.digest])
 
-    def _is_worth_it(self, linked: list[Linked], digest: str) -> bool:
-        """The same code over new classes or globals, as when a notebook's cell is run again, only needs linking."""
-        return len({it.digest for it in linked} | {digest}) <= MOST_PROGRAMS
+    def abandoned(self, why: Abandoned) -> list[Obstacle]:
+        return self._because(str(why), "avoid that, or call the function without clew.fast")
 
-    def refused(self, cause: str, fix: str) -> Refused:
-        obstacle = Obstacle(Line(self._code, self._code.co_firstlineno), cause, fix)
-        return Refused(str(refusal(self._code.co_qualname, [obstacle])))
+    def _because(self, cause: str, fix: str) -> list[Obstacle]:
+        return [Obstacle(Line(self._code, self._code.co_firstlineno), cause, fix)]
 
 
 def programs_of(code: CodeType) -> Programs:

@@ -1,27 +1,23 @@
 """`clew.run`: a call with limits, and its statistics."""
 
-import ctypes
-import sys
-import threading
-from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
-from inspect import CO_GENERATOR
+from inspect import ismethod
 from time import perf_counter
-from types import CodeType, FrameType, GeneratorType
+from types import FunctionType, GeneratorType
 from typing import Any
 
 from clew.compiler import loading
-from clew.compiler.heaps import WORD
 from clew.compiler.parts import Call
-from clew.compiler.read import classes
+from clew.compiler.read.classes import Ownership
 from clew.compiler.runtime.hosted import Stopped
 from clew.engine.limits import Limits
 from clew.engine.result import Result, Status
 from clew.engine.search import PROGRESS_PERIOD
+from clew.errors import InputError
 from clew.functions import fallback, native
 from clew.functions.fast import Fast
+from clew.functions.profiling import Profiler
 from clew.functions.programs import Refused, programs_of
 
 
@@ -50,7 +46,6 @@ class _Run(native.Meter):
 
     def start(self) -> None:
         self.began = self.reported = perf_counter()
-        self.is_over = False
 
     def compiled_in(self, seconds: float) -> None:
         super().compiled_in(seconds)
@@ -59,20 +54,17 @@ class _Run(native.Meter):
     def look(self) -> None:
         now = perf_counter()
         if now - self.began >= self.limits.time:
-            if self.is_over and self.heap:  # a bare `except` has swallowed the first
-                self.heap.words[WORD["abandoned"]] = self.heap.words[WORD["effects"]] = 1
-            self.is_over = True
-            raise Stopped("time_limit")
+            self.stop("time_limit")
         if self.progress and now - self.reported >= PROGRESS_PERIOD:
             self.reported = now
             self.read()
             self.progress(self.result("running"))
 
     def finish(self, value: Any) -> Any:
-        if not isinstance(value, native.Steps | GeneratorType):
+        if not isinstance(value, native.Stepper | GeneratorType):
             return value
         self.items = []
-        for item in value:
+        for item in value.steps(is_undisturbed=not self.progress) if isinstance(value, native.Stepper) else value:
             self.items.append(item)
             self.look()
         return self.items
@@ -94,61 +86,14 @@ class _Run(native.Meter):
         )
 
 
-class _Profiler:
-    """Counts nodes in Python. The compiler has named the functions that recurse, but for any that an obstacle hid."""
-
-    def __init__(self, run: _Run, recursing: list[CodeType], ownership: classes.Ownership) -> None:
-        self.run, self.recursing, self.ownership = run, set(recursing), ownership
-        self.calls, self.active = Counter[CodeType](), Counter[CodeType]()
-        self.depth = self.events = 0
-        self.started: dict[CodeType, int] = {}
-
-    def __call__(self, frame: FrameType, event: str, _: object) -> None:
-        code, run = frame.f_code, self.run
-        if event == "return":
-            self.active[code] -= 1
-            self.depth -= code in self.recursing
-        elif event == "call":
-            self.active[code] += 1
-            if self.active[code] > 1 and code not in self.recursing and self._is_a_node(frame):
-                self.recursing.add(code)
-                run.nodes, self.depth = run.nodes + self.calls[code], self.depth + self.active[code] - 1
-            is_new = not code.co_flags & CO_GENERATOR or self.started.setdefault(code, frame.f_lasti) == frame.f_lasti
-            self.calls[code] += is_new
-            if code in self.recursing:
-                if is_new and run.nodes >= run.most_nodes:
-                    raise Stopped("node_limit")
-                run.nodes, self.depth = run.nodes + is_new, self.depth + 1
-                run.max_depth = max(run.max_depth, self.depth)
-                if run.nodes % 1024 == 0:
-                    run.look()
-
-    def _is_a_node(self, frame: FrameType) -> bool:
-        name = frame.f_code.co_name
-        return (name == "<lambda>" or not name.startswith("<")) and self.ownership.has_module(
-            frame.f_globals.get("__name__")
-        )
-
-
-class _OutOfTime(Stopped):
-    def __init__(self) -> None:
-        super().__init__("time_limit")
-
-
-@contextmanager
-def _profiling(profiler: _Profiler, seconds: float) -> Iterator[None]:
-    """A loop that makes no calls is stopped from another thread."""
-    interrupt = ctypes.pythonapi.PyThreadState_SetAsyncExc
-    this = ctypes.c_ulong(threading.get_ident())
-    timer = threading.Timer(min(seconds + 0.02, threading.TIMEOUT_MAX), interrupt, (this, ctypes.py_object(_OutOfTime)))
-    before, timer.daemon = sys.getprofile(), True
-    timer.start()
-    sys.setprofile(profiler)
-    try:
-        yield
-    finally:
-        sys.setprofile(before)
-        timer.cancel()
+def _check_keywords(function: FunctionType, args: tuple[Any, ...], **given: object) -> None:
+    code = function.__code__
+    for name in code.co_varnames[max(len(args), code.co_posonlyargcount) : code.co_argcount + code.co_kwonlyargcount]:
+        if given.get(name) is not None:
+            raise InputError(
+                f"{name}= could be meant for clew.run or for {code.co_name}, which has a parameter of that name; "
+                f"give {code.co_name} its own by position"
+            )
 
 
 def run(
@@ -167,23 +112,31 @@ def run(
     `progress` gets a `Result` ten times a second. Any other keyword goes to the function.
     """
     fast, meter = Fast(function, compiled), _Run(Limits.checked(time, nodes, None), progress)
+    _check_keywords(
+        fast.plain,
+        (fast.function.__self__, *args) if ismethod(fast.function) else args,
+        time=time,
+        nodes=nodes,
+        progress=progress,
+        compiled=compiled,
+    )
     call, programs = Call((fast.function, *args, *keywords.values())), programs_of(fast.plain.__code__)
     try:
         if compiled is not False:
             try:
                 return meter.result("exhausted", meter.finish(programs.run(call, tuple(keywords), meter, True)))
             except Refused as refused:
-                message = str(refused)
-            fast.note_refused(message)
-        profiler = _Profiler(
-            meter, loading.recursing_in(call, tuple(keywords)), classes.Ownership(fast.plain.__module__)
-        )
+                obstacles = refused.obstacles
+            fast.note_refused(obstacles)
+        profiler = Profiler(meter, loading.recursing_in(call, tuple(keywords)), Ownership(fast.plain.__module__))
         meter.compiled, meter.nodes, meter.max_depth = False, 0, 0
         meter.start()
-        with _profiling(profiler, meter.limits.time):
+        with profiler.watching(meter.limits.time):
             value = meter.finish(fallback.call_directly(function, fast.function, fast.plain, args, keywords))
-        return meter.result("exhausted", value)
-    except Stopped as stop:
-        return meter.result(stop.args[0], meter.items)
+        if not meter.stopped:  # or else a bare `except` has swallowed the stop
+            return meter.result("exhausted", value)
+    except Stopped:
+        pass
     except KeyboardInterrupt:
-        return meter.result("interrupted", meter.items)
+        meter.stopped = "interrupted"
+    return meter.result(meter.stopped or "node_limit", meter.items)

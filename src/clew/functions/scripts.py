@@ -11,7 +11,9 @@ from types import ModuleType
 from typing import Any, ClassVar
 
 from clew.compiler import flow
-from clew.functions.fast import Economy, Fast
+from clew.compiler.obstacles import Obstacle
+from clew.functions.economy import Economy
+from clew.functions.fast import Fast, leave_out
 from clew.functions.native import Meter
 
 
@@ -33,9 +35,9 @@ class _Reporting(Fast):
     def new_meter(self) -> Meter:
         return _Announcing(self)
 
-    def note_refused(self, message: str) -> None:
+    def note_refused(self, obstacles: list[Obstacle]) -> None:
         if self.is_recursive:  # otherwise the recursive function inside it gets its turn
-            super().note_refused(message)
+            super().note_refused(obstacles)
 
     def tell(self, message: str) -> None:
         if message not in self.told:
@@ -59,6 +61,9 @@ def make_fast(function: Any) -> Any:
 
 def make_outer_fast(function: Any) -> Any:
     return _Reporting(function, False).wrapper
+
+
+leave_out(make_fast, make_outer_fast)
 
 
 def _own_nodes(scope: ast.AST) -> Iterator[ast.AST]:

@@ -11,6 +11,7 @@ from clew.compiler.infer.demands import is_internal
 from clew.compiler.infer.program import Program
 from clew.compiler.ir import Line
 from clew.compiler.lower import generators, words
+from clew.compiler.read.classes import CACHED
 from clew.compiler.runtime import protocol, values
 from clew.compiler.shapes import EXTRA, ITEM, VALUE, Shape, Slot
 
@@ -27,6 +28,7 @@ def describe(program: Program, entries: list[str], places: list[tuple[Line, ...]
         entries=entries,
         places=places,
         has_guarded_yield=bool(program.flag(generators.GUARDED_YIELD).type),
+        can_be_tried=not (program.is_final or program.residents),
     )
 
 
@@ -65,6 +67,7 @@ def _traits(shape: Shape) -> int:
         protocol.FROZEN: parts.is_frozen(shape),
         protocol.BY_POSITION: has_length or shape.kind in (values.RECORD, values.RANGE, values.BOXED),
         protocol.SHOWN_AS_IS: shapes.is_shown_as_is(shape),
+        protocol.MEMOISED: shape.cls is CACHED and shape.family is shapes.Instance,
         protocol.ENDS_ITERATION: issubclass(shape.cls, StopIteration),
     }
     return sum(trait for trait, applies in flags.items() if applies)

@@ -1,9 +1,10 @@
 """The built-in functions that take iterables, and those about numbers."""
 
+import builtins
 import math
 import operator
 import sys
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -73,7 +74,7 @@ def _extreme(function: Any, beats: Any) -> None:
 
     def among(*items: Any, key: Any = None) -> Any:
         if not items:
-            in_python(function, None)
+            in_python(function, returns=int)
         return over(items[0] if len(items) == 1 else items, key=key)
 
     implements(function)(over)
@@ -155,14 +156,14 @@ def _divmod(left: Any, right: Any, /) -> tuple[Any, Any]:
         and has_type(left, int, bool, float)
         and has_type(right, int, bool, float)
     ):
-        in_python(divmod, left, right, 0)
+        in_python(divmod, left, right, returns=int)
     return left // right, left % right
 
 
 @implements(pow, int, int, int)
 def _power_modulo(base: int, exponent: int, modulus: int) -> int:
     if exponent < 0 or modulus == 0:
-        return in_python(pow, base, exponent, modulus, 0)  # type: ignore[no-any-return]
+        return in_python(pow, base, exponent, modulus, returns=int)  # type: ignore[no-any-return]
     result = 1 % modulus
     while exponent:
         if exponent & 1:
@@ -204,7 +205,12 @@ def _product(items: Any, /, *, start: Any = 1) -> Any:
 
 @implements(math.isqrt, int, first=True)
 def _root(number: int, /) -> int:
-    return int(math.sqrt(number)) if 0 <= number < 2**52 else in_python(math.isqrt, number, 0)
+    return int(math.sqrt(number)) if 0 <= number < 2**52 else in_python(math.isqrt, number, returns=int)
 
 
-implements(math.fsum)(lambda items, /: in_python(math.fsum, list(items), 0.0))
+implements(math.fsum)(lambda items, /: in_python(math.fsum, list(items), returns=float))
+
+
+@implements([sys.exit, *(vars(builtins)[name] for name in ("exit", "quit") if name in vars(builtins))])
+def _exit(code: Any = None, /) -> NoReturn:
+    raise SystemExit() if code is None else SystemExit(code)

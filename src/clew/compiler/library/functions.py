@@ -10,8 +10,6 @@ from clew.compiler.library.protocols import iterate
 from clew.compiler.ops.attributes import STAND_INS
 from clew.compiler.ops.table import implements
 from clew.compiler.read.classes import CACHED
-from clew.functions import scripts
-from clew.functions.fast import fast
 
 CacheInfo = type(functools.cache(len).cache_info())
 
@@ -134,7 +132,3 @@ class _Key:
 implements(functools.cmp_to_key)(lambda compare: lambda item: _Key(compare, item))
 implements(operator.itemgetter)(lambda key, /: lambda item: item[key])
 implements(operator.itemgetter)(lambda *keys: lambda item: tuple([item[key] for key in keys]))
-
-# Inside compiled code, a function is fast already.
-implements([fast, scripts.make_fast, scripts.make_outer_fast])(lambda function, /, *, compiled=None: function)
-implements(fast)(lambda *, compiled=None: lambda function: function)

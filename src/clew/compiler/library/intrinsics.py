@@ -127,6 +127,11 @@ def occurs_at(text: str, piece: str, start: int) -> bool:
     return start >= 0 and text.startswith(piece, start)
 
 
+def shift_letters(text: str, first: int, shift: int) -> str:
+    """The 26 from this code point on, in ASCII text."""
+    return text.translate({point: point + shift for point in range(first, first + 26)})
+
+
 def printable(item: Any) -> Any:
     return str(item) if defines(item, "__str__") else item
 

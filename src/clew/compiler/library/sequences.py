@@ -123,7 +123,7 @@ def _count_of(span: range) -> int:
 @implements(len, range)
 def _length(span: range, /) -> int:
     count = _count_of(span)
-    return count if count < 2**62 else in_python(len, span, 0)
+    return count if count < 2**62 else in_python(len, span, returns=int)
 
 
 implements([operator.truth, bool], range, first=True)(lambda span, /: _count_of(span) > 0)
@@ -163,4 +163,4 @@ def _range_holds(span: range, value: Any) -> bool:
 
 
 implements(range.count, range)(lambda span, value, /: int(value in span))
-implements(range.index, range)(lambda span, value, /: in_python(range.index, span, value, 0))
+implements(range.index, range)(lambda span, value, /: in_python(range.index, span, value, returns=int))

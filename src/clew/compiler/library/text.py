@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from clew.compiler.library.intrinsics import find, occurs_at, successor
+from clew.compiler.library.intrinsics import find, occurs_at, shift_letters, successor
 from clew.compiler.ops.delegation import in_python
 from clew.compiler.ops.table import implements
 
@@ -56,33 +56,30 @@ def _split(text: str, separator: str, /) -> list[str]:
 
 @implements(str.replace, str, str, str, int)
 def _replace(text: str, old: str, new: str, most: int = -1, /) -> Any:
-    return new.join(_pieces(text, old, most)) if old else in_python(str.replace, text, old, new, most, "")
+    return new.join(_pieces(text, old, most)) if old else in_python(str.replace, text, old, new, most, returns=str)
 
 
-def _test(method: Any, *ranges: str) -> None:
-    def holds(text: str, /) -> Any:
-        if len(text) != 1 or text > "\x7f":
-            return in_python(method, text, False)
-        return any(it[0] <= text <= it[1] for it in ranges)
-
-    implements(method, str)(holds)
+def _test(method: Any, holds: Any) -> None:
+    implements(method, str)(lambda text, /: holds(text) if text.isascii() else in_python(method, text, returns=bool))
 
 
-_test(str.isdigit, "09")
-_test(str.isalpha, "az", "AZ")
-_test(str.isalnum, "az", "AZ", "09")
-_test(str.islower, "az")
-_test(str.isupper, "AZ")
+def _has_any(text: str, first: str, last: str) -> bool:
+    return any(first <= letter <= last for letter in text)
 
 
-def _recase(method: Any, first: str, last: str, shift: int) -> None:
+_test(str.isdigit, lambda text: text != "" and all("0" <= letter <= "9" for letter in text))
+_test(str.isalpha, lambda text: text != "" and all("a" <= letter <= "z" or "A" <= letter <= "Z" for letter in text))
+_test(str.isalnum, lambda text: text != "" and all(letter.isalpha() or letter.isdigit() for letter in text))
+_test(str.islower, lambda text: _has_any(text, "a", "z") and not _has_any(text, "A", "Z"))
+_test(str.isupper, lambda text: _has_any(text, "A", "Z") and not _has_any(text, "a", "z"))
+
+
+def _recase(method: Any, first: str, shift: int) -> None:
     def change(text: str, /) -> Any:
-        if len(text) != 1 or text > "\x7f":
-            return in_python(method, text, "")
-        return chr(ord(text) + shift) if first <= text <= last else text
+        return shift_letters(text, ord(first), shift) if text.isascii() else in_python(method, text, returns=str)
 
     implements(method, str)(change)
 
 
-_recase(str.lower, "A", "Z", 32)
-_recase(str.upper, "a", "z", -32)
+_recase(str.lower, "A", 32)
+_recase(str.upper, "a", -32)

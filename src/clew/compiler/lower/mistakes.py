@@ -19,11 +19,13 @@ OUTSIDE = "do this before or after the call, in a function that is not compiled,
 _FIXES = {
     "random": "draw the numbers or shuffle the options before the call, and pass them in as a list",
     "time": "take the time outside the function; clew.run(function, *args, time=seconds) sets a deadline",
-    "numpy": "make the array outside the function and pass it in; inside, use lists, or index it one element at a time",
+    "numpy": "inside the function, use lists, or read and write an array that is passed in one element at a time",
     "builtins.id": "use the object itself as the key, or give it a number of its own",
     "builtins.input": "read the input before the call, and pass it in",
-    "builtins.open": "read or write the file outside the function",
-    "sys.setrecursionlimit": "set the limit before the call; compiled code obeys it",
+    "io.open": "read or write the file outside the function",
+    "io.TextIOWrapper": "use print to write, and read any input before the call",
+    "fractions": "keep a numerator and a denominator as two ints",
+    "re": "do the matching before the call, or use the methods of strings",
 }
 _SAMPLES: dict[type, Any] = {
     int: 1,
@@ -49,7 +51,7 @@ def fix_for(name: str) -> str:
 
 def unknown_function(function: Any) -> Unsupported:
     name = name_of(function)
-    return Unsupported(f"{name.removeprefix('builtins.')} is not in the language", fix_for(name))
+    return Unsupported(f"{name.removeprefix('builtins.').removeprefix('io.')} is not in the language", fix_for(name))
 
 
 def opaque(shape: Shape) -> Unsupported:

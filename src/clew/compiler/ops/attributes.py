@@ -124,7 +124,7 @@ def get(b: Builder, owner: Value, name: str, default: Value | None = None) -> Va
             return calls.apply(
                 b, protocols.property_or, member(b, classes.find(shape.cls, name)[0], name), one, default
             )
-        if name == "value" and shape.cls is StopIteration:
+        if (shape.cls, name) in ((StopIteration, "value"), (SystemExit, "code")):
             return calls.apply(b, protocols.first_or_none, b.get(one, "args"))
         if shape.family is shapes.Instance:
             return _of_instance(b, one, name, lambda: _of_class(b, one, name) or missing(one))

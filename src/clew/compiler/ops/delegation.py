@@ -8,7 +8,7 @@ from clew.compiler.infer.demands import SHOWN
 from clew.compiler.lower import calls, words
 from clew.compiler.lower.builder import Builder, Value
 from clew.compiler.ops.table import Pattern, rule
-from clew.compiler.runtime import hosted, lists, python, values
+from clew.compiler.runtime import hosted, lists, python
 from clew.compiler.shapes import Type
 
 
@@ -48,13 +48,12 @@ def _asking(function: Any, result: Type, into: type | None) -> Any:
     return lambda b, *args, **keywords: ask(b, function, args, result, keywords, into)
 
 
-def in_python(function: Any, *args: Any) -> Any:
-    """For the library: have Python make this call. The last argument is not passed, but has the result's type."""
-    return function(*args[:-1])
+def in_python(function: Any, *args: Any, returns: type) -> Any:
+    """For the library: have Python make this call, which gives an int, a bool, a float or a string."""
+    return function(*args)
 
 
 @rule(in_python)
-def _in_python(b: Builder, function: Value, *args: Value) -> Value:
-    like = args[-1].type
-    assert function.shape.kind == values.SINGLETON
-    return ask(b, function.shape.value, args[:-1], next((it for it in (shapes.INT, shapes.BOOL) if like & it), like))
+def _in_python(b: Builder, function: Value, *args: Value, returns: Value) -> Value:
+    results = {int: shapes.INT, bool: shapes.BOOL, float: shapes.FLOAT, str: shapes.STR}
+    return ask(b, function.shape.value, args, results[returns.shape.value])

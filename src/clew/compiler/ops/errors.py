@@ -1,5 +1,6 @@
 """Raising and catching."""
 
+import sys
 from typing import NoReturn
 
 from clew.compiler import shapes
@@ -11,7 +12,7 @@ from clew.compiler.obstacles import Unsupported
 from clew.compiler.ops import delegation, logic, type_tests
 from clew.compiler.ops.table import rule
 from clew.compiler.read import syntax
-from clew.compiler.runtime import errors
+from clew.compiler.runtime import errors, integers
 from clew.compiler.runtime.state import FIELDS
 from clew.compiler.shapes import Type
 
@@ -102,3 +103,11 @@ def _catches(b: Builder, error: Value, wanted: Value) -> Value:
 
 
 rule(intrinsics.may_stop)(lambda b: b.constant(True) if b.read(b.program.flag(STOPS)) else b.constant(False))
+
+
+@rule(sys.setrecursionlimit, int)
+def _set_recursion_limit(b: Builder, limit: Value, /) -> Value:
+    """To set it twice does no harm, so the call can still be made again."""
+    delegation.ask(b, sys.setrecursionlimit, [limit], shapes.NONE)
+    b.do("store", STATE, b.run(integers.low_word, limit), detail=FIELDS["depth_limit"])
+    return b.none

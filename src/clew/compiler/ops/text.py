@@ -31,6 +31,9 @@ rule(intrinsics.occurs_at)(
         b.run(strings.occurs_at, text, piece, b.run(primitives.shift_right, start, 1))
     )
 )
+rule(intrinsics.shift_letters)(
+    lambda b, text, first, shift: Value(b.run(strings.shift_letters, text, first, shift), STR)
+)
 rule(syntax.concatenate)(
     lambda b, *parts: reduce(lambda left, right: calls.apply(b, operator.add, left, right), parts or [b.constant("")])
 )

@@ -8,6 +8,7 @@ import builtins
 import dataclasses
 import enum
 import sys
+from _sitebuiltins import Quitter
 from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
@@ -35,7 +36,7 @@ from clew.compiler.shapes import EXTRA, ITEM, VALUE, Code, Shape, Type
 DEEPEST = 5  # containers nested further are taken to be a recursive structure, such as a trie
 LONGEST_RECORD = 8  # a longer tuple has one type for all its items
 _SCALARS = {bool: shapes.BOOL, float: shapes.FLOAT, str: shapes.STR, type(None): shapes.NONE}
-_STATICS = (type, ModuleType, MethodDescriptorType, WrapperDescriptorType, np.ufunc, type(np.sum))
+_STATICS = (type, ModuleType, MethodDescriptorType, WrapperDescriptorType, np.ufunc, type(np.sum), Quitter)
 _DEFAULT_FACTORY = vars(dataclasses)["_HAS_DEFAULT_FACTORY"]  # a dataclass's __init__ tests for it with `is`
 _PREDEFINED = {id(it.value): it for it in (shapes.unbound, shapes.not_implemented)}
 
@@ -250,7 +251,7 @@ class Survey:
             return kind, partial(Shape, values.BOXED, shapes.Scalar, kind)
         flaw = self.ownership.flaw(kind)
         if kind is BuiltinFunctionType:
-            name = f"{type(item.__self__).__module__}.{item.__qualname__}".removeprefix("builtins.")
+            name = f"{type(item.__self__).__module__}.{item.__qualname__}".lstrip("_").removeprefix("builtins.")
             flaw = f"{name} is not in the language"
         if isinstance(item, tuple) and getattr(item, "__dict__", None):
             flaw = f"this {kind.__name__} has attributes besides its fields"

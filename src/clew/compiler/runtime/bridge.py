@@ -1,12 +1,12 @@
 """The way in from Python, and the tables that pair each shared object with its copy on the heap.
 
 Compiled code works on copies. `importing` makes them at the start of a call, one for each object, so aliases stay
-aliases. `exporting` writes back those that changed, whether the call returns, raises or yields.
+aliases. `committing` writes back those that changed, whether the call returns, raises or yields.
 """
 
 import time
 
-from clew.compiler.runtime import exporting, heap, importing, lists, python, tables
+from clew.compiler.runtime import committing, exporting, heap, importing, lists, python, tables, tuples
 from clew.compiler.runtime.primitives import (
     WORD,
     anchor_frame,
@@ -32,6 +32,7 @@ from clew.compiler.runtime.protocol import (
     MAIN,
     MIRRORS,
     NEXT,
+    NEXT_AT_ONCE,
     RAISED,
     RESUME,
     RETURNED,
@@ -42,11 +43,13 @@ from clew.compiler.runtime.protocol import (
     SHAPES,
     START_GENERATOR,
     TRAITS,
+    TRY,
     UNHASHED,
 )
 from clew.compiler.runtime.state import SCRATCH, state
-from clew.compiler.runtime.values import DICT, DONE, NONE, RECORD, SHAPE
+from clew.compiler.runtime.values import DICT, DONE, FOREIGN_ERROR, NONE, RECORD, SHAPE, small
 
+STEP_NANOSECONDS = 8000  # roughly what a step costs besides its own work and the look for changes
 STALE_FRAMES = 2048  # bytes of stack, where calls that have returned may have left pointers
 
 
@@ -79,6 +82,7 @@ def object_key(item: int, shape: int) -> int:
     return item ^ shape << 48 if TRAITS[described(shape)] & FROZEN else item
 
 
+@hot
 def place_of(value: int) -> int:
     """In KEEP, or -1."""
     entry = tables.find_code(BY_VALUE[state.session], value + 1)
@@ -94,7 +98,7 @@ def enter(action: int, call: int, keep: int, pin: int) -> int:
     anchor_frame(state.entries)
     host = stack_pointer()
     state.host_stack = host - 256
-    if action == NEXT:
+    if action in (NEXT, NEXT_AT_ONCE):
         clear(state.own_stack - STALE_FRAMES, STALE_FRAMES - 256)
     set_stack_pointer(state.own_stack - 256)
     result = _guarded(action, call, keep, pin)
@@ -125,10 +129,10 @@ def _guarded(action: int, call: int, keep: int, pin: int) -> int:
 
 def _perform(action: int, call: int, keep: int, pin: int) -> int:
     state.outcome = RAISED
-    if action == NEXT:
+    if action in (NEXT, NEXT_AT_ONCE):
         WORD[state.pins] = state.session = WORD[state.pins, pin]
         state.roots = ROOTS[state.session]
-        _catch_up()
+        _catch_up(action == NEXT)
         value = _run(RESUME[state.program], GENERATOR[state.session])
     else:
         WORD[state.pins] = state.session = heap.new(RECORD, 8 + 8 * SESSION_FIELDS, 0)
@@ -137,12 +141,14 @@ def _perform(action: int, call: int, keep: int, pin: int) -> int:
         state.roots = ROOTS[state.session] = importing.admit(call, ROOTS_SLOT[state.program])
         importing.hash_keys()
         value = _run(MAIN[state.program], NONE)
+    if action == TRY:
+        return _try_steps(value, pin)
     if action == START_GENERATOR:
         GENERATOR[state.session], WORD[state.pins, pin] = value, state.session
     outcome = FINISHED if value == DONE else RETURNED
     if value == DONE or action == START_GENERATOR:
         value = NONE
-    result = exporting.commit(value)
+    result = committing.commit(value)
     state.outcome = outcome
     return result
 
@@ -163,6 +169,25 @@ def _run(function: int, argument: int) -> int:
     return value
 
 
+def _try_steps(generator: int, most: int) -> int:
+    """Gives the count of steps, and the nanoseconds that they took and that one look for Python's changes takes."""
+    began, count = _now(), 0
+    importing.is_any_changed()
+    looked = _now()
+    try:
+        while count * (looked - began + STEP_NANOSECONDS) < most and _run(RESUME[state.program], generator) != DONE:
+            count += 1
+    except BaseException:
+        python.take_gil()
+        if SHAPE[state.error] == FOREIGN_ERROR and not state.effects:  # as from Ctrl-C
+            state.abandoned = 1
+            raise
+    state.outcome = RETURNED
+    return exporting.convert(
+        tuples.triple(small(count), small(_now() - looked), small(looked - began + STEP_NANOSECONDS))
+    )
+
+
 def _now() -> int:
     reading = python.call(hosted_object(time.perf_counter_ns), python.new_tuple(0))
     nanoseconds = python.int_value(reading, state.address + SCRATCH)
@@ -174,18 +199,18 @@ def _report_error() -> int:
     """A second Ctrl-C may come while the changes are written back. The last error is the one to report."""
     for _ in range(3):
         try:
-            return exporting.report(state.error)
+            return committing.report(state.error)
         except BaseException:
             continue
     return 0
 
 
-def _catch_up() -> None:
+def _catch_up(may_have_changed: int) -> None:
     """Between two steps of a generator, Python may change whatever it shares with it."""
     session = state.session
     if EFFORT[session] > (state.live >> 3) + 4 * state.top + 1000:
         _forget_dead()
-    if importing.is_any_changed():
+    if may_have_changed and importing.is_any_changed():
         _forget_dead()  # the caller may do as it likes with what the generator has let go of
         importing.refresh()
 

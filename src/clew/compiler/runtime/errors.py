@@ -19,6 +19,7 @@ OVERFLOW_ERROR, RUNTIME_ERROR, RECURSION_ERROR, MEMORY_ERROR, STOP_ITERATION = r
 # Every exception starts with these fields. The trace lists the places that it has passed, innermost first.
 PARTS = ("args", "__context__", "__cause__", "trace")
 ARGS, CONTEXT, CAUSE, TRACE = (field(index, None) for index in range(len(PARTS)))
+TRACE_ENDS = 2000  # of a very long trace, only the two ends are kept
 
 
 @pure
@@ -71,6 +72,8 @@ def passing(place: int) -> None:
     error = state.error
     if TRACE[error] == UNBOUND:
         TRACE[error] = lists.new(lists.PRIVATE, 4)
+    if lists.length(TRACE[error]) == 3 * TRACE_ENDS:
+        lists.delete_part(TRACE[error], TRACE_ENDS, TRACE_ENDS, 1)
     lists.append(TRACE[error], small(place))
 
 

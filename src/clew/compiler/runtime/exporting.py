@@ -4,6 +4,7 @@ from clew.compiler.runtime import (
     big,
     bridge,
     floats,
+    heap,
     hosted,
     importing,
     lists,
@@ -14,16 +15,20 @@ from clew.compiler.runtime import (
     tuples,
     watching,
 )
-from clew.compiler.runtime.primitives import call_program, hosted_object, hot
+from clew.compiler.runtime.primitives import call_program, hosted_object, hot, inline, unsigned_shift
 from clew.compiler.runtime.protocol import (
     CLASS,
+    CONVERSIONS,
     COPIES,
     FILL,
+    FILLING,
+    FORWARDED,
     FROZEN,
     HOOK,
     KEEP,
     MAKE,
-    MIRRORS,
+    MERGED,
+    RECENT,
     RESIDENT,
     RESUME,
     SHOWN_AS_IS,
@@ -50,62 +55,21 @@ from clew.compiler.runtime.values import (
     SET,
     SHAPE,
     SINGLETON,
-    SMALL,
     STR,
     TRUE,
     TUPLE,
+    TUPLE_SHAPE,
+    field,
     is_object,
     kind_of,
     shape_of,
     small,
 )
 
-MERGED = 2  # as CHANGED: its new parts are ready, in KEEP
-
-
-def commit(value: int) -> int:
-    """Write every change back to the object that it belongs to, and convert this value."""
-    count = lists.length(MIRRORS[state.session])
-    for index in range(0 if state.abandoned else count):
-        if _is_pending(lists.item(MIRRORS[state.session], index)):
-            _reconcile(index)
-    for index in range(count):
-        mirror = lists.item(MIRRORS[state.session], index)
-        if _is_pending(mirror):
-            _fill(mirror, bridge.kept(2 * index))
-    result = _convert(value)
-    _hash_keys()
-    return result
-
-
-def _is_pending(mirror: int) -> int:
-    return CHANGED[mirror] and not bridge.has_trait(mirror, FROZEN | RESIDENT)
-
-
-def _reconcile(index: int) -> None:
-    """Another thread may have changed the object meanwhile. Writing it back must not undo that."""
-    theirs = importing.new_parts(index)
-    if theirs == 0:
-        return
-    mirror, parts = lists.item(MIRRORS[state.session], index), hosted_object(None)
-    if KIND[mirror] in (LIST, RECORD):
-        versions = python.triple(
-            python.hold(bridge.kept(2 * index + 1)), python.hold(theirs), _parts(mirror, KIND[mirror])
-        )
-        parts = python.call(hosted_object(hosted.merged), versions)
-    python.release(theirs)
-    if parts == hosted_object(None):
-        python.abandon("it changed data that Python was changing too, as from another thread")
-    python.set_list_item(KEEP[state.session], 2 * index + 1, parts)
-    CHANGED[mirror] = MERGED
-
-
-def report(error: int) -> int:
-    """As `commit`. But a call that was abandoned before any effect writes nothing, since Python will make it again."""
-    UNHASHED[state.session] = lists.new(lists.PRIVATE, 4)
-    if state.abandoned and not state.effects:
-        return python.hold(bridge.kept(bridge.place_of(error)))
-    return commit(error) if state.roots else _convert(error)
+# A large result repeats its strings and pairs. RECENT has a Python list of those last made, and their words.
+RECENT_BITS, FEW_CONVERSIONS = 10, 100
+OBJECTS, WORDS = field(0, None), field(1, None)
+BRIEF = 8  # a new tuple of so few numbers and strings is not worth remembering
 
 
 def snapshot(value: int) -> int:
@@ -115,112 +79,171 @@ def snapshot(value: int) -> int:
     COPIES[session], UNHASHED[session] = tables.new(DICT), lists.new(lists.PRIVATE, 2)
     tables.EXTRA[COPIES[session]] = holder
     try:
-        result = _convert(value)
-        _hash_keys()
+        result = convert(value)
+        fill_tables()
         return result
     finally:
         COPIES[session], UNHASHED[session] = outer, unhashed
         python.release(holder)
 
 
-def _convert(value: int) -> int:
-    kind = kind_of(value)
-    if kind == SMALL:
+@hot
+def convert(value: int) -> int:
+    if value & 1 == 0:
         return python.checked(python.new_int(value >> 1))
-    if kind == STR:
-        size = 1 << strings.width(value)
-        return python.checked(python.new_str(size, strings.characters(value, 0), strings.length(value)))
+    kind = kind_of(value)
+    if kind == STR or (kind == TUPLE and not is_object(value)):
+        return _convert_repeated(value, kind)
+    if kind < TUPLE or kind == SINGLETON:
+        return _convert_scalar(value, kind)
+    if CHANGED[value] == FORWARDED:
+        return python.hold(lists.CAPACITY[value])
+    watching.descend()
+    return _existing(value) or _create(value, kind)
+
+
+def _convert_scalar(value: int, kind: int) -> int:
     if kind == BOOL:
         return python.hold(hosted_object(True) if value == TRUE else hosted_object(False))
-    if kind == FLOAT:
-        return _existing(value) or _create_nan(value) if floats.is_nan(value) else _new_float(value)
     if kind == SINGLETON:
         return python.hold(CLASS[bridge.described(shape_of(value))])
     if kind == BIG:
         data = python.checked(python.new_bytes(value + big.LIMBS.offset, 8 * FIXED_LENGTH[value]))
         return python.call(hosted_object(hosted.int_from_bytes), python.single(data))
-    if not is_object(value):
-        return _parts(value, TUPLE)
-    watching.descend()
+    if kind == FLOAT and not floats.is_nan(value):
+        return python.checked(python.new_float(floats.bits_of(value)))
     return _existing(value) or _create(value, kind)
 
 
-def _new_float(value: int) -> int:
-    return python.checked(python.new_float(floats.bits_of(value)))
+@inline
+def _recent() -> int:
+    """0 while there has been little to convert."""
+    CONVERSIONS[state.session] += 1
+    if CONVERSIONS[state.session] == FEW_CONVERSIONS:
+        _start_recent()
+    return RECENT[state.session]
 
 
-def _create_nan(value: int) -> int:
-    item = _new_float(value)
-    _remember(value, item)
+def _start_recent() -> None:
+    recent = heap.new(RECORD, 16 + (8 << RECENT_BITS), 0)
+    OBJECTS[recent] = python.call(hosted_object(hosted.nones), python.single(python.new_int(1 << RECENT_BITS)))
+    bridge.share(recent, OBJECTS[recent], hosted_object(None))
+    python.release(OBJECTS[recent])
+    RECENT[state.session] = recent
+
+
+@hot
+def _convert_repeated(value: int, kind: int) -> int:
+    recent, place = _recent(), unsigned_shift(value * tables.GOLDEN, 64 - RECENT_BITS)
+    if recent and WORDS[recent, place] == value:
+        return python.hold(python.list_item(OBJECTS[recent], place))
+    if kind == STR:
+        size = 1 << strings.width(value)
+        item = python.checked(python.new_str(size, strings.characters(value, 0), strings.length(value)))
+    else:
+        item = parts_of(value, TUPLE)
+    if recent:
+        WORDS[recent, place] = value
+        python.set_list_item(OBJECTS[recent], place, python.hold(item))
     return item
 
 
+def is_pending(mirror: int) -> int:
+    return CHANGED[mirror] and not bridge.has_trait(mirror, FROZEN | RESIDENT)
+
+
+@hot
 def _existing(value: int) -> int:
-    copies = COPIES[state.session]
-    if copies:
-        entry = tables.find_code(copies, value + 1)
-        if entry:
-            return python.hold(tables.VALUE[entry])
-        if HOOKED[value] >> REPR_HOOK & 1:
-            text = call_program(HOOK[state.program], small(REPR_HOOK), value, value)
-            return python.call(hosted_object(hosted.Shown), python.single(_convert(text)))
-        if not bridge.has_trait(value, SHOWN_AS_IS):
-            return 0
+    if COPIES[state.session]:
+        return _existing_copy(value)
     place = bridge.place_of(value)
-    if place >= 0 and not copies and HOOKED[value] >> HASH_HOOK & 1 and _is_pending(value):
-        _fill(value, bridge.kept(place))  # a frozenset may be about to hash it
+    if place < 0:
+        return 0
+    if HOOKED[value] >> HASH_HOOK & 1 and CHANGED[value] != FILLING and is_pending(value):
+        fill(value, bridge.kept(place))  # a frozenset may be about to hash it
+    return python.hold(bridge.kept(place))
+
+
+def _existing_copy(value: int) -> int:
+    entry = tables.find_code(COPIES[state.session], value + 1)
+    if entry:
+        return python.hold(tables.VALUE[entry])
+    if HOOKED[value] >> REPR_HOOK & 1:
+        text = call_program(HOOK[state.program], small(REPR_HOOK), value, value)
+        return python.call(hosted_object(hosted.Shown), python.single(convert(text)))
+    place = bridge.place_of(value) if bridge.has_trait(value, SHOWN_AS_IS) else -1
     return python.hold(bridge.kept(place)) if place >= 0 else 0
 
 
-def _remember(value: int, item: int) -> None:
+def _remember(value: int, item: int) -> int:
     copies = COPIES[state.session]
     if copies:
         tables.put(copies, value + 1, item)
         python.append(tables.EXTRA[copies], item)
     else:
         bridge.share(value, item, hosted_object(None))
+    return item
 
 
+@inline
+def _are_flat(words: int, count: int) -> int:
+    for index in range(count):
+        word = lists.ITEM[words, index]
+        if is_object(word) and KIND[word] != STR:
+            return 0
+    return 1
+
+
+@hot
 def _create(value: int, kind: int) -> int:
+    """Searches return many small lists and tuples, so those take a short way."""
+    if kind == LIST and not (COPIES[state.session] | RESUME[state.program]):
+        if _are_flat(lists.DATA[value], lists.length(value)) and _recent():
+            return _forward_list(value)
+    elif SHAPE[value] == TUPLE_SHAPE and tuples.LENGTH[value] <= BRIEF:
+        if _are_flat(value + tuples.ITEMS.offset, tuples.LENGTH[value]) and _recent():
+            return parts_of(value, TUPLE)
+    return _create_shared(value, kind)
+
+
+@hot
+def _forward_list(value: int) -> int:
+    """The program has ended, so the list itself can say where its object is."""
+    item = python.checked(python.new_list(lists.length(value)))
+    for index in range(lists.length(value)):
+        python.set_list_item(item, index, convert(lists.item(value, index)))
+    python.append(OBJECTS[RECENT[state.session]], item)
+    CHANGED[value], lists.CAPACITY[value] = FORWARDED, item
+    return item
+
+
+def _create_shared(value: int, kind: int) -> int:
     about = bridge.described(SHAPE[value])
+    if kind == FLOAT:  # a container finds a NaN by its identity
+        return _remember(value, python.checked(python.new_float(floats.bits_of(value))))
     if TRAITS[about] & FROZEN:
-        item = _parts(value, kind)
+        item = parts_of(value, kind)
         earlier = _existing(value)  # if it is among its own parts' parts
         if earlier:
             python.release(item)
             return earlier
-        if CLASS[about] != hosted_object(tuple):
-            item = python.call(MAKE[about], python.single(item))
-        _remember(value, item)
-        return item
+        return _remember(
+            value, item if CLASS[about] == hosted_object(tuple) else python.call(MAKE[about], python.single(item))
+        )
     if kind == LIST:
-        return _create_list(value)
-    if kind == DEQUE:
-        item = python.call(MAKE[about], python.single(_convert(lists.MAXLEN[value])))
+        item = python.checked(python.new_list(0))
     else:
-        item = python.call(MAKE[about], python.new_tuple(0))
+        item = python.call(
+            MAKE[about], python.single(convert(lists.MAXLEN[value])) if kind == DEQUE else python.new_tuple(0)
+        )
     _remember(value, item)
     if not (COPIES[state.session] and TRAITS[about] & SHOWN_AS_IS):
-        _fill(value, item)
+        fill(value, item)
     return item
 
 
 @hot
-def _create_list(value: int) -> int:
-    """Searches return many of these, so they take the shortest way."""
-    item = python.checked(python.new_list(0))
-    _remember(value, item)
-    for index in range(lists.length(value)):
-        part = lists.item(value, index)
-        part = _convert(part) if part & 1 else python.checked(python.new_int(part >> 1))
-        python.append(item, part)
-        python.release(part)
-    if RESUME[state.program]:
-        _note_written(value, python.checked(python.list_to_tuple(item)))
-    return item
-
-
-def _parts(value: int, kind: int) -> int:
+def parts_of(value: int, kind: int) -> int:
     """In the order that `importing` takes them."""
     if kind in (DICT, SET):
         value, kind = _entries(value, kind), LIST
@@ -234,56 +257,67 @@ def _parts(value: int, kind: int) -> int:
             part = tuples.item(value, index)
         else:
             part = lists.item(value, index) if kind in (LIST, DEQUE) else FIELDS[value, index]
-        python.set_tuple_item(parts, index, _convert(part))
+        python.set_tuple_item(parts, index, convert(part))
     return parts
 
 
+@hot
 def _entries(table: int, kind: int) -> int:
-    items = lists.new(lists.PRIVATE, 8)
     if kind == SET:
-        position = sets.seek(table, 0)
+        items, position = lists.new(lists.PRIVATE, sets.length(table)), sets.seek(table, 0)
         while position >= 0:
             lists.append(items, sets.key_at(table, position))
             position = sets.seek(table, position + 1)
         return items
-    lists.append(items, tables.EXTRA[table])
-    for offset in range(2):
-        position = tables.seek(table, 0)
-        while position >= 0:
-            lists.append(items, tables.value_at(table, position) if offset else tables.key_at(table, position))
-            position = tables.seek(table, position + 1)
+    count, position = tables.length(table), -1
+    items = lists.new(lists.PRIVATE, 1 + 2 * count)
+    lists.LENGTH[items] = 1 + 2 * count
+    lists.put(items, 0, tables.EXTRA[table])
+    for index in range(1, 1 + count):
+        position = tables.seek(table, position + 1)
+        lists.put(items, index, tables.key_at(table, position))
+        lists.put(items, index + count, tables.value_at(table, position))
     return items
 
 
-def _fill(value: int, item: int) -> None:
-    kind, is_merged = KIND[value], CHANGED[value] == MERGED and not COPIES[state.session]
-    if not COPIES[state.session]:
-        CHANGED[value] = 0
-    parts = python.hold(bridge.kept(bridge.place_of(value) + 1)) if is_merged else _parts(value, kind)
+def fill(value: int, item: int) -> None:
+    """Give the object the value's parts. If that is cut short, the value is still pending."""
+    kind, is_shared = KIND[value], not COPIES[state.session]
+    if is_shared and CHANGED[value] == MERGED:
+        parts = python.hold(bridge.kept(bridge.place_of(value) + 1))
+    else:
+        if is_shared:
+            CHANGED[value] = FILLING
+        parts = parts_of(value, kind)
     if kind in (DICT, SET):
-        waiting = UNHASHED[state.session]
-        lists.append(waiting, value)
-        lists.append(waiting, python.couple(python.hold(item), parts))
+        may_have_lost_keys = python.new_int(kind == SET or tables.DELETIONS[value])
+        lists.append(UNHASHED[state.session], value)
+        lists.append(UNHASHED[state.session], python.triple(python.hold(item), parts, may_have_lost_keys))
     elif kind == LIST:
         python.set_list_slice(item, 0, python.list_size(item), parts)
-        _note_written(value, parts)
+        python.release(parts)
+        _note_filled(value)
     else:
-        _note_written(value, python.call(FILL[bridge.described(SHAPE[value])], python.couple(python.hold(item), parts)))
+        _call_filler(value, python.couple(python.hold(item), parts))
 
 
-def _hash_keys() -> None:
+def fill_tables() -> None:
     """As when importing, dicts and sets are filled last."""
     waiting = UNHASHED[state.session]
     for index in range(0, lists.length(waiting), 2):
-        table = lists.item(waiting, index)
-        _note_written(table, python.call(FILL[bridge.described(SHAPE[table])], lists.item(waiting, index + 1)))
+        _call_filler(lists.item(waiting, index), lists.item(waiting, index + 1))
     lists.LENGTH[waiting] = 0
 
 
-def _note_written(value: int, parts: int) -> None:
-    """FILL returns the parts that READ would now give, or None if they needn't be watched."""
-    if COPIES[state.session]:
-        python.release(parts)
-    else:
-        python.set_list_item(KEEP[state.session], bridge.place_of(value) + 1, parts)
+def _call_filler(value: int, args: int) -> None:
+    python.release(python.call(FILL[bridge.described(SHAPE[value])], args))
+    _note_filled(value)
+
+
+def _note_filled(value: int) -> None:
+    if not COPIES[state.session]:
         CHANGED[value] = 0
+        if RESUME[state.program]:
+            place = bridge.place_of(value)
+            parts = importing.read(bridge.kept(place), bridge.described(SHAPE[value]))
+            python.set_list_item(KEEP[state.session], place + 1, parts)

@@ -14,7 +14,7 @@ class Abandoned(BaseException):
 
 
 class Stopped(BaseException):
-    """A limit of `clew.run` was reached. The argument is the status."""
+    """A limit of `clew.run` was reached."""
 
 
 class Shown:
@@ -28,7 +28,7 @@ class Shown:
 
 
 def stop_at_node_limit() -> NoReturn:
-    raise Stopped("node_limit")
+    raise Stopped
 
 
 def abandon(why: str) -> NoReturn:
@@ -72,6 +72,10 @@ def merged(seen: tuple[Any, ...], theirs: tuple[Any, ...] | None, ours: tuple[An
     if any(old is not new for old, new in compress(zip(seen, theirs, strict=True), changed)):
         return None
     return tuple(mine if is_mine else other for is_mine, mine, other in zip(changed, ours, theirs, strict=True))
+
+
+def nones(count: int) -> list[None]:
+    return [None] * count
 
 
 def int_to_bytes(value: int) -> bytes:
@@ -125,8 +129,8 @@ def as_element(element: type, cls: type, value: Any) -> Any:
 
 
 OBJECTS: tuple[Any, ...] = (
-    *(None, True, False, int, float, str, tuple, list, deque, format, Shown),
+    *(None, True, False, int, float, str, tuple, list, dict, deque, format, Shown),
     *(operator.call, operator.eq, operator.mul, operator.floordiv, operator.truediv, operator.mod, operator.pow),
     *(operator.lshift, stop_at_node_limit, abandon, whole, character, hash_of, relate, use_as_key),
-    *(merged, int_to_bytes, int_from_bytes, plain_error, fail_to_assign, time.perf_counter_ns),
+    *(nones, merged, int_to_bytes, int_from_bytes, plain_error, fail_to_assign, time.perf_counter_ns),
 )

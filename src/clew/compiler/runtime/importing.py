@@ -18,7 +18,7 @@ from clew.compiler.runtime import (
     tuples,
     watching,
 )
-from clew.compiler.runtime.primitives import BYTE, HALF, WORD, cold, hosted_object, move, throw
+from clew.compiler.runtime.primitives import BYTE, HALF, WORD, cold, hosted_object, hot, move, throw
 from clew.compiler.runtime.protocol import (
     BY_OBJECT,
     BY_POSITION,
@@ -29,6 +29,7 @@ from clew.compiler.runtime.protocol import (
     FROZEN,
     HEADER,
     KEEP,
+    MEMOISED,
     MIRRORS,
     MISFIT,
     READ,
@@ -62,6 +63,7 @@ from clew.compiler.runtime.values import (
 )
 
 
+@hot
 def _scalar(item: int) -> int:
     """UNBOUND if it is no number or string."""
     kind = python.TYPE[item]
@@ -117,6 +119,7 @@ def _misfit() -> NoReturn:
     throw()
 
 
+@hot
 def admit(item: int, slot: int) -> int:
     value = _scalar(item)
     if value != UNBOUND:
@@ -150,7 +153,7 @@ def _known(item: int, shape: int) -> int:
     return tables.VALUE[entry] if entry else 0
 
 
-def _read(item: int, about: int) -> int:
+def read(item: int, about: int) -> int:
     """None if the object has the shape's class but not its form, as when a function has other code."""
     if python.TYPE[item] == hosted_object(tuple):
         return python.hold(item)
@@ -164,7 +167,7 @@ def _admit_as(item: int, shape: int) -> int:
     if value:
         return value if SHAPE[value] == shape else UNBOUND
     about = bridge.described(shape)
-    parts = _read(item, about)
+    parts = read(item, about)
     try:
         if parts == hosted_object(None):
             return UNBOUND
@@ -176,6 +179,11 @@ def _admit_as(item: int, shape: int) -> int:
         if BYTE[about] == TUPLE:
             return _admit_tuple(item, shape, parts)
         value = blank(HEADER[about], count)
+        if TRAITS[about] & MEMOISED:
+            key = python.tuple_item(parts, 1) + 8  # no object is there
+            if known := tables.find_code(BY_OBJECT[state.session], key):
+                return tables.VALUE[known]
+            tables.put(BY_OBJECT[state.session], key, value)
         bridge.share(value, item, parts)
         _fill(value, parts)
         return value
@@ -249,7 +257,7 @@ def hash_keys() -> None:
                 sets.add(table, lists.item(items, position), 0)
         else:
             count = lists.length(items) >> 1
-            if not _has_keys(table, items, count):  # if it has, a loop over it may go on
+            if tables.USED[table] and not _has_keys(table, items, count):  # if it has, a loop over it may go on
                 tables.empty(table)
             for position in range(count):
                 tables.put(table, lists.item(items, position), lists.item(items, count + position))
@@ -269,6 +277,28 @@ def _has_keys(table: int, keys: int, count: int) -> int:
     return 1
 
 
+@hot
+def _is_plainly_unchanged(item: int, seen: int, count: int) -> int:
+    """A list or a dict can be compared with its parts in place."""
+    if python.TYPE[item] == hosted_object(list) and python.list_size(item) == count:
+        for index in range(count):
+            if python.list_item(item, index) != python.tuple_item(seen, index):
+                return 0
+        return 1
+    if python.TYPE[item] != hosted_object(dict) or python.dict_size(item) != count >> 1:
+        return 0
+    cursor = state.address + SCRATCH  # and after it the key and the value
+    WORD[cursor] = 0
+    for index in range(1, (count >> 1) + 1):
+        python.dict_next(item, cursor, cursor + 8, cursor + 16)
+        if WORD[cursor, 1] != python.tuple_item(seen, index) or WORD[cursor, 2] != python.tuple_item(
+            seen, index + (count >> 1)
+        ):
+            return 0
+    return 1
+
+
+@hot
 def new_parts(index: int) -> int:
     """The parts of the i-th shared object if they are not those last seen, or else 0."""
     about = bridge.described(SHAPE[lists.item(MIRRORS[state.session], index)])
@@ -276,9 +306,11 @@ def new_parts(index: int) -> int:
     EFFORT[state.session] += 16
     if TRAITS[about] & FROZEN or seen == hosted_object(None):
         return 0
-    parts = _read(bridge.kept(2 * index), about)
-    count = python.tuple_size(seen)
+    item, count = bridge.kept(2 * index), python.tuple_size(seen)
     EFFORT[state.session] += count
+    if _is_plainly_unchanged(item, seen, count):
+        return 0
+    parts = read(item, about)
     if parts == hosted_object(None) or python.tuple_size(parts) != count:
         return parts
     for position in range(count):

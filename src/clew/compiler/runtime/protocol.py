@@ -3,7 +3,7 @@
 from clew.compiler.runtime.primitives import Field
 from clew.compiler.runtime.values import field
 
-# A program's description, which `clew.compiler.loading` lays out.
+# A program's description, which `clew.compiler.linking` lays out.
 SHAPES, ROOTS_SLOT, MAIN, RESUME, HOOK, ERROR_CLASSES = (Field(8 * index) for index in range(6))
 
 # A shape's description. CLASS is the object itself for a singleton. The three functions are Python's:
@@ -17,17 +17,23 @@ BY_POSITION = 8  # each part has a slot of its own
 SHOWN_AS_IS = 16  # its text doesn't depend on its parts
 RESIDENT = 32  # a memo table that stays on the heap between calls
 ENDS_ITERATION = 64  # it is a StopIteration
+MEMOISED = 128  # a cached function, which is the same as any other object with its second part
 
 # A slot's description: a bit for each kind of number or string that it takes, and its shapes.
 SCALARS, CHOICE_COUNT, CHOICES = Field(0), Field(8), Field(16)
 
 # A session lasts for a call, or for the life of the generator that the call returns.
 # KEEP is a Python list. For the i-th value in MIRRORS, it has the object at 2i, and its parts as last seen at 2i + 1.
-SESSION_FIELDS = 9
-KEEP, MIRRORS, BY_OBJECT, BY_VALUE, UNHASHED, COPIES, ROOTS, GENERATOR, EFFORT = (
+SESSION_FIELDS = 11
+KEEP, MIRRORS, BY_OBJECT, BY_VALUE, UNHASHED, COPIES, ROOTS, GENERATOR, EFFORT, RECENT, CONVERSIONS = (
     field(it, None) for it in range(SESSION_FIELDS)
 )
 
-CALL, START_GENERATOR, NEXT = range(3)  # what Python asks for
+# While changes are written back, CHANGED may also say that the new parts are in KEEP, that they are being made,
+# or that a list's capacity has given way to its object.
+MERGED, FILLING, FORWARDED = range(2, 5)
+
+# What Python asks for. NEXT_AT_ONCE: nothing has run since the last step. TRY: time some steps, and then forget them.
+CALL, START_GENERATOR, NEXT, NEXT_AT_ONCE, TRY = range(5)
 # The outcomes. MISFIT: the program wasn't compiled for these values. OUTGROWN: nor for ints as large as it has made.
 RETURNED, RAISED, FINISHED, MISFIT, OUTGROWN = range(5)

@@ -17,6 +17,7 @@ from clew.compiler.runtime.primitives import (
     c_function,
     cold,
     hosted_object,
+    inline,
     pure,
     set_stack_pointer,
     spill_registers,
@@ -43,6 +44,8 @@ new_list, list_size, list_to_tuple = (
 )
 list_item, set_list_item = c_function("PyList_GetItem", 2), c_function("PyList_SetItem", 3)
 append, set_list_slice = c_function("PyList_Append", 2), c_function("PyList_SetSlice", 4)
+dict_size, dict_next = c_function("PyDict_Size", 1), c_function("PyDict_Next", 4)
+pause_collector, resume_collector = c_function("PyGC_Disable", 0, "i32"), c_function("PyGC_Enable", 0)
 new_int, int_value = c_function("PyLong_FromLongLong", 1), c_function("PyLong_AsLongLongAndOverflow", 2)
 new_float = Instruction(
     "bitcast i64 {0} to double; call i64 @PyFloat_FromDouble(double $1)", "i64 @PyFloat_FromDouble(double)"
@@ -54,6 +57,7 @@ new_bytes, bytes_size = c_function("PyBytes_FromStringAndSize", 2), c_function("
 bytes_data = c_function("PyBytes_AsString", 1)
 
 
+@inline
 def hold(item: int) -> int:
     _add_reference(item)
     return item
@@ -116,6 +120,7 @@ def _call_on_host_stack(function: int, args: int) -> int:
     return result
 
 
+@inline
 def checked(result: int) -> int:
     if result == 0:
         _raise_python_error()

@@ -273,6 +273,7 @@ def find(text: int, piece: int, start: int) -> int:
 
 
 @pure
+@hot
 def is_ascii(text: int) -> int:
     if text & 2:
         return text & 0x8080808080808000 == 0
@@ -280,6 +281,16 @@ def is_ascii(text: int) -> int:
         if code_point(text, index) > 127:
             return 0
     return 1
+
+
+@pure
+@hot
+def shift_letters(text: int, first: int, shift: int) -> int:
+    result = new(length(text), 0)
+    for index in range(length(text)):
+        point = code_point(text, index)
+        BYTE[result + TEXT.offset, index] = point + (shift >> 1 if below(point - (first >> 1), 26) else 0)
+    return finish(result)
 
 
 @inline

@@ -39,7 +39,8 @@ def attend() -> None:
     state.stack_limit = state.stack_floor
     if stack_pointer() < state.stack_floor:
         errors.fail(errors.RECURSION_ERROR, "maximum recursion depth exceeded")
-    _tell(state.watch)
+    if state.watch:
+        _tell(state.watch)
 
 
 @pure
@@ -54,6 +55,7 @@ def _go_deeper(depth: int) -> None:
 @cold
 def _run_dry() -> None:
     state.fuel = 0
+    state.abandoned = state.effects = 1  # past all handlers, and with the changes written back
     _tell(hosted_object(hosted.stop_at_node_limit))
 
 

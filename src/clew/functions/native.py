@@ -21,7 +21,7 @@ _FUEL, _DEEPEST, _DEPTH_LIMIT, _PROGRAM, _WATCH = (
 _OUTCOME, _EFFECTS, _RUNNING, _OWN_STACK, _TOP = (
     WORD[it] for it in ("outcome", "effects", "running", "own_stack", "stack_top")
 )
-_STEPPING = (protocol.NEXT, protocol.NEXT_AT_ONCE)
+_STEPPING = (protocol.NEXT, protocol.LIST_ALL)
 NO_LIMIT = 2**63 - 1
 
 
@@ -62,7 +62,7 @@ class Meter:
 
 
 def _enter(
-    heap: Heap, program: Linked, action: int, call: Call, keep: list[Any], pin: int, meter: Meter
+    heap: Heap, program: Linked, action: int, call: list[Any], keep: list[Any], pin: int, meter: Meter
 ) -> tuple[int, Any]:
     words, look = heap.words, meter.look
     with heap.lock:
@@ -157,10 +157,13 @@ class Stepper:
         steps, running, step = value
         return Trial(running * 1e-9, steps * step * 1e-9, steps * step >= int(seconds * 1e9))
 
-    def steps(self, is_undisturbed: bool = False) -> Generator[Any, Any, Any]:
-        """It is undisturbed if nothing that it uses can change between steps."""
-        action = protocol.NEXT_AT_ONCE if is_undisturbed else protocol.NEXT
-        arguments = self._heap, self._program, action, self._call, self._keep, self._pin, self._meter
+    def list_into(self, items: list[Any]) -> None:
+        outcome, value = _enter(self._heap, self._program, protocol.LIST_ALL, items, self._keep, self._pin, self._meter)
+        if outcome != protocol.FINISHED:
+            raise _error(outcome, value)
+
+    def steps(self) -> Generator[Any, Any, Any]:
+        arguments = self._heap, self._program, protocol.NEXT, self._call, self._keep, self._pin, self._meter
         while True:
             outcome, value = _enter(*arguments)
             if outcome == protocol.FINISHED:

@@ -64,9 +64,12 @@ class _Run(native.Meter):
         if not isinstance(value, native.Stepper | GeneratorType):
             return value
         self.items = []
-        for item in value.steps(is_undisturbed=not self.progress) if isinstance(value, native.Stepper) else value:
-            self.items.append(item)
-            self.look()
+        if isinstance(value, native.Stepper):
+            value.list_into(self.items)
+        else:
+            for item in value:
+                self.items.append(item)
+                self.look()
         return self.items
 
     def result(self, status: Status, value: Any = None) -> CallResult:

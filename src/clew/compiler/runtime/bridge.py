@@ -6,7 +6,7 @@ aliases. `committing` writes back those that changed, whether the call returns, 
 
 import time
 
-from clew.compiler.runtime import committing, exporting, heap, importing, lists, python, tables, tuples
+from clew.compiler.runtime import committing, exporting, heap, importing, lists, python, tables, tuples, watching
 from clew.compiler.runtime.primitives import (
     WORD,
     anchor_frame,
@@ -29,10 +29,10 @@ from clew.compiler.runtime.protocol import (
     FROZEN,
     GENERATOR,
     KEEP,
+    LIST_ALL,
     MAIN,
     MIRRORS,
     NEXT,
-    NEXT_AT_ONCE,
     RAISED,
     RESUME,
     RETURNED,
@@ -72,7 +72,7 @@ def share(value: int, item: int, parts: int) -> None:
 def _pair(value: int, item: int) -> None:
     session = state.session
     tables.put(BY_VALUE[session], value + 1, 2 * lists.length(MIRRORS[session]))  # an even word is its own code
-    if not state.roots or RESUME[state.program]:  # or else nothing more will be imported
+    if not state.roots or GENERATOR[session]:  # or else nothing more will be imported
         tables.put(BY_OBJECT[session], object_key(item, SHAPE[value]), value)
     lists.append(MIRRORS[session], value)
 
@@ -98,7 +98,7 @@ def enter(action: int, call: int, keep: int, pin: int) -> int:
     anchor_frame(state.entries)
     host = stack_pointer()
     state.host_stack = host - 256
-    if action in (NEXT, NEXT_AT_ONCE):
+    if action in (NEXT, LIST_ALL):
         clear(state.own_stack - STALE_FRAMES, STALE_FRAMES - 256)
     set_stack_pointer(state.own_stack - 256)
     result = _guarded(action, call, keep, pin)
@@ -129,11 +129,11 @@ def _guarded(action: int, call: int, keep: int, pin: int) -> int:
 
 def _perform(action: int, call: int, keep: int, pin: int) -> int:
     state.outcome = RAISED
-    if action in (NEXT, NEXT_AT_ONCE):
+    if action in (NEXT, LIST_ALL):
         WORD[state.pins] = state.session = WORD[state.pins, pin]
         state.roots = ROOTS[state.session]
-        _catch_up(action == NEXT)
-        value = _run(RESUME[state.program], GENERATOR[state.session])
+        _catch_up()
+        value = _run(RESUME[state.program], GENERATOR[state.session]) if action == NEXT else _list_all(call)
     else:
         WORD[state.pins] = state.session = heap.new(RECORD, 8 + 8 * SESSION_FIELDS, 0)
         KEEP[state.session] = keep
@@ -167,6 +167,19 @@ def _run(function: int, argument: int) -> int:
     python.take_gil()
     state.running = began and _now() - began
     return value
+
+
+def _list_all(target: int) -> int:
+    """Into this list of Python's, which gets them even if the generator is stopped."""
+    items, generator = lists.new(lists.PRIVATE, 8), GENERATOR[state.session]
+    share(items, target, hosted_object(None))
+    GENERATOR[state.session] = 0
+    python.restore_gil(1)
+    while (item := call_program(RESUME[state.program], generator, NONE, NONE)) != DONE:
+        lists.append(items, item)
+        watching.poll()
+    python.take_gil()
+    return DONE
 
 
 def _try_steps(generator: int, most: int) -> int:
@@ -205,12 +218,12 @@ def _report_error() -> int:
     return 0
 
 
-def _catch_up(may_have_changed: int) -> None:
+def _catch_up() -> None:
     """Between two steps of a generator, Python may change whatever it shares with it."""
     session = state.session
     if EFFORT[session] > (state.live >> 3) + 4 * state.top + 1000:
         _forget_dead()
-    if may_have_changed and importing.is_any_changed():
+    if importing.is_any_changed():
         _forget_dead()  # the caller may do as it likes with what the generator has let go of
         importing.refresh()
 

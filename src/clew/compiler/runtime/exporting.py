@@ -24,13 +24,13 @@ from clew.compiler.runtime.protocol import (
     FILLING,
     FORWARDED,
     FROZEN,
+    GENERATOR,
     HOOK,
     KEEP,
     MAKE,
     MERGED,
     RECENT,
     RESIDENT,
-    RESUME,
     SHOWN_AS_IS,
     SLOT_COUNT,
     TRAITS,
@@ -197,7 +197,7 @@ def _are_flat(words: int, count: int) -> int:
 @hot
 def _create(value: int, kind: int) -> int:
     """Searches return many small lists and tuples, so those take a short way."""
-    if kind == LIST and not (COPIES[state.session] | RESUME[state.program]):
+    if kind == LIST and not (COPIES[state.session] | GENERATOR[state.session]):
         if _are_flat(lists.DATA[value], lists.length(value)) and _recent():
             return _forward_list(value)
     elif SHAPE[value] == TUPLE_SHAPE and tuples.LENGTH[value] <= BRIEF:
@@ -317,7 +317,7 @@ def _call_filler(value: int, args: int) -> None:
 def _note_filled(value: int) -> None:
     if not COPIES[state.session]:
         CHANGED[value] = 0
-        if RESUME[state.program]:
+        if GENERATOR[state.session]:
             place = bridge.place_of(value)
             parts = importing.read(bridge.kept(place), bridge.described(SHAPE[value]))
             python.set_list_item(KEEP[state.session], place + 1, parts)

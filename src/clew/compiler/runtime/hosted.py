@@ -2,7 +2,7 @@
 
 import operator
 import time
-from collections import deque
+from collections import defaultdict, deque
 from itertools import compress
 from typing import Any, NoReturn
 
@@ -129,7 +129,7 @@ def as_element(element: type, cls: type, value: Any) -> Any:
 
 
 OBJECTS: tuple[Any, ...] = (
-    *(None, True, False, int, float, str, tuple, list, dict, deque, format, Shown),
+    *(None, True, False, int, float, str, tuple, list, dict, defaultdict, deque, format, Shown),
     *(operator.call, operator.eq, operator.mul, operator.floordiv, operator.truediv, operator.mod, operator.pow),
     *(operator.lshift, stop_at_node_limit, abandon, whole, character, hash_of, relate, use_as_key),
     *(nones, merged, int_to_bytes, int_from_bytes, plain_error, fail_to_assign, time.perf_counter_ns),

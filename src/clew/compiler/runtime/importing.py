@@ -1,5 +1,6 @@
 """Python's objects become values on the heap. Each is checked against the types that the program was compiled for."""
 
+from collections import defaultdict
 from typing import NoReturn
 
 from clew.compiler.runtime import (
@@ -285,7 +286,14 @@ def _is_plainly_unchanged(item: int, seen: int, count: int) -> int:
             if python.list_item(item, index) != python.tuple_item(seen, index):
                 return 0
         return 1
-    if python.TYPE[item] != hosted_object(dict) or python.dict_size(item) != count >> 1:
+    if python.TYPE[item] == hosted_object(defaultdict):
+        factory = python.checked(python.attribute(item, "default_factory"))
+        python.release(factory)
+        if factory != python.tuple_item(seen, 0):
+            return 0
+    elif python.TYPE[item] != hosted_object(dict):
+        return 0
+    if python.dict_size(item) != count >> 1:
         return 0
     cursor = state.address + SCRATCH  # and after it the key and the value
     WORD[cursor] = 0

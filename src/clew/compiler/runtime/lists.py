@@ -209,6 +209,7 @@ def concatenate(header: int, left: int, right: int) -> int:
 
 
 @pure
+@hot
 def repeat(header: int, items: int, times: int) -> int:
     count = LENGTH[items]
     total = indexing.repeated(count, times)

@@ -33,7 +33,7 @@ KEEP, MIRRORS, BY_OBJECT, BY_VALUE, UNHASHED, COPIES, ROOTS, GENERATOR, EFFORT, 
 # or that a list's capacity has given way to its object.
 MERGED, FILLING, FORWARDED = range(2, 5)
 
-# What Python asks for. NEXT_AT_ONCE: nothing has run since the last step. TRY: time some steps, and then forget them.
-CALL, START_GENERATOR, NEXT, NEXT_AT_ONCE, TRY = range(5)
+# What Python asks for. TRY times some steps of a generator, and then forgets them.
+CALL, START_GENERATOR, NEXT, LIST_ALL, TRY = range(5)
 # The outcomes. MISFIT: the program wasn't compiled for these values. OUTGROWN: nor for ints as large as it has made.
 RETURNED, RAISED, FINISHED, MISFIT, OUTGROWN = range(5)

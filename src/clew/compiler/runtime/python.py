@@ -44,6 +44,7 @@ new_list, list_size, list_to_tuple = (
 )
 list_item, set_list_item = c_function("PyList_GetItem", 2), c_function("PyList_SetItem", 3)
 append, set_list_slice = c_function("PyList_Append", 2), c_function("PyList_SetSlice", 4)
+attribute = c_function("PyObject_GetAttrString", 2)
 dict_size, dict_next = c_function("PyDict_Size", 1), c_function("PyDict_Next", 4)
 pause_collector, resume_collector = c_function("PyGC_Disable", 0, "i32"), c_function("PyGC_Enable", 0)
 new_int, int_value = c_function("PyLong_FromLongLong", 1), c_function("PyLong_AsLongLongAndOverflow", 2)

@@ -210,6 +210,7 @@ def empty(members: int) -> None:
 
 
 @pure
+@hot
 def copy(header: int, members: int) -> int:
     result = new(header)
     for index in range(WORDS):
@@ -233,6 +234,7 @@ def _code_at(members: int, position: int) -> int:
     )
 
 
+@hot
 def update(members: int, others: int) -> None:
     CHANGED[members] = 1
     position = 0
@@ -294,6 +296,7 @@ def is_subset(members: int, others: int) -> int:
 
 
 @pure
+@hot
 def code_of(members: int) -> int:
     total, position = 0, seek(members, 0)
     while position >= 0:

@@ -170,6 +170,7 @@ def _write_words(address: int, text: int, count: int) -> None:
 
 
 @pure
+@hot
 def join(separator: int, parts: int) -> int:
     count = lists.length(parts)
     total, shift = length(separator) * max(count - 1, 0), width(separator)
@@ -251,6 +252,7 @@ def compare(left: int, right: int) -> int:
 
 
 @pure
+@hot
 def occurs_at(text: int, piece: int, start: int) -> int:
     if start < 0 or start + length(piece) > length(text):
         return 0
@@ -299,6 +301,7 @@ def from_integer(value: int) -> int:
 
 
 @pure
+@hot
 def _from_integer(value: int) -> int:
     if value & 1:
         return python.ask(hosted_object(format), value, EMPTY)
@@ -315,6 +318,7 @@ def _from_integer(value: int) -> int:
 
 
 @pure
+@hot
 def to_integer(text: int) -> int:
     count = length(text)
     negative = count > 1 and code_point(text, 0) == 45

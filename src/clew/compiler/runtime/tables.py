@@ -278,6 +278,7 @@ def copy(header: int, table: int) -> int:
     return result
 
 
+@hot
 def copy_entries(result: int, table: int) -> None:
     LENGTH[result] = LENGTH[table]
     if USED[table]:

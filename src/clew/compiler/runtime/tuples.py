@@ -128,6 +128,7 @@ def part(value: int, start: int, count: int, step: int, leaf: int) -> int:
 
 
 @pure
+@hot
 def concatenate(left: int, right: int) -> int:
     first, second = length(left), length(right)
     result = new(first + second)

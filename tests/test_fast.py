@@ -338,6 +338,9 @@ def test_recursion_obeys_the_limit_and_never_overflows_the_stack():
     sys.setrecursionlimit(2**30)
     try:
         assert fast(depth)(10**6) == 10**6
+        with pytest.raises(RecursionError) as raised:
+            fast(lambda: sys.setrecursionlimit(10**5) or depth(-1))()
+        assert len(raised.traceback) < 10**4
     finally:
         sys.setrecursionlimit(before)
 
@@ -482,9 +485,40 @@ def test_run_stops_a_loop_that_swallows_exceptions():
     assert clew.run(stubborn, 1, time=0.02, compiled=True).status == "time_limit"
 
 
+def test_a_swallowed_stop_is_still_reported(compiled):
+    def careless(n):
+        try:
+            return n and careless(n - 1) + careless(n - 1)
+        except BaseException:
+            return 0
+
+    assert clew.run(careless, 8, nodes=20, compiled=compiled).status == "node_limit"
+
+
+def test_a_deadline_does_not_cut_short_the_writing_back():
+    def grow(n, found):
+        found.append([n, len(found)])
+        return n and grow(n - 1, found) + grow(n - 1, found)
+
+    result = clew.run(grow, 60, found := [], time=0.03, compiled=True)
+    assert result.status == "time_limit"
+    assert result.nodes - 1 <= len(found) <= result.nodes
+    assert found[-1][1] == len(found) - 1
+
+
+def test_run_refuses_a_keyword_that_the_function_has_too():
+    def valves(place, time=30):
+        return time - place
+
+    with pytest.raises(clew.InputError, match="by position"):
+        clew.run(valves, 3, time=26)
+    assert clew.run(valves, 3, 26, time=5, compiled=False).value == 23
+
+
 def test_run_lists_what_a_generator_yields(compiled):
     result = clew.run(paths, [], 2, compiled=compiled)
     assert (len(result.value), result.nodes) == (9, 13)
+    assert len(clew.run(paths, [], 2, nodes=6, compiled=compiled).value) == 3
 
 
 SCRIPT = """

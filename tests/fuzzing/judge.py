@@ -29,13 +29,13 @@ def unoptimised(function):
     fast, emit = compiled(function), machine.emit
     loading.runtime()
 
-    def call(*arguments):
+    def call(*arguments, **keywords):
         with (
             mock.patch.object(machine, "optimise_scalar_code"),
             mock.patch.object(machine, "emit", lambda module, effort: emit(module, 0)),
             mock.patch.object(cache, "save"),
         ):
-            return fast(*arguments)
+            return fast(*arguments, **keywords)
 
     return call
 

@@ -118,4 +118,4 @@ def _host_class(shape: shapes.Shape) -> Any:
     """What `clew.fast` returns is a function, whatever it stands for."""
     if shape.kind == values.SINGLETON or shape.cls is classes.CACHED:
         return shape.value
-    return shape.value[0] if shape.family is MethodType and shape.value else shape.cls
+    return shape.value.outer if shape.family is MethodType and shape.value else shape.cls

@@ -76,7 +76,7 @@ def field_names(shape: Shape, count: int) -> list[Any]:
             "base",
             "index",
             "data",
-            *(f"{it} {axis}" for axis in range(shape.value[1]) for it in ("size", "stride")),
+            *(f"{it} {axis}" for axis in range(shape.value.rank) for it in ("size", "stride")),
         ]
     return list(FIELDS.get(shape.cls) or range(count))
 
@@ -90,7 +90,7 @@ def reader(shape: Shape) -> Callable[[Any], Any]:
     if shape.cls is classes.CACHED:
         return lambda item: memos.read(inner) if type(inner := classes.unwrapped(item)) is classes.CACHED else None
     if shape.family is MethodType:
-        return partial(_read_method, shape.value and shape.value[1])
+        return partial(_read_method, shape.value and shape.value.function)
     if shape.family is shapes.Instance:
         return _instance_reader(shape.cls, shape.fields)
     if shape.family is np.ndarray:
@@ -137,7 +137,7 @@ def _read_dict(item: dict[Any, Any]) -> Parts:
     return (getattr(item, "default_factory", None), *item, *item.values())
 
 
-def _read_array(form: tuple[type, int, bool], array: Any) -> Parts | None:
+def _read_array(form: shapes.ArrayForm, array: Any) -> Parts | None:
     if (array.dtype.type, array.ndim, array.flags.writeable) != form or not array.dtype.isnative:
         return None
     return (

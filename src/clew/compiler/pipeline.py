@@ -58,7 +58,7 @@ def _analyse(program: Program) -> Analysis:
     called = {it: by_function[it] for it in flow.reachable([it.lowered for it in found.values()], callees.__getitem__)}
     named = [it for it, procedure in called.items() if not procedure.is_library and it.name not in _NOT_NODES]
     purity.choose_residents(program, called, callees)
-    purity.check_hashes(program, called, callees)
+    purity.check_special_methods(program, called, callees)
     return Analysis(program, found, called, [called[it] for it in flow.on_cycles(named, callees.__getitem__)])
 
 

@@ -64,6 +64,19 @@ class Code(NamedTuple):
         return str(self.names.get("__name__")).startswith(LIBRARY)
 
 
+class ArrayForm(NamedTuple):
+    element: type
+    rank: int
+    is_writable: bool
+
+
+class MethodForm(NamedTuple):
+    """Of a bound method that the caller gave, which may be inside the function that `clew.fast` returns."""
+
+    outer: type
+    function: Any
+
+
 Type = frozenset["Shape"]
 NOTHING: Type = frozenset()
 
@@ -87,7 +100,7 @@ class Shape:
     kind: int
     family: type
     cls: type
-    value: Any = None  # a singleton itself, a function's Code, a tuple's length, an array's form, why it is opaque
+    value: Any = None  # a singleton itself, a function's Code, a tuple's length, a form, or why it is opaque
     number: int = 0
     slots: dict[Any, Slot] = field(default_factory=dict)
     fields: list[Any] = field(default_factory=list)  # of a record, in the order that they lie in memory

@@ -71,6 +71,9 @@ class Program:
         self._waiting: dict[Procedure, None] = {}
         self._walking: list[Procedure] = []
         self._add_first_shapes()
+        if survey.has_exposed_namespace:
+            cause = "it can reach both an object and its vars(), or its own globals()"
+            self.obstacles.append(Obstacle(survey.first_line, cause, "pass a copy of that dict"))
 
     def _add_first_shapes(self) -> None:
         """In the order that the runtime numbers them."""

@@ -1,4 +1,4 @@
-"""Side effects where they matter: in cached functions (see `memos`), and in the methods of keys."""
+"""Side effects where they matter: in cached functions (see `memos`), and in some special methods."""
 
 from collections import deque
 from collections.abc import Mapping
@@ -37,12 +37,13 @@ def choose_residents(
             program.obstacles.append(Obstacle(Line(code, code.co_firstlineno), cause, fix))
 
 
-def check_hashes(
+def check_special_methods(
     program: Program, called: Mapping[Function, Procedure], callees: Mapping[Function, list[Function]]
 ) -> None:
-    """Compiled code hashes and compares keys at other times than Python does."""
-    names = {it.name for it in called}
-    for method in (it for it in called if it.name in ("__hash__", "__eq__") and "__hash__" in names):
+    """Compiled code hashes keys, compares them, and turns objects into text at other times than Python does."""
+    has_keys = any(function.name == "__hash__" for function in called)
+    names = ("__str__", "__repr__", *(("__hash__", "__eq__") if has_keys else ()))
+    for method in (function for function in called if function.name in names):
         if any(called[it].has_effects for it in flow.reachable([method], callees.__getitem__)):
             code = called[method].code.code
             cause, fix = f"{code.co_qualname} has side effects", "take the printing or counting out of it"

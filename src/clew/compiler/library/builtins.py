@@ -20,7 +20,7 @@ NUMBER = (int, float, bool, shapes.Scalar)
 implements(operator.contains, lambda it: hasattr(it.cls, "__iter__") and it.family not in (str, range, np.ndarray))(
     search
 )
-implements(operator.contains, lambda it: it.family is np.ndarray and it.value[1] == 1)(
+implements(operator.contains, lambda it: it.family is np.ndarray and it.value.rank == 1)(
     lambda items, value: any(it == value for it in items)
 )
 

@@ -47,8 +47,8 @@ def _size(b: Builder, array: Value, axis: int) -> Value:
 
 
 rule(len, np.ndarray)(lambda b, array: b.each(array, lambda it: _size(b, it, 0)))
-rule((np.ndarray, "ndim"))(lambda b, array: b.constant(array.shape.value[1]))
-rule((np.ndarray, "shape"))(lambda b, array: b.tuple(_size(b, array, it) for it in range(array.shape.value[1])))
+rule((np.ndarray, "ndim"))(lambda b, array: b.constant(array.shape.value.rank))
+rule((np.ndarray, "shape"))(lambda b, array: b.tuple(_size(b, array, it) for it in range(array.shape.value.rank)))
 rule((np.ndarray, "size"))(lambda b, array: calls.apply(b, math.prod, calls.apply(b, (np.ndarray, "shape"), array)))
 rule(iter, np.ndarray)(lambda b, array: calls.apply(b, protocols.by_index, array))
 rule(np.generic.item, Scalar)(lambda b, value: b.each(value, lambda it: b.get(it, 0)))
@@ -70,7 +70,7 @@ def _indexed(b: Builder, array: Value, index: Value, then: Callable[[Value, int,
     """`then` gets the array, the number of indices and the address."""
 
     def locate(one: Value, indices: list[Value]) -> Value:
-        rank = one.shape.value[1]
+        rank = one.shape.value.rank
         if len(indices) > rank:
             b.fail(
                 IndexError,
@@ -89,7 +89,7 @@ def _indexed(b: Builder, array: Value, index: Value, then: Callable[[Value, int,
 
     def of(one: Value, key: Value) -> Value:
         if key.shape.family is tuple:
-            return calls.each_length(b, key, one.shape.value[1] + 1, lambda indices: locate(one, indices))
+            return calls.each_length(b, key, one.shape.value.rank + 1, lambda indices: locate(one, indices))
         return locate(one, [key])
 
     return calls.each_of(b, [array, index], lambda ones: of(*ones))
@@ -101,7 +101,7 @@ def _get(b: Builder, array: Value, index: Value) -> Value:
         cls, rank, is_writable = one.shape.value
         if count == rank:
             return _scalar(b, cls, b.run(arrays.load, address, np.dtype(cls).itemsize, _FORMS[np.dtype(cls).kind]))
-        form = cls, rank - count, is_writable
+        form = shapes.ArrayForm(cls, rank - count, is_writable)
         shape = b.program.shape(("view", form), lambda: Shape(values.RECORD, np.ndarray, np.ndarray, form))
         rest = [
             Value(b.get_word(one, f"{it} {axis}"), SMALL) for axis in range(count, rank) for it in ("size", "stride")
@@ -129,7 +129,7 @@ def _set(b: Builder, array: Value, index: Value, value: Value) -> Value:
 
     return b.split(
         array,
-        [it for it in array.type if it.value[2]],
+        [it for it in array.type if it.value.is_writable],
         lambda it: _indexed(b, it, index, write),
         lambda _: b.fail(ValueError, "assignment destination is read-only"),
     )

@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from types import FunctionType, NoneType
+from types import FunctionType, GeneratorType, NoneType
 
 from clew.compiler import shapes
 from clew.compiler.library import intrinsics, protocols
@@ -26,9 +26,14 @@ def _whether(test: Callable[[Shape], object], b: Builder, item: Value) -> Value:
     return logic.tested(b, item, Type(filter(test, item.type)))
 
 
+def _is_made_otherwise(shape: Shape) -> bool:
+    """Whether it stands for an iterator of a class that compiled code doesn't name."""
+    return shape.family is shapes.Cursor or (shape.family is GeneratorType and shape.value.is_library)
+
+
 @rule(type)
 def _type(b: Builder, item: Value) -> Value:
-    if any(it.family is shapes.Cursor or it is b.program.foreign_error for it in item.type):
+    if any(_is_made_otherwise(shape) or shape is b.program.foreign_error for shape in item.type):
         raise Unsupported("the type of this object is not known when compiling", "use isinstance")
     return b.each(item, lambda it: b.constant(python_class(it.shape)), python_class)
 

@@ -10,7 +10,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from clew.compiler.read.survey import Survey
-from clew.compiler.shapes import Code
+from clew.compiler.shapes import ArrayForm, Code, MethodForm
 
 # Classes that pickle can't find by name.
 _NAMELESS = (
@@ -27,7 +27,9 @@ class Fingerprint:
         self._places = {id(it): index for index, it in enumerate(self.objects)}
         self._survey = survey
         self._numbers = {shape: index for index, shape in enumerate(survey.shapes)}
-        text = ascii([context, list(self._shapes()), list(map(self._describe, survey.classes))])
+        text = ascii(
+            [context, survey.has_exposed_namespace, list(self._shapes()), list(map(self._describe, survey.classes))]
+        )
         self.digest = hashlib.sha256(text.encode()).hexdigest()
 
     def _shapes(self) -> Iterator[Any]:
@@ -45,7 +47,7 @@ class Fingerprint:
     def _describe(self, item: Any) -> Any:
         if item is None or type(item) in (int, str, bool):
             return item
-        if type(item) in (tuple, Code):
+        if type(item) in (tuple, Code, ArrayForm, MethodForm):
             return [self._describe(it) for it in item]
         if id(item) in self._places:
             return ("seen", self._places[id(item)])

@@ -86,9 +86,10 @@ class Survey:
         self.bindings: dict[tuple[int, str], Binding] = {}
         self.classes: dict[type, None] = {}  # the user's
         self.codes: dict[int, CodeType] = {}
-        self._names: set[str] = set()  # of attributes
+        self._names = {"keys"}  # of attributes; `dict` looks for this one
         self._holders: dict[int, Any] = {}  # the modules, classes and enum members to look those up in
         self._unique: dict[Any, _Draft] = {}  # the drafts that don't depend on the place
+        self._namespaces: set[int] = set()  # the dicts that hold attributes and globals
         self._seen: dict[Any, tuple[Any, _Draft]] = {}
         self._roots = _Draft(Shape(values.RECORD, shapes.Roots, parts.Call))
         self._waiting: deque[tuple[_Draft, Any, Iterable[Any]]] = deque()
@@ -106,6 +107,11 @@ class Survey:
         code = next(it.value.code for it in self.shapes if it.family is FunctionType)
         return Line(code, code.co_firstlineno)
 
+    @property
+    def has_exposed_namespace(self) -> bool:
+        """Whether a dict such as `vars(item)` is among the data. Its copy would not stay in step with the item's."""
+        return not self._namespaces.isdisjoint(self._seen)
+
     def forget_inferences(self) -> None:
         """The compiler widens the survey's own shapes."""
         self.shapes = []
@@ -119,6 +125,7 @@ class Survey:
 
     def _read_code(self, code: CodeType, names: dict[str, Any]) -> None:
         found = names_in(code)
+        self._namespaces.add(id(names))
         self.codes.update((id(it), it) for it in found.codes)
         self._names |= found.attributes
         for name in found.globals:
@@ -190,6 +197,7 @@ class Survey:
             if kind is deque:
                 found[draft, EXTRA].append(item.maxlen)
         elif shape.family is shapes.Instance and shape.cls is kind and kind is not classes.CACHED:
+            self._namespaces.add(id(getattr(item, "__dict__", None)))
             for name, value in classes.attributes(item).items():
                 found[draft, name].append(value)
         elif shape.kind != values.SINGLETON:
@@ -235,7 +243,7 @@ class Survey:
             return (kind, id(cached.__code__)), partial(Shape, values.RECORD, shapes.Instance, classes.CACHED, kind)
         if type(inner) is MethodType:
             return (kind, id(inner.__func__), type(inner.__self__)), partial(
-                Shape, values.RECORD, MethodType, MethodType, (kind, inner.__func__)
+                Shape, values.RECORD, MethodType, MethodType, shapes.MethodForm(kind, inner.__func__)
             )
         if (
             isinstance(item, _STATICS)
@@ -245,7 +253,7 @@ class Survey:
         ):
             return id(item), partial(Shape, values.SINGLETON, shapes.Static, kind, item)
         if kind is np.ndarray and item.ndim and parts.is_numeric(item.dtype):
-            form = item.dtype.type, item.ndim, item.flags.writeable
+            form = shapes.ArrayForm(item.dtype.type, item.ndim, item.flags.writeable)
             return form, partial(Shape, values.RECORD, np.ndarray, kind, form)
         if isinstance(item, np.generic) and parts.is_numeric(item.dtype):
             return kind, partial(Shape, values.BOXED, shapes.Scalar, kind)

@@ -104,10 +104,9 @@ def equal(left: int, right: int) -> int:
     if _is_hooked(left, EQUAL_HOOK) or _is_hooked(right, EQUAL_HOOK):
         return _hook(EQUAL_HOOK, left, right) == TRUE
     if kind <= BOXED or kind_of(right) == BOXED:
-        left, right = _plain(left), _plain(right)
-        if kind_of(left) < BOXED:
-            return kind_of(right) < BOXED and _order_numbers(left, right) == 0
-        return equal(left, right)
+        if kind_of(_plain(left)) < BOXED:
+            return kind_of(_plain(right)) < BOXED and _order_numbers(left, right) == 0
+        return equal(_plain(left), _plain(right))
     if kind != kind_of(right):
         return 0
     watching.descend()
@@ -160,12 +159,19 @@ def _equal_dicts(left: int, right: int) -> int:
     return 1
 
 
+def _as_float(value: int, other: int, rounds: int) -> int:
+    if kind_of(value) == FLOAT:
+        return floats.bits_of(value)
+    return floats.from_integer(value) if rounds else floats.comparable(value, floats.bits_of(other))
+
+
 def _order_numbers(left: int, right: int) -> int:
-    """-1, 0, 1 or UNORDERED, for ints and floats."""
+    """-1, 0, 1 or UNORDERED, for ints and floats. NumPy rounds an int to compare it with a float."""
+    rounds = kind_of(left) == BOXED or kind_of(right) == BOXED
+    left, right = _plain(left), _plain(right)
     if kind_of(left) != FLOAT and kind_of(right) != FLOAT:
         return big.compare(left, right)
-    first = floats.bits_of(left) if kind_of(left) == FLOAT else floats.comparable(left, floats.bits_of(right))
-    second = floats.bits_of(right) if kind_of(right) == FLOAT else floats.comparable(right, first)
+    first, second = _as_float(left, right, rounds), _as_float(right, left, rounds)
     if float_equal(first, second):
         return 0
     return -1 if float_less(first, second) else 1 if float_less(second, first) else floats.UNORDERED
@@ -198,7 +204,7 @@ def ordered(left: int, right: int, relation: int) -> int:
         return _satisfies(_length(left, kind) - _length(right, kind), relation)
     first, second = _plain(left), _plain(right)
     if kind_of(first) < BOXED and kind_of(second) < BOXED:
-        order = _order_numbers(first, second)
+        order = _order_numbers(left, right)
         return order != floats.UNORDERED and _satisfies(order, relation)
     if kind_of(first) == STR == kind_of(second):
         return _satisfies(strings.compare(first, second), relation)

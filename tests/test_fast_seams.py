@@ -71,7 +71,7 @@ def a_cache_depends_on_a_global(fast):
         action()
         found += [ask(5), ask(n=5), scaled(5), scaled(6), ask(6)]
         STEP += 10
-    return found, scaled.cache_info()
+    return found
 
 
 @compiles

@@ -15,7 +15,7 @@ def live_in(blocks: list[Block], only: set[str] | None = None) -> dict[Block, se
     for block in blocks:
         read, written = reads[block], writes[block] = set[str](), set[str]()
         for op in block.ops:
-            read.update(it for it in op.args if isinstance(it, str) and it not in written)
+            read.update(operand for operand in op.args if isinstance(operand, str) and operand not in written)
             written.update(op.targets)
         if only is not None:
             read &= only
@@ -34,12 +34,12 @@ def live_in(blocks: list[Block], only: set[str] | None = None) -> dict[Block, se
 
 
 def live_after(op: Op, block: Block, live: dict[Block, set[str]]) -> set[str]:
-    result = set[str]().union(*(live[it] for it in block.ops[-1].exits))
+    result = set[str]().union(*(live[target] for target in block.ops[-1].exits))
     for later in reversed(block.ops):
         if later is op:
             break
         result.difference_update(later.targets)
-        result.update(it for it in later.args if isinstance(it, str))
+        result.update(operand for operand in later.args if isinstance(operand, str))
     return result | live[block.handler] if block.handler else result
 
 

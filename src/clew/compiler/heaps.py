@@ -9,7 +9,7 @@ from contextlib import suppress
 from clew.compiler.runtime import heap, hosted, state
 from clew.compiler.runtime.state import FIELDS
 
-WORD = {name: it.offset // 8 for name, it in FIELDS.items()}
+WORD = {name: field.offset // 8 for name, field in FIELDS.items()}
 STACK_BYTES = 1 << 30
 STACK_MARGIN = 1 << 20  # for the frames that don't check
 PINS = 1 << 22
@@ -58,13 +58,13 @@ class Heap:
             "marks": size // heap.GRAIN,
         }
         sizes |= {"gray": size // 2, "pins": 8 * PINS, "stack_floor": stack & -mmap.PAGESIZE}
-        self._regions = regions = {name: _reserve(it) for name, it in sizes.items()}
+        self._regions = regions = {name: _reserve(size) for name, size in sizes.items()}
         with suppress(AttributeError, OSError):
             regions["base"].madvise(mmap.MADV_HUGEPAGE, SMALL_HEAP, size - SMALL_HEAP)
         self.words, self.pins = memoryview(regions["address"]).cast("q"), memoryview(regions["pins"]).cast("q")
         self.address = _address(regions["address"])
         top = _address(regions["stack_floor"]) + sizes["stack_floor"]
-        settings = {name: _address(it) for name, it in regions.items()}
+        settings = {name: _address(region) for name, region in regions.items()}
         settings["stack_floor"] += STACK_MARGIN
         settings |= {"stack_top": top, "own_stack": top, "page_count": pages, "pin_count": 1}
         settings |= {"threshold": heap.LEAST_THRESHOLD, "hosted": ctypes.addressof(_HOSTED)}

@@ -80,7 +80,7 @@ class Function:
             for op in block.ops:
                 targets = f"{', '.join(op.targets)} = " if op.targets else ""
                 detail = "" if op.detail in (None, ()) else f"[{_show(op.detail)}]"
-                exits = f" -> {', '.join(labels[it] for it in op.exits)}" if op.exits else ""
+                exits = f" -> {', '.join(labels[block] for block in op.exits)}" if op.exits else ""
                 text.append(f"    {targets}{op.name}{detail} {', '.join(map(str, op.args))}".rstrip() + exits)
         return "\n".join(text)
 

@@ -6,8 +6,8 @@ from clew.compiler.ops import text
 
 for _name in (
     *(
-        f"ops.{it}"
-        for it in (
+        f"ops.{name}"
+        for name in (
             "logic",
             "numbers",
             "maths",
@@ -24,8 +24,8 @@ for _name in (
         )
     ),
     *(
-        f"library.{it}"
-        for it in (
+        f"library.{name}"
+        for name in (
             "iterators",
             "sequences",
             "sets",

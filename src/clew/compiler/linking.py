@@ -25,12 +25,12 @@ class Linked:
         (self._code, self.description), self.digest = compiled, digest
         self.is_lazy = "resume" in self.description.entries
         self._bindings = [survey.bindings[key] for key in survey.roots.fields if key in survey.bindings]
-        self._getters = [(it.namespace.get, it.name) for it in self._bindings]
-        self._first_binding = sum(type(it) is int for it in survey.roots.fields)
+        self._getters = [(binding.namespace.get, binding.name) for binding in self._bindings]
+        self._first_binding = sum(type(name) is int for name in survey.roots.fields)
         first_constant = self._first_binding + len(self._bindings)
         roots = self.description.layouts[self.description.roots]
         self._constants = [
-            self.description.constants.get(it, UNBOUND) for it in range(first_constant, len(roots.slots))
+            self.description.constants.get(index, UNBOUND) for index in range(first_constant, len(roots.slots))
         ]
         self._class_names = [(vars(cls).keys(), set(vars(cls))) for cls in survey.classes]
         self._kept: list[Any] = []

@@ -50,7 +50,7 @@ def _compiler_version() -> str:
     digest = hashlib.sha256(ascii((sys.version, llvmlite.__version__, np.__version__)).encode())
     for folder, folders, files in os.walk(Path(__file__).parent):
         folders[:] = sorted(set(folders) - {"__pycache__"})
-        for name in sorted(it for it in files if it.endswith(".py")):
+        for name in sorted(name for name in files if name.endswith(".py")):
             with open(os.path.join(folder, name), "rb") as file:
                 digest.update(file.read())
     return digest.hexdigest()
@@ -129,4 +129,6 @@ def recursing_in(call: Sequence[Any], keywords: tuple[str, ...]) -> list[CodeTyp
     from clew.compiler import pipeline
 
     with room_to_work():
-        return [it.code.code for it in pipeline.analyse(Survey(call[0], call[1:]), keywords, False).recursing]
+        return [
+            procedure.code.code for procedure in pipeline.analyse(Survey(call[0], call[1:]), keywords, False).recursing
+        ]

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 
 def _table_of(cached: Any) -> dict[Any, Any]:
-    return next(it for it in gc.get_referents(cached) if type(it) is dict and it is not vars(cached))
+    return next(item for item in gc.get_referents(cached) if type(item) is dict and item is not vars(cached))
 
 
 def _keyword_mark() -> object:

@@ -28,5 +28,7 @@ class Unsupported(Exception):
 
 
 def listing(obstacles: Iterable[Obstacle]) -> str:
-    ordered = sorted(set(obstacles), key=lambda it: (it.line.code.co_filename, it.line.number, it.cause))
+    ordered = sorted(
+        set(obstacles), key=lambda obstacle: (obstacle.line.code.co_filename, obstacle.line.number, obstacle.cause)
+    )
     return "\n".join(map(str, ordered))

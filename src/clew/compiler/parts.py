@@ -76,7 +76,7 @@ def field_names(shape: Shape, count: int) -> list[Any]:
             "base",
             "index",
             "data",
-            *(f"{it} {axis}" for axis in range(shape.value.rank) for it in ("size", "stride")),
+            *(f"{measure} {axis}" for axis in range(shape.value.rank) for measure in ("size", "stride")),
         ]
     return list(FIELDS.get(shape.cls) or range(count))
 
@@ -144,7 +144,7 @@ def _read_array(form: shapes.ArrayForm, array: Any) -> Parts | None:
         None,
         None,
         array.ctypes.data,
-        *(it for pair in zip(array.shape, array.strides, strict=True) for it in pair),
+        *(part for pair in zip(array.shape, array.strides, strict=True) for part in pair),
     )
 
 

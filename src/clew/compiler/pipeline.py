@@ -51,15 +51,24 @@ def _analyse(program: Program) -> Analysis:
         program.solve()
         _expose(program, found)
         demands.Demands(program).settle()
-    if not any(demands.operands(program, it)[0].type for it in range(values.AT_LEAST + 1)):
+    if not any(demands.operands(program, index)[0].type for index in range(values.AT_LEAST + 1)):
         del found["hook"]
-    by_function = {it.lowered: it for it in program.procedures.values()}
-    callees = {it: [op.detail for op in calls_in(it)] for it in by_function}
-    called = {it: by_function[it] for it in flow.reachable([it.lowered for it in found.values()], callees.__getitem__)}
-    named = [it for it, procedure in called.items() if not procedure.is_library and it.name not in _NOT_NODES]
+    by_function = {procedure.lowered: procedure for procedure in program.procedures.values()}
+    callees = {function: [op.detail for op in calls_in(function)] for function in by_function}
+    called = {
+        each: by_function[each]
+        for each in flow.reachable([procedure.lowered for procedure in found.values()], callees.__getitem__)
+    }
+    named = [
+        function
+        for function, procedure in called.items()
+        if not procedure.is_library and function.name not in _NOT_NODES
+    ]
     purity.choose_residents(program, called, callees)
     purity.check_special_methods(program, called, callees)
-    return Analysis(program, found, called, [called[it] for it in flow.on_cycles(named, callees.__getitem__)])
+    return Analysis(
+        program, found, called, [called[function] for function in flow.on_cycles(named, callees.__getitem__)]
+    )
 
 
 def _entry(program: Program, function: Any, *types: Type) -> Procedure:
@@ -72,7 +81,7 @@ def _entry(program: Program, function: Any, *types: Type) -> Procedure:
 def _expose(program: Program, found: dict[str, Procedure]) -> None:
     """Note all that Python will see. A generator that is returned is stepped from there."""
     result = found["main"].result.type
-    if result and all(it.family is GeneratorType and not it.value.is_library for it in result):
+    if result and all(shape.family is GeneratorType and not shape.value.is_library for shape in result):
         program.widen(program.flag(generators.LAZY), shapes.NONE)
         found["resume"] = _entry(program, entries.resume, result)
         result = found["resume"].result.type
@@ -85,7 +94,7 @@ def optimise(analysis: Analysis) -> list[Function]:
     procedures = analysis.procedures
     for procedure in analysis.recursing:
         _count_nodes(procedure)
-    kept = {it.lowered for it in analysis.recursing}
+    kept = {procedure.lowered for procedure in analysis.recursing}
 
     def others(function: Function) -> list[Function]:
         return [op.detail for op in calls_in(function) if op.detail not in kept]
@@ -94,7 +103,7 @@ def optimise(analysis: Analysis) -> list[Function]:
         if function not in kept and flow.on_cycles([function], others):
             kept.add(function)
             function.entry.ops.insert(0, Op("call", (), (), watching.descend))
-    doors = [_door(name, it) for name, it in analysis.entries.items()]
+    doors = [_door(name, procedure) for name, procedure in analysis.entries.items()]
     inliner = Inliner([*doors, *procedures], kept)
 
     def finish(function: Function) -> list[Function]:

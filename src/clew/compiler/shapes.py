@@ -165,7 +165,7 @@ def is_from_library(item: Any) -> bool:
 
 
 def in_order(shapes: Type) -> list[Shape]:
-    return sorted(shapes, key=lambda it: it.number)
+    return sorted(shapes, key=lambda shape: shape.number)
 
 
 def defines(cls: type, name: str) -> bool:
@@ -185,7 +185,7 @@ def hooks(shape: Shape) -> int:
     """The bits of `values.HOOKED`."""
     if shape.family not in (Instance, tuple) or shape.cls is tuple:
         return 0
-    return sum(1 << hook for hook, names in _HOOKS.items() if any(defines(shape.cls, it) for it in names))
+    return sum(1 << hook for hook, names in _HOOKS.items() if any(defines(shape.cls, name) for name in names))
 
 
 _NOT_COMPILED = {"enum", "dataclasses", "reprlib", "collections", "typing"}

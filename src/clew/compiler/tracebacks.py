@@ -25,7 +25,7 @@ def _entry(line: Line) -> TracebackType:
 def fill_error(fields: list[str], places: list[tuple[Line, ...]], error: BaseException, parts: tuple[Any, ...]) -> None:
     args, context, cause, trace = parts[:4]
     if args is not UNBOUND:
-        base: Any = next(it for it in type(error).__mro__ if vars(builtins).get(it.__name__) is it)
+        base: Any = next(base for base in type(error).__mro__ if vars(builtins).get(base.__name__) is base)
         base.__init__(error, *args)
     if context is not UNBOUND:
         error.__context__ = context

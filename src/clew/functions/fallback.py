@@ -17,7 +17,7 @@ def homes(wrapper: Any, plain: FunctionType, args: tuple[Any, ...]) -> list[Call
         if cell.cell_contents is wrapper:
             found.append(partial(setattr, cell, "cell_contents"))
     if args and name in plain.__code__.co_names:
-        found += [partial(setattr, it, name) for it in type(args[0]).__mro__ if vars(it).get(name) is wrapper]
+        found += [partial(setattr, base, name) for base in type(args[0]).__mro__ if vars(base).get(name) is wrapper]
     return found
 
 

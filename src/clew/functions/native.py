@@ -16,10 +16,10 @@ from clew.engine.result import Status
 from clew.errors import CompileError
 
 _FUEL, _DEEPEST, _DEPTH_LIMIT, _PROGRAM, _WATCH = (
-    WORD[it] for it in ("fuel", "deepest", "depth_limit", "program", "watch")
+    WORD[name] for name in ("fuel", "deepest", "depth_limit", "program", "watch")
 )
 _OUTCOME, _EFFECTS, _RUNNING, _OWN_STACK, _TOP = (
-    WORD[it] for it in ("outcome", "effects", "running", "own_stack", "stack_top")
+    WORD[name] for name in ("outcome", "effects", "running", "own_stack", "stack_top")
 )
 _STEPPING = (protocol.NEXT, protocol.LIST_ALL)
 NO_LIMIT = 2**63 - 1

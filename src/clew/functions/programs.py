@@ -53,7 +53,7 @@ class Programs:
                 has_outgrown = True
                 break
             if program is not linked[0]:
-                linked[:] = [program, *(it for it in linked if it is not program)]
+                linked[:] = [program, *(other for other in linked if other is not program)]
             return value
         while True:
             began = time.perf_counter()

@@ -28,13 +28,13 @@ class CallResult(Result):
     value: Any = None
 
     def __repr__(self) -> str:
-        shown = {it: getattr(self, it) for it in ("value", "status", "nodes", "max_depth")}
+        shown = {name: getattr(self, name) for name in ("value", "status", "nodes", "max_depth")}
         shown |= {
             "seconds": round(self.seconds, 4),
             "compile_seconds": round(self.compile_seconds, 4),
             "compiled": self.compiled,
         }
-        return f"Result({', '.join(f'{name}={it!r}' for name, it in shown.items())})"
+        return f"Result({', '.join(f'{name}={value!r}' for name, value in shown.items())})"
 
 
 class _Run(native.Meter):

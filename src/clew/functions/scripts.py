@@ -76,8 +76,8 @@ def _own_nodes(scope: ast.AST) -> Iterator[ast.AST]:
 
 def recursive_definitions(tree: ast.Module) -> tuple[list[ast.FunctionDef], list[ast.FunctionDef]]:
     """The functions that may call themselves, going by names, and the others that have one of those inside."""
-    definitions = [it for it in ast.walk(tree) if isinstance(it, ast.FunctionDef)]
-    methods = {it for cls in ast.walk(tree) if isinstance(cls, ast.ClassDef) for it in cls.body}
+    definitions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
+    methods = {node for cls in ast.walk(tree) if isinstance(cls, ast.ClassDef) for node in cls.body}
     parents = {
         child: scope
         for scope in (tree, *definitions)
@@ -89,16 +89,28 @@ def recursive_definitions(tree: ast.Module) -> tuple[list[ast.FunctionDef], list
         if isinstance(node, ast.Attribute) and not (
             isinstance(node.value, ast.Call) and ast.unparse(node.value.func) == "super"
         ):
-            return [it for it in definitions if it in methods and it.name == node.attr]
+            return [definition for definition in definitions if definition in methods and definition.name == node.attr]
         if not (isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)):
             return []
-        found = [it for it in definitions if parents[it] is scope and it.name == node.id and it not in methods]
+        found = [
+            definition
+            for definition in definitions
+            if parents[definition] is scope and definition.name == node.id and definition not in methods
+        ]
         return found or (named(node, parents[scope]) if scope in parents else [])
 
-    callees = {scope: [it for node in _own_nodes(scope) for it in named(node, scope)] for scope in definitions}
-    recursive = [it for it in flow.on_cycles(definitions, callees.__getitem__) if _can_be_wrapped(it)]
-    around = flow.reachable(recursive, lambda it: [outer] if isinstance(outer := parents[it], ast.FunctionDef) else [])
-    return recursive, [it for it in around if it not in recursive and _can_be_wrapped(it)]
+    callees = {
+        scope: [definition for node in _own_nodes(scope) for definition in named(node, scope)] for scope in definitions
+    }
+    recursive = [
+        definition for definition in flow.on_cycles(definitions, callees.__getitem__) if _can_be_wrapped(definition)
+    ]
+    around = flow.reachable(
+        recursive, lambda inner: [outer] if isinstance(outer := parents[inner], ast.FunctionDef) else []
+    )
+    return recursive, [
+        definition for definition in around if definition not in recursive and _can_be_wrapped(definition)
+    ]
 
 
 def _can_be_wrapped(definition: ast.FunctionDef) -> bool:
@@ -141,6 +153,8 @@ def run_script(path: Path, args: list[str]) -> None:
     except Exception as error:
         shown = traceback.TracebackException.from_exception(error)
         ours = os.path.dirname(os.path.dirname(__file__)) + os.sep
-        shown.stack[:] = [it for it in shown.stack if not it.filename.startswith(ours) and it.filename != ast.__file__]
+        shown.stack[:] = [
+            frame for frame in shown.stack if not frame.filename.startswith(ours) and frame.filename != ast.__file__
+        ]
         print("".join(shown.format()), end="", file=sys.stderr)
         raise SystemExit(1) from None

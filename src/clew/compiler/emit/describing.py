@@ -21,7 +21,7 @@ _SLOTS = {values.LIST: [ITEM], values.SET: [ITEM], values.DEQUE: [ITEM, EXTRA], 
 def describe(program: Program, entries: list[str], places: list[tuple[Line, ...]]) -> Description:
     roots = program.roots
     return Description(
-        layouts={it.number: _layout(program, it) for it in program.shapes if it},
+        layouts={shape.number: _layout(program, shape) for shape in program.shapes if shape},
         roots=roots.number,
         written=[index for index, key in enumerate(roots.fields) if roots.slot(key).is_written],
         constants={index: program.constants[key] for index, key in enumerate(roots.fields) if key in program.constants},
@@ -40,7 +40,7 @@ def _layout(program: Program, shape: Shape) -> Layout:
         plain = Shape(shape.kind, shapes.Opaque, object, number=shape.number)
     else:
         plain = replace(shape, slots={}, lines=(), fields=shape.fields if shape.family is not shapes.Roots else [])
-    slots = tuple(_admits(shape, shape.slot(it)) for it in _slot_keys(shape))
+    slots = tuple(_admits(shape, shape.slot(name)) for name in _slot_keys(shape))
     return Layout(plain, words.header(shape), _traits(shape) | protocol.RESIDENT * (shape in program.residents), slots)
 
 
@@ -55,8 +55,10 @@ def _admits(owner: Shape, slot: Slot) -> Admits:
     found = [*slot.given, *shapes.in_order(slot.type)]
     if owner.family is shapes.Instance or (owner.family is shapes.Roots and not slot.given):
         found.append(shapes.unbound)
-    kinds = {it.kind for it in found if it.number < 0 and (it.cls is not bool or slot.type >= shapes.BOOL)}
-    return Admits(sum(1 << it for it in kinds), tuple(dict.fromkeys(it.number for it in found if it.number > 0)))
+    kinds = {shape.kind for shape in found if shape.number < 0 and (shape.cls is not bool or slot.type >= shapes.BOOL)}
+    return Admits(
+        sum(1 << kind for kind in kinds), tuple(dict.fromkeys(shape.number for shape in found if shape.number > 0))
+    )
 
 
 def _traits(shape: Shape) -> int:

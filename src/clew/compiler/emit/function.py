@@ -119,7 +119,7 @@ class Body:
             callee, args = Callee(self.value(f"inttoptr i64 {args[0]} to ptr"), "", True, True), args[1:]
         else:
             callee = self.module.callee(op.detail)
-        words = "".join(f", i64 {it}" for it in args)
+        words = "".join(f", i64 {arg}" for arg in args)
         result = self.value(f"call {callee.convention} {callee.result} {callee.symbol}(i64 %state{words})")
         if callee.raises:
             raised = self.value(f"extractvalue {FLAGGED} {result}, 1") if callee.returns else "true"
@@ -129,7 +129,7 @@ class Body:
         if op.targets:
             self.assign(op.targets[0], result)
         if op.exits:
-            got, done = (self.labels[it] for it in op.exits)
+            got, done = (self.labels[block] for block in op.exits)
             self.text.append(f"br i1 {self.value(f'icmp ne i64 {result}, {DONE}')}, label %{got}, label %{done}")
 
     def _jump(self, op: Op) -> None:
@@ -140,7 +140,9 @@ class Body:
         self.text.append(f"br i1 {condition}, label %{self.labels[op.exits[0]]}, label %{self.labels[op.exits[1]]}")
 
     def _switch(self, op: Op, value: str) -> None:
-        cases = " ".join(f"i64 {case}, label %{self.labels[it]}" for case, it in zip(op.detail, op.exits, strict=False))
+        cases = " ".join(
+            f"i64 {case}, label %{self.labels[block]}" for case, block in zip(op.detail, op.exits, strict=False)
+        )
         self.text.append(f"switch i64 {value}, label %{self.labels[op.exits[-1]]} [{cases}]")
 
     def _return(self, op: Op, value: str) -> None:
@@ -177,7 +179,7 @@ class Body:
 @cache
 def _lines(text: str, count: int) -> list[tuple[str, bool]]:
     """An instruction's lines as formats, over its arguments and then the values of earlier lines."""
-    lines = re.sub(r"\$(\d)", lambda it: f"{{{int(it[1]) + count - 1}}}", text).split("; ")
+    lines = re.sub(r"\$(\d)", lambda match: f"{{{int(match[1]) + count - 1}}}", text).split("; ")
     return [(line, not line.startswith(("call void", "store"))) for line in lines]
 
 

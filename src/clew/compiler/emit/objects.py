@@ -22,28 +22,30 @@ TINY = 8  # operations
 
 def _routines() -> dict[FunctionType, Function]:
     modules = [
-        importlib.import_module(f"{runtime.__name__}.{it.name}")
-        for it in pkgutil.iter_modules(runtime.__path__)
-        if it.name not in NOT_COMPILED
+        importlib.import_module(f"{runtime.__name__}.{module.name}")
+        for module in pkgutil.iter_modules(runtime.__path__)
+        if module.name not in NOT_COMPILED
     ]
     found = [
-        it
+        value
         for module in modules
-        for it in vars(module).values()
-        if isinstance(it, FunctionType) and it.__module__ == module.__name__
+        for value in vars(module).values()
+        if isinstance(value, FunctionType) and value.__module__ == module.__name__
     ]
-    return {it: lower_routine(it) for it in found if "interpreted" not in marks(it)}
+    return {routine: lower_routine(routine) for routine in found if "interpreted" not in marks(routine)}
 
 
 def _behaviour(routines: dict[FunctionType, Function]) -> Behaviour:
-    callers: dict[Any, list[FunctionType]] = {None: [], **{it: [] for it in routines}}
+    callers: dict[Any, list[FunctionType]] = {None: [], **{routine: [] for routine in routines}}
     for routine, function in routines.items():
         for block in function.blocks() if "contained" not in marks(routine) else ():
             for op in block.ops if block.handler is None else ():
                 if op.name in ("call", "throw"):  # the detail is None for a throw, and for a call of the program
                     callers[op.detail].append(routine)
-    raising = [routine_name(it) for it in flow.reachable(callers[None], callers.__getitem__)]
-    return Behaviour(raising, [routine_name(it) for it in routines if it.__annotations__["return"] is NoReturn])
+    raising = [routine_name(routine) for routine in flow.reachable(callers[None], callers.__getitem__)]
+    return Behaviour(
+        raising, [routine_name(routine) for routine in routines if routine.__annotations__["return"] is NoReturn]
+    )
 
 
 def compile_runtime() -> tuple[list[bytes], list[str], Behaviour]:
@@ -59,12 +61,12 @@ def compile_runtime() -> tuple[list[bytes], list[str], Behaviour]:
         cleaning.tidy(routines[routine])
         return [op.detail for op in routines[routine].ops() if op.name == "call" and op.detail]
 
-    needed = flow.reachable([it for it in routines if "inline" not in marks(it)], flatten)
+    needed = flow.reachable([routine for routine in routines if "inline" not in marks(routine)], flatten)
     hot, rest = Module(behaviour), Module(behaviour)
     for routine in needed:
         (hot if marks(routine) & {"hot", "inline"} else rest).define(routine, routines[routine])
     files = [compile_module(hot, machine.tidy), compile_module(rest, machine.tidy, is_quick=True)]
-    return files, [f"clew.{routine_name(it)}" for it in needed], behaviour
+    return files, [f"clew.{routine_name(routine)}" for routine in needed], behaviour
 
 
 def compile_module(module: Module, optimise: Callable[[Any], None], is_quick: bool = False) -> bytes:

@@ -145,9 +145,9 @@ class Demands:
 
     def formatted(self, found: Type) -> None:
         for shape in found | NOTHING.union(
-            *(self.program.contents(it) for it in found if it.kind in (values.TUPLE, values.DICT))
+            *(self.program.contents(shape) for shape in found if shape.kind in (values.TUPLE, values.DICT))
         ):
-            if any(shapes.defines(shape.cls, it) for it in _FORMATTING) or (
+            if any(shapes.defines(shape.cls, name) for name in _FORMATTING) or (
                 shapes.is_shown_as_is(shape) and shape.family is shapes.Instance
             ):
                 self.refuse(f"% and str.format can't format a {shape.cls.__name__}", "use an f-string")
@@ -155,7 +155,7 @@ class Demands:
     def cloned(self, found: Type, is_deep: bool) -> None:
         for shape in self._inside(found) if is_deep else found:
             is_odd = is_internal(shape) or shape.family in (shapes.Opaque, np.ndarray, MethodType)
-            if is_odd or any(shapes.defines(shape.cls, it) for it in (*_PICKLING, *["__deepcopy__"] * is_deep)):
+            if is_odd or any(shapes.defines(shape.cls, name) for name in (*_PICKLING, *["__deepcopy__"] * is_deep)):
                 self.refuse(
                     f"copying a {shape.cls.__name__} in this way is not in the language",
                     "build the copy with a comprehension, or with its class",
@@ -165,7 +165,8 @@ class Demands:
 
     def returned(self, found: Type) -> None:
         for shape in flow.reachable(
-            found, lambda it: () if is_internal(it) or it is self.program.keys else self.program.contents(it)
+            found,
+            lambda shape: () if is_internal(shape) or shape is self.program.keys else self.program.contents(shape),
         ):
             if is_internal(shape):
                 name = (
@@ -186,12 +187,14 @@ class Demands:
                 )
 
     def _is_hashed_too_early(self, members: Shape) -> bool:
-        hooked = [it for it in self._inside(members.slot(ITEM).type) if shapes.hooks(it) >> values.HASH_HOOK & 1]
+        hooked = [
+            shape for shape in self._inside(members.slot(ITEM).type) if shapes.hooks(shape) >> values.HASH_HOOK & 1
+        ]
         return members in self._inside(Type(hooked))
 
     def _inside(self, found: Type) -> Iterable[Shape]:
         return flow.reachable(
-            found, lambda it: () if it.family in (FunctionType, CellType) else self.program.contents(it)
+            found, lambda shape: () if shape.family in (FunctionType, CellType) else self.program.contents(shape)
         )
 
 

@@ -89,8 +89,8 @@ class Program:
         self.raised = Slot(Type({self.foreign_error, *raised}))
         for shape in self.survey.shapes:
             key = _key_of(shape)
-            self.shape(shape if key in self._made else key, lambda it=shape: it)  # type: ignore[misc]
-        self._made |= {_identity(it.value): it for it in self.shapes[: values.TUPLE_SHAPE] if it}
+            self.shape(shape if key in self._made else key, lambda each=shape: each)  # type: ignore[misc]
+        self._made |= {_identity(shape.value): shape for shape in self.shapes[: values.TUPLE_SHAPE] if shape}
 
     def shape(self, key: Any, make: Callable[[], Shape]) -> Shape:
         if key not in self._made:
@@ -123,9 +123,11 @@ class Program:
         if code.is_library:
             key = (id(code.code), id(code.names), closure, caller, place)
             same = [
-                it
-                for it in _callers(caller)
-                if it.code.code is code.code and it.code.names is code.names and it.closure is closure
+                procedure
+                for procedure in _callers(caller)
+                if procedure.code.code is code.code
+                and procedure.code.names is code.names
+                and procedure.closure is closure
             ]
             if len(same) >= MOST_UNFOLDINGS + 1:
                 return same[0]

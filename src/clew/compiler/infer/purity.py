@@ -21,11 +21,13 @@ _CONSTANT = (values.SMALL, values.BIG, values.BOOL, values.FLOAT, values.STR, va
 def choose_residents(
     program: Program, called: Mapping[Function, Procedure], callees: Mapping[Function, list[Function]]
 ) -> None:
-    for cached in (it for it in program.survey.shapes if it.cls is CACHED):
-        bodies = [function for function, it in called.items() if it.closure in cached.slot("function").type]
-        inside = [called[it] for it in flow.reachable(bodies, callees.__getitem__)]
+    for cached in (shape for shape in program.survey.shapes if shape.cls is CACHED):
+        bodies = [
+            function for function, procedure in called.items() if procedure.closure in cached.slot("function").type
+        ]
+        inside = [called[function] for function in flow.reachable(bodies, callees.__getitem__)]
         tables = cached.slot("table").type
-        is_bounded, has_unseen = (cached.slot(it).type != shapes.NONE for it in ("maxsize", "unseen"))
+        is_bounded, has_unseen = (cached.slot(name).type != shapes.NONE for name in ("maxsize", "unseen"))
         if all(map(_is_pure, inside)) and all(map(_is_constant, flow.reachable(tables, program.contents))):
             program.residents |= tables
         elif (
@@ -44,14 +46,14 @@ def check_special_methods(
     has_keys = any(function.name == "__hash__" for function in called)
     names = ("__str__", "__repr__", *(("__hash__", "__eq__") if has_keys else ()))
     for method in (function for function in called if function.name in names):
-        if any(called[it].has_effects for it in flow.reachable([method], callees.__getitem__)):
+        if any(called[function].has_effects for function in flow.reachable([method], callees.__getitem__)):
             code = called[method].code.code
             cause, fix = f"{code.co_qualname} has side effects", "take the printing or counting out of it"
             program.obstacles.append(Obstacle(Line(code, code.co_firstlineno), cause, fix))
 
 
 def _is_pure(procedure: Procedure) -> bool:
-    reads_data = any(it.is_written or not all(map(_is_code, it.type)) for it in procedure.globals)
+    reads_data = any(slot.is_written or not all(map(_is_code, slot.type)) for slot in procedure.globals)
     return not (procedure.has_effects or reads_data or any(map(_may_change, procedure.uses)))
 
 
@@ -60,8 +62,8 @@ def _is_code(shape: Shape) -> bool:
 
 
 def _gives_mutables(program: Program, tables: Type) -> bool:
-    results = NOTHING.union(*(it.slot(VALUE).type for it in tables))
-    return any(it.family in (list, set, dict, deque) for it in flow.reachable(results, program.contents))
+    results = NOTHING.union(*(shape.slot(VALUE).type for shape in tables))
+    return any(shape.family in (list, set, dict, deque) for shape in flow.reachable(results, program.contents))
 
 
 def _is_constant(shape: Shape) -> bool:
@@ -82,5 +84,5 @@ def _may_change(shape: Shape) -> bool:
 
 def _has_effects(procedure: Procedure) -> bool:
     return procedure.has_effects or any(
-        _may_change(it) and any(slot.is_written for slot in it.slots.values()) for it in procedure.uses
+        _may_change(shape) and any(slot.is_written for slot in shape.slots.values()) for shape in procedure.uses
     )

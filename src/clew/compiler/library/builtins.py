@@ -17,11 +17,11 @@ from clew.compiler.ops.table import implements
 SUM_COMPENSATES, SUM_COMPENSATES_INTS = sys.version_info >= (3, 12), sys.version_info >= (3, 14)
 NUMBER = (int, float, bool, shapes.Scalar)
 
-implements(operator.contains, lambda it: hasattr(it.cls, "__iter__") and it.family not in (str, range, np.ndarray))(
-    search
-)
-implements(operator.contains, lambda it: it.family is np.ndarray and it.value.rank == 1)(
-    lambda items, value: any(it == value for it in items)
+implements(
+    operator.contains, lambda shape: hasattr(shape.cls, "__iter__") and shape.family not in (str, range, np.ndarray)
+)(search)
+implements(operator.contains, lambda shape: shape.family is np.ndarray and shape.value.rank == 1)(
+    lambda items, value: any(item == value for item in items)
 )
 
 
@@ -109,7 +109,7 @@ def _all(items: Any, /) -> bool:
 
 
 def _sort_in_place(items: list[Any], key: Any, reverse: Any) -> None:
-    keys = items if key is None else [key(it) for it in items]
+    keys = items if key is None else [key(item) for item in items]
     if reverse:  # turning them before and after keeps equal items in their order
         items.reverse()
         if key is not None:
@@ -145,7 +145,7 @@ def _sort(items: list[Any], /, *, key: Any = None, reverse: Any = False) -> None
 
 @implements(print)
 def _print(*items: Any, sep: Any = None, end: Any = None, file: Any = None, flush: Any = False) -> None:
-    print_all([printable(it) for it in items], sep, end, file, flush)
+    print_all([printable(item) for item in items], sep, end, file, flush)
 
 
 @implements(divmod, NUMBER, NUMBER)

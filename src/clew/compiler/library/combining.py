@@ -41,7 +41,7 @@ def _natural(count: int, name: str) -> int:
 implements(itertools.product)(lambda first, second, /: _pairs(list(first), list(second)))
 implements(itertools.product)(
     lambda *iterables, repeat=1: _product(
-        [list(it) for it in iterables] * _natural(repeat, "repeat argument cannot be negative")
+        [list(iterable) for iterable in iterables] * _natural(repeat, "repeat argument cannot be negative")
     )
 )
 
@@ -73,11 +73,11 @@ def _all_permutations(iterable: Any, r: int | None = None) -> Iterator[tuple[Any
 
 def _combinations(pool: list[Any], size: int, gap: int) -> Iterator[tuple[Any, ...]]:
     """Each index is at least `gap` more than the one before."""
-    places = [gap * it for it in range(size)]
+    places = [gap * index for index in range(size)]
     if places and places[-1] >= len(pool):
         return
     while True:
-        yield tuple([pool[it] for it in places])
+        yield tuple([pool[place] for place in places])
         last = size - 1
         while last >= 0 and places[last] == len(pool) - 1 - gap * (size - 1 - last):
             last -= 1
@@ -97,7 +97,9 @@ implements(itertools.combinations_with_replacement)(
 implements(itertools.chain.from_iterable)(lambda iterables, /: (item for items in iterables for item in items))
 implements(itertools.chain)(lambda *iterables: (item for items in iterables for item in items))
 implements(itertools.compress)(lambda data, selectors: (item for item, wanted in zip(data, selectors) if wanted))  # noqa: B905
-implements(itertools.filterfalse)(lambda test, items, /: (it for it in items if not (it if test is None else test(it))))
+implements(itertools.filterfalse)(
+    lambda test, items, /: (item for item in items if not (item if test is None else test(item)))
+)
 
 
 @implements(itertools.count)
@@ -225,6 +227,6 @@ implements(itertools.pairwise)(lambda items, /: _pairwise(iterate(items)))
 implements(itertools.takewhile)(lambda test, items, /: _take_while(test, iterate(items)))
 implements(itertools.dropwhile)(lambda test, items, /: _drop_while(test, iterate(items)))
 implements(itertools.zip_longest)(
-    lambda *iterables, fillvalue=None: _zip_longest([iterate(it) for it in iterables], fillvalue)
+    lambda *iterables, fillvalue=None: _zip_longest([iterate(iterable) for iterable in iterables], fillvalue)
 )
 implements(itertools.groupby)(lambda iterable, key=None: _groups(iterate(iterable), key))

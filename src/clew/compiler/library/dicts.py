@@ -39,8 +39,8 @@ class _SetLike(_View):
 
     def __and__(self: Any, other: Any) -> set[Any]:
         if isinstance(other, (set, _KEYS, _ITEMS)) and len(self) <= len(other) - (not isinstance(other, set)):
-            return {it for it in self if it in other}
-        return {it for it in other if it in self}
+            return {item for item in self if item in other}
+        return {item for item in other if item in self}
 
     def __or__(self: Any, other: Any) -> set[Any]:
         return set(self).union(other)
@@ -58,16 +58,20 @@ class _SetLike(_View):
         return set(self).symmetric_difference(other)
 
     def __eq__(self: Any, other: Any) -> bool:
-        return isinstance(other, _SETS) and len(self) == len(other) and all(it in other for it in self)
+        return isinstance(other, _SETS) and len(self) == len(other) and all(item in other for item in self)
 
     def __le__(self: Any, other: Any) -> bool:
         return (
-            len(self) <= len(other) and all(it in other for it in self) if isinstance(other, _SETS) else NotImplemented
+            len(self) <= len(other) and all(item in other for item in self)
+            if isinstance(other, _SETS)
+            else NotImplemented
         )
 
     def __ge__(self: Any, other: Any) -> bool:
         return (
-            len(self) >= len(other) and all(it in self for it in other) if isinstance(other, _SETS) else NotImplemented
+            len(self) >= len(other) and all(item in self for item in other)
+            if isinstance(other, _SETS)
+            else NotImplemented
         )
 
     def __lt__(self: Any, other: Any) -> bool:
@@ -77,7 +81,7 @@ class _SetLike(_View):
         return len(self) > len(other) and self >= other if isinstance(other, _SETS) else NotImplemented
 
     def isdisjoint(self: Any, other: Any) -> bool:
-        return not any(it in self for it in other)
+        return not any(item in self for item in other)
 
     __rand__, __rxor__ = __and__, __xor__
 

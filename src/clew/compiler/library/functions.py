@@ -71,7 +71,7 @@ def cache_key(args: tuple[Any, ...], named: Any, typed: bool, mark: Any) -> Any:
     """As Python's, since the two may share a table."""
     if named or typed:
         keywords = [mark, *[part for pair in named.items() for part in pair]] if named else []
-        return (*args, *keywords, *([type(it) for it in (*args, *named.values())] if typed else ()))
+        return (*args, *keywords, *([type(item) for item in (*args, *named.values())] if typed else ()))
     return args[0] if len(args) == 1 and has_type(args[0], int, str) else args
 
 

@@ -59,7 +59,7 @@ def replace_fields(item: Any, **changes: Any) -> Any:
 
 
 def sort_by(items: list[Any], keys: list[Any]) -> None:
-    items[:] = [items[it] for it in sorted(range(len(items)), key=keys.__getitem__)]
+    items[:] = [items[place] for place in sorted(range(len(items)), key=keys.__getitem__)]
 
 
 def new_deque(maxlen: int | None) -> deque[Any]:
@@ -112,11 +112,11 @@ def copy_set(members: Any) -> Any:
 
 
 def select(like: Any, members: Any, others: Any, shared: bool) -> Any:
-    return type(like)(it for it in members if (it in others) == shared)
+    return type(like)(member for member in members if (member in others) == shared)
 
 
 def has_any(members: Any, others: Any, shared: bool) -> bool:
-    return any((it in others) == shared for it in members)
+    return any((member in others) == shared for member in members)
 
 
 def find(text: str, piece: str, start: int) -> int:

@@ -95,7 +95,7 @@ class Zip(Ours):
     is_strict: bool
 
     def __init__(self, iterables: Any, is_strict: bool) -> None:
-        self.sources, self.is_strict = [iterate(it) for it in iterables], is_strict
+        self.sources, self.is_strict = [iterate(iterable) for iterable in iterables], is_strict
 
     def __next__(self) -> Any:
         items = []
@@ -194,7 +194,7 @@ def _until(function: Any, sentinel: Any, /) -> Iterator[Any]:
         yield item
 
 
-@implements(iter, lambda it: it.family is shapes.Instance and shapes.defines(it.cls, "__getitem__"))
+@implements(iter, lambda shape: shape.family is shapes.Instance and shapes.defines(shape.cls, "__getitem__"))
 def _by_getitem(items: Any, /) -> Iterator[Any]:
     for index in itertools.count():
         try:
@@ -205,4 +205,4 @@ def _by_getitem(items: Any, /) -> Iterator[Any]:
 
 
 implements(reversed, range)(lambda span, /: iter(span[::-1]))
-implements(reversed, shapes.Instance)(lambda items, /: (items[it] for it in range(len(items) - 1, -1, -1)))
+implements(reversed, shapes.Instance)(lambda items, /: (items[index] for index in range(len(items) - 1, -1, -1)))

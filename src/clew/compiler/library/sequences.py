@@ -9,7 +9,7 @@ from clew.compiler.library.intrinsics import has_type, insert, matches, new_dequ
 from clew.compiler.ops.delegation import in_python
 from clew.compiler.ops.table import implements
 
-implements(list)(lambda items, /: [it for it in items])  # noqa: C416
+implements(list)(lambda items, /: [item for item in items])  # noqa: C416
 implements(tuple)(lambda items, /: tuple(list(items)))  # noqa: C414
 
 
@@ -157,7 +157,7 @@ def _clamped(index: int | None, default: int, count: int, low: int, high: int) -
 @implements(operator.contains, range)
 def _range_holds(span: range, value: Any) -> bool:
     if not has_type(value, int, bool):
-        return any(it == value for it in span)
+        return any(number == value for number in span)
     is_between = span.start <= value < span.stop if span.step > 0 else span.stop < value <= span.start
     return bool(is_between and (value - span.start) % span.step == 0)
 

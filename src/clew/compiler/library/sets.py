@@ -85,13 +85,17 @@ implements(_methods("issubset"), SET)(lambda members, items, /: not has_any(memb
 
 @implements(_methods("issuperset"), SET)
 def _is_superset(members: Any, items: Any, /) -> bool:
-    return not has_any(items, members, False) if has_type(items, set, frozenset) else all(it in members for it in items)
+    return (
+        not has_any(items, members, False)
+        if has_type(items, set, frozenset)
+        else all(item in members for item in items)
+    )
 
 
 @implements(_methods("isdisjoint"), SET)
 def _is_disjoint(members: Any, items: Any, /) -> bool:
     if not has_type(items, set, frozenset):
-        return not any(it in members for it in items)
+        return not any(item in members for item in items)
     return not (has_any(items, members, True) if len(items) < len(members) else has_any(members, items, True))
 
 

@@ -37,7 +37,7 @@ class Value:
     @property
     def shape(self) -> Shape:
         """Any one of its shapes, for what they have in common."""
-        return min(self.type, key=lambda it: it.number)
+        return min(self.type, key=lambda shape: shape.number)
 
 
 def group(shape: Shape) -> Hashable:
@@ -73,7 +73,7 @@ class Builder:
     def run(self, routine: Any, *args: "Operand | Value") -> str:
         """A function of the runtime, an instruction, or the load of a field."""
         name = "instruction" if isinstance(routine, Instruction) else "load" if isinstance(routine, Field) else "call"
-        return self.emit(name, *(it.word if isinstance(it, Value) else it for it in args), detail=routine)
+        return self.emit(name, *(arg.word if isinstance(arg, Value) else arg for arg in args), detail=routine)
 
     def negate(self, bit: Operand) -> Operand:
         return int(not bit) if isinstance(bit, int) else self.run(primitives.same, bit, 0)
@@ -275,7 +275,7 @@ class Builder:
         """Apply the rule to each group of the value's shapes, behind a test."""
         first = key(value.shape)
         return self.split(
-            value, [it for it in value.type if key(it) == first], rule, lambda rest: self.each(rest, rule, key)
+            value, [shape for shape in value.type if key(shape) == first], rule, lambda rest: self.each(rest, rule, key)
         )
 
     def test(self, value: Value, chosen: Type) -> Operand:
@@ -284,7 +284,7 @@ class Builder:
         if not others or others == value.type:
             return int(not others)
         tests, opposite = words.tests(chosen, others), words.tests(others, chosen)
-        inverted = sum(it.cost for it in opposite) < sum(it.cost for it in tests)
+        inverted = sum(test.cost for test in opposite) < sum(test.cost for test in tests)
         found: dict[Any, Operand] = {None: value.word}
         bits: list[Operand] = []
         for test in opposite if inverted else tests:

@@ -35,11 +35,11 @@ def bind(
         if name in bound.named and name not in names[: code.co_posonlyargcount]:
             return None
         (bound.named if name in names[code.co_posonlyargcount :] else bound.other_keywords)[name] = value
-    required = [*names[: count - defaults], *(it for it in names[count:] if it not in optional)]
+    required = [*names[: count - defaults], *(name for name in names[count:] if name not in optional)]
     is_too_much = (bound.rest and not code.co_flags & CO_VARARGS) or (
         bound.other_keywords and not code.co_flags & CO_VARKEYWORDS
     )
-    return None if is_too_much or any(it not in bound.named for it in required) else bound
+    return None if is_too_much or any(name not in bound.named for name in required) else bound
 
 
 def apply(b: Builder, function: Any, /, *args: Value, **keywords: Value) -> Value:
@@ -87,13 +87,19 @@ def call_static(
         function, args, rows = construct, [b.constant(function), *args], table.rows(construct)
     if not rows:
         raise mistakes.unknown_function(function)
-    if any(shapes.unknown in it.type for it in (*args, *keywords.values())):
+    if any(shapes.unknown in arg.type for arg in (*args, *keywords.values())):
         return mistakes.spread_unknown(b, args)
     if rest is not None:
-        for row in (it for it in rows if not it.is_rule):
+        for row in (row for row in rows if not row.is_rule):
             code = row.function.__code__
-            pairs = [(pattern, it) for pattern, value in zip(row.patterns, args, strict=False) for it in value.type]
-            if code.co_flags & CO_VARARGS and len(args) >= code.co_argcount and all(table.matches(*it) for it in pairs):
+            pairs = [
+                (pattern, shape) for pattern, value in zip(row.patterns, args, strict=False) for shape in value.type
+            ]
+            if (
+                code.co_flags & CO_VARARGS
+                and len(args) >= code.co_argcount
+                and all(table.matches(*pair) for pair in pairs)
+            ):
                 return _call_library(b, row.function, args, keywords, rest)
         return each_length(b, rest, MOST_SPREAD, lambda more: call_static(b, function, [*args, *more], keywords))
     return _call_rows(b, function, rows, list(args), keywords)
@@ -102,7 +108,7 @@ def call_static(
 def _call_rows(b: Builder, function: Any, rows: list[table.Row], args: list[Value], keywords: Keywords) -> Value:
     for number, row in enumerate(rows):
         fitting = [
-            [it for it in value.type if table.matches(pattern, it)]
+            [shape for shape in value.type if table.matches(pattern, shape)]
             for pattern, value in zip(row.patterns, args, strict=False)
         ]
         if not all(fitting) or not _takes(row, args, keywords):
@@ -144,10 +150,10 @@ def each_of(b: Builder, args: Sequence[Value], then: Callable[[list[Value]], Val
 def _without_row(b: Builder, function: Any, args: list[Value], keywords: Keywords) -> Value:
     """It is a TypeError in Python too, or a bool or the like is standing for an int, or it is an obstacle."""
     mistakes.raise_if_python_does(b, function, args, keywords)
-    plain = [unboxed(b, it) for it in args]
+    plain = [unboxed(b, arg) for arg in args]
     if all(new is old for new, old in zip(plain, args, strict=True)):
         raise mistakes.unknown_use(function, args, keywords)
-    if any(it.shape.family is shapes.Scalar for it in args) and not mistakes.takes_plain(function, plain, keywords):
+    if any(arg.shape.family is shapes.Scalar for arg in args) and not mistakes.takes_plain(function, plain, keywords):
         raise mistakes.unknown_use(function, args, keywords)
     return call_static(b, function, plain, keywords)
 
@@ -196,7 +202,7 @@ def _call_library(
 @cache
 def _library_code(function: FunctionType) -> Code:
     """Its free variables are constants, like its globals."""
-    free = zip(function.__code__.co_freevars, (it.cell_contents for it in function.__closure__ or ()), strict=True)
+    free = zip(function.__code__.co_freevars, (cell.cell_contents for cell in function.__closure__ or ()), strict=True)
     names = function.__globals__ | dict(free) if function.__closure__ else function.__globals__
     return Code(function.__code__, names, len(function.__defaults__ or ()), tuple(function.__kwdefaults__ or ()))
 
@@ -219,7 +225,7 @@ def _invoke(
 ) -> Value:
     raw, count = code.code, code.code.co_argcount
     if rest is not None and (
-        len(args) < count or not raw.co_flags & CO_VARARGS or all(it.value is not None for it in rest.type)
+        len(args) < count or not raw.co_flags & CO_VARARGS or all(shape.value is not None for shape in rest.type)
     ):
         most = MOST_SPREAD if raw.co_flags & CO_VARARGS else count - len(args) + 1
         return each_length(
@@ -249,7 +255,7 @@ def _invoke(
             zip(["<closure>"], environment, strict=False)
         )
         return b.record(procedure.frame, {"<state>": b.small(0), "<result>": b.none, **fields})
-    return b.value(b.call_procedure(procedure, *(it.word for it in (*environment, *given))), b.read(procedure.result))
+    return b.value(b.call_procedure(procedure, *(arg.word for arg in (*environment, *given))), b.read(procedure.result))
 
 
 def _joined(b: Builder, first: Sequence[Value], rest: Value | None) -> Value:

@@ -25,12 +25,12 @@ def _container(program: Program, key: Any, alike: list[Any], length: int | None)
     if not shape.is_given:
         shape.is_given = True
         if length is not None:
-            found = {index: type_of(program, it) for index, it in enumerate(alike[0])}
+            found = {index: type_of(program, value) for index, value in enumerate(alike[0])}
         else:
-            items = [it for container in alike for it in container]
-            nested = {cls: [it for it in items if type(it) is cls] for cls in (tuple, frozenset)}
+            items = [value for container in alike for value in container]
+            nested = {cls: [value for value in items if type(value) is cls] for cls in (tuple, frozenset)}
             inner = Type(_container(program, (key, cls), some, None) for cls, some in nested.items() if some)
-            found = {ITEM: inner.union(*(type_of(program, it) for it in items if type(it) not in nested))}  # type: ignore[dict-item]
+            found = {ITEM: inner.union(*(type_of(program, value) for value in items if type(value) not in nested))}  # type: ignore[dict-item]
         for name, held in found.items():
             shape.slots[name] = shapes.Slot(held, tuple(shapes.in_order(held)))
     return shape

@@ -30,12 +30,12 @@ def dispatch(b: Builder, pauses: list[Pause]) -> None:
     procedure, frame = b.procedure, _frame(b)
     procedure.lowered.parameters = (DEPTH, FRAME)
     start, finished, running = Block(), Block(), Block()
-    states = (0, FINISHED << 1, *(it.number << 1 for it in pauses))
+    states = (0, FINISHED << 1, *(pause.number << 1 for pause in pauses))
     b.do(
         "switch",
         b.get_word(frame, STATE),
         detail=states,
-        exits=(start, finished, *(it.resumption for it in pauses), running),
+        exits=(start, finished, *(pause.resumption for pause in pauses), running),
     )
     b.block = finished
     b.set_word(frame, "<result>", values.NONE)

@@ -60,12 +60,12 @@ def opaque(shape: Shape) -> Unsupported:
 
 
 def unknown_use(function: Any, args: Sequence[Value], keywords: Mapping[str, Value]) -> Unsupported:
-    for shape in (it.shape for it in args):
+    for shape in (arg.shape for arg in args):
         if shape.family is shapes.Opaque:
             return opaque(shape)
-    given = ", ".join([*(it.shape.cls.__name__ for it in args), *(f"{name}=" for name in keywords)])
+    given = ", ".join([*(arg.shape.cls.__name__ for arg in args), *(f"{name}=" for name in keywords)])
     name = name_of(function).removeprefix("builtins.").rpartition("syntax.")[2]
-    is_numpy = any(it.shape.family in (np.ndarray, shapes.Scalar) for it in args)
+    is_numpy = any(arg.shape.family in (np.ndarray, shapes.Scalar) for arg in args)
     return Unsupported(f"{name}({given}) is not in the language", _FIXES["numpy"] if is_numpy else OUTSIDE)
 
 
@@ -95,7 +95,7 @@ def sample(shape: Shape) -> Any:
             shape.cls() if shape.family is not tuple or shape.cls is tuple else type(shape.cls.__name__, (tuple,), {})()
         )
     if shape.cls.__name__ == "generator":
-        return (it for it in "")
+        return (value for value in "")
     return _stand_in(shape) if shape.family is shapes.Instance else UNBOUND
 
 
@@ -107,8 +107,8 @@ def _stand_in(shape: Shape) -> Any:
 
 
 def _python_error(function: Any, args: Sequence[Value], keywords: Mapping[str, Value]) -> Exception | None:
-    samples = [sample(it.shape) for it in (*args, *keywords.values())]
-    if any(it is UNBOUND for it in samples):
+    samples = [sample(arg.shape) for arg in (*args, *keywords.values())]
+    if any(value is UNBOUND for value in samples):
         return None
     with warnings.catch_warnings(action="ignore"):
         try:

@@ -20,9 +20,9 @@ _ARITHMETIC = {"add": "add", "sub": "sub", "mul": "mul", "floordiv": "sdiv", "mo
 _ARITHMETIC |= {"and_": "and", "or_": "or", "xor": "xor", "lshift": "shl", "rshift": "ashr"}
 _COMPARISONS = {"eq": "eq", "ne": "ne", "lt": "slt", "le": "sle", "gt": "sgt", "ge": "sge"}
 INSTRUCTIONS: dict[Any, Instruction] = {
-    **{getattr(operator, name): arithmetic(it) for name, it in _ARITHMETIC.items()},
-    **{getattr(operator, f"i{name.rstrip('_')}"): arithmetic(it) for name, it in _ARITHMETIC.items()},
-    **{getattr(operator, name): comparison(it) for name, it in _COMPARISONS.items()},
+    **{getattr(operator, name): arithmetic(instruction) for name, instruction in _ARITHMETIC.items()},
+    **{getattr(operator, f"i{name.rstrip('_')}"): arithmetic(instruction) for name, instruction in _ARITHMETIC.items()},
+    **{getattr(operator, name): comparison(instruction) for name, instruction in _COMPARISONS.items()},
     operator.neg: Instruction("sub i64 0, {0}"),
     operator.invert: Instruction("xor i64 {0}, -1"),
     operator.not_: Instruction("icmp eq i64 {0}, 0; zext i1 $1 to i64"),
@@ -86,7 +86,7 @@ class _Routine:
             raise NotImplementedError(f"{target} is no word, so the runtime can't give it a second value")
 
     def translate(self, op: Op) -> None:
-        args, exits = [self.known(it) for it in op.args], tuple(self.lowered[it] for it in op.exits)
+        args, exits = [self.known(operand) for operand in op.args], tuple(self.lowered[block] for block in op.exits)
         match op.name:
             case "copy":
                 self.assign(op.targets[0], 0 if args[0] is syntax.UNBOUND or args[0] is None else args[0])
@@ -100,7 +100,7 @@ class _Routine:
             case "set_attribute":
                 self.store(FIELDS[op.detail], STATE, args[1])
             case "tuple":
-                self.static[op.targets[0]] = tuple(self.emit("copy", None, it) for it in args)
+                self.static[op.targets[0]] = tuple(self.emit("copy", None, arg) for arg in args)
             case "unpack":
                 for target, value in zip(op.targets, args[0], strict=True):
                     self.assign(target, value)
@@ -128,7 +128,7 @@ class _Routine:
             place = place if isinstance(place, tuple) else (place,)
             return self.store(field, *place, *stored) if stored else self.emit("load", field, *place)
         if callee is operator.contains:
-            tests = [self.emit("instruction", primitives.same, it, args[1]) for it in args[0]]
+            tests = [self.emit("instruction", primitives.same, arg, args[1]) for arg in args[0]]
             return reduce(lambda a, b: self.emit("instruction", primitives.either, a, b), tests)
         if callee is range:
             start, stop, step = (0, *args, 1) if len(args) == 1 else (*args, 1)[:3]
@@ -138,7 +138,7 @@ class _Routine:
         if callee is syntax.catches:
             return 1
         if callee is primitives.hosted_object:
-            index = [id(it) for it in hosted.OBJECTS].index(id(args[0]))
+            index = [id(value) for value in hosted.OBJECTS].index(id(args[0]))
             return self.emit("load", WORD, self.emit("load", FIELDS["hosted"], STATE), index)
         if callee is primitives.call_program:
             return self.emit("call", None, *args)

@@ -29,7 +29,7 @@ def _global(b: Builder, op: Op) -> Value:
 
     slot = b.program.roots.slot((id(names), name))
     b.procedure.globals.add(slot)
-    return b.split(b.root((id(names), name)), [shapes.unbound], builtin, lambda it: it)
+    return b.split(b.root((id(names), name)), [shapes.unbound], builtin, lambda one: one)
 
 
 def _set_global(b: Builder, op: Op, value: Value) -> None:
@@ -49,7 +49,7 @@ def _cell(b: Builder, op: Op, value: Value) -> Value:
 
 
 def _contents(b: Builder, cell: Value) -> Value:
-    return b.each(cell, lambda it: b.get(it, "contents"))
+    return b.each(cell, lambda one: b.get(one, "contents"))
 
 
 def _captured(b: Builder, name: str) -> Value | None:
@@ -70,7 +70,7 @@ def _cell_get(b: Builder, op: Op, cell: Value) -> Value:
 
 
 def _cell_set(b: Builder, op: Op, cell: Value, value: Value) -> None:
-    b.each(cell, lambda it: b.set(it, "contents", value))
+    b.each(cell, lambda one: b.set(one, "contents", value))
 
 
 def _function(b: Builder, op: Op, *fields: Value) -> Value:
@@ -107,8 +107,8 @@ def _call_spread(b: Builder, op: Op, callee: Value, iterable: Value, *named: Val
             return expanding(keywords | {name: value}, later)
         return b.each(
             value,
-            lambda it: expanding(keywords, [*tables.keywords_in(b, it), *later]),
-            lambda it: (it.family, it.value),
+            lambda one: expanding(keywords, [*tables.keywords_in(b, one), *later]),
+            lambda one: (one.family, one.value),
         )
 
     return rest if shapes.unknown in rest.type else expanding({}, list(zip(op.detail, named, strict=True)))

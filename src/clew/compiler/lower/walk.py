@@ -28,7 +28,7 @@ class _Graph(NamedTuple):
 def _graph(function: Function) -> _Graph:
     blocks = function.blocks()
     order = {block: index for index, block in enumerate(blocks)}
-    heads = {it for block in blocks for it in block.successors if order[it] <= order[block]}
+    heads = {target for block in blocks for target in block.successors if order[target] <= order[block]}
     return _Graph(order, flow.live_in(blocks), heads)
 
 
@@ -113,7 +113,7 @@ class Walk:
         self.known[name] = replace(value, word=name, narrows=narrows)
 
     def lower_op(self, op: Op, block: Block) -> None:
-        b, args = self.b, [self.value(it) for it in op.args]
+        b, args = self.b, [self.value(operand) for operand in op.args]
         try:
             if op.name in STATEMENTS:
                 result = STATEMENTS[op.name](b, op, *args)

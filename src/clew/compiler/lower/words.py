@@ -24,15 +24,15 @@ def immediate(value: Any) -> int | None:
         return (biased << 5 | biased >> 59) & ALL if biased >> 59 & 7 == values.FLOAT_TAG else None
     if kind is tuple and len(value) in (2, 3):
         bits = 60 // len(value)
-        if all(type(it) is int and -(1 << bits - 1) <= it < 1 << bits - 1 for it in value):
-            word = sum(it % (1 << bits) << 4 + bits * index for index, it in enumerate(value))
+        if all(type(item) is int and -(1 << bits - 1) <= item < 1 << bits - 1 for item in value):
+            word = sum(item % (1 << bits) << 4 + bits * index for index, item in enumerate(value))
             return int(word | tuples.TRIPLE * (len(value) == 3) | values.PACKED_TAG)
     return None
 
 
 def is_unique(found: Type) -> bool:
     """Whether each of these values equals only its own word, and then only a value like it."""
-    return all(it.kind in (values.SMALL, values.SINGLETON) for it in found)
+    return all(shape.kind in (values.SMALL, values.SINGLETON) for shape in found)
 
 
 def header(shape: Shape) -> int:
@@ -53,17 +53,17 @@ class Test(NamedTuple):
 
 def tests(chosen: Type, others: Type) -> list[Test]:
     """Tests of which one holds for any of the chosen shapes, and none for the others."""
-    on_heap = all(it.kind in _ON_HEAP for it in chosen | others)
+    on_heap = all(shape.kind in _ON_HEAP for shape in chosen | others)
     kind, shape = (values.KIND, values.SHAPE) if on_heap else (values.kind_of, values.shape_of)
-    mixed = {it.kind for it in others}
+    mixed = {shape.kind for shape in others}
     found = []
-    for it in shapes.in_order(chosen):
-        if it.kind in (values.SINGLETON, values.BOOL):
-            found.append(Test(None, it.word, 1))
-        elif it.kind == values.SMALL:
+    for each_shape in shapes.in_order(chosen):
+        if each_shape.kind in (values.SINGLETON, values.BOOL):
+            found.append(Test(None, each_shape.word, 1))
+        elif each_shape.kind == values.SMALL:
             found.append(Test(primitives.lowest_bit, 0, 1))
-        elif it.kind in mixed:
-            found.append(Test(shape, runtime_number(it), 2 if on_heap else 5))
+        elif each_shape.kind in mixed:
+            found.append(Test(shape, runtime_number(each_shape), 2 if on_heap else 5))
         else:
-            found.append(Test(kind, it.kind, 2 if on_heap else 4))
+            found.append(Test(kind, each_shape.kind, 2 if on_heap else 4))
     return list(dict.fromkeys(found))

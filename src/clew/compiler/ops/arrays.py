@@ -46,12 +46,12 @@ def _size(b: Builder, array: Value, axis: int) -> Value:
     return Value(b.get_word(array, f"size {axis}"), SMALL)
 
 
-rule(len, np.ndarray)(lambda b, array: b.each(array, lambda it: _size(b, it, 0)))
+rule(len, np.ndarray)(lambda b, array: b.each(array, lambda one: _size(b, one, 0)))
 rule((np.ndarray, "ndim"))(lambda b, array: b.constant(array.shape.value.rank))
-rule((np.ndarray, "shape"))(lambda b, array: b.tuple(_size(b, array, it) for it in range(array.shape.value.rank)))
+rule((np.ndarray, "shape"))(lambda b, array: b.tuple(_size(b, array, index) for index in range(array.shape.value.rank)))
 rule((np.ndarray, "size"))(lambda b, array: calls.apply(b, math.prod, calls.apply(b, (np.ndarray, "shape"), array)))
 rule(iter, np.ndarray)(lambda b, array: calls.apply(b, protocols.by_index, array))
-rule(np.generic.item, Scalar)(lambda b, value: b.each(value, lambda it: b.get(it, 0)))
+rule(np.generic.item, Scalar)(lambda b, value: b.each(value, lambda one: b.get(one, 0)))
 
 
 def _is_index(shape: Shape) -> bool:
@@ -78,7 +78,7 @@ def _indexed(b: Builder, array: Value, index: Value, then: Callable[[Value, int,
             )
         address: Operand = b.run(primitives.shift_right, b.get_word(one, "data"), 1)
         for axis, given in enumerate(indices):
-            at, size = b.each(given, lambda it: _as_index(b, it)), _size(b, one, axis)
+            at, size = b.each(given, lambda one: _as_index(b, one)), _size(b, one, axis)
             count = b.run(primitives.shift_right, size, 1)
             position = b.run(indexing.position, at, count)
             fail = partial(delegation.ask, b, hosted.fail_to_index, [at, b.constant(axis), size], shapes.NOTHING)
@@ -104,7 +104,9 @@ def _get(b: Builder, array: Value, index: Value) -> Value:
         form = shapes.ArrayForm(cls, rank - count, is_writable)
         shape = b.program.shape(("view", form), lambda: Shape(values.RECORD, np.ndarray, np.ndarray, form))
         rest = [
-            Value(b.get_word(one, f"{it} {axis}"), SMALL) for axis in range(count, rank) for it in ("size", "stride")
+            Value(b.get_word(one, f"{measure} {axis}"), SMALL)
+            for axis in range(count, rank)
+            for measure in ("size", "stride")
         ]
         return b.record(
             shape, dict(zip(parts.field_names(shape, 0), [one, index, b.small(address), *rest], strict=True))
@@ -120,17 +122,17 @@ def _set(b: Builder, array: Value, index: Value, value: Value) -> Value:
     def write(one: Value, count: int, address: Operand) -> Value:
         cls, rank, _ = one.shape.value
         if count < rank:
-            if index.shape.family is tuple and any(it.value is None for it in index.type):
+            if index.shape.family is tuple and any(shape.value is None for shape in index.type):
                 b.abandon("it assigned to a whole row of an array")
             raise Unsupported("this assigns to a whole row of an array", mistakes.fix_for("numpy"))
-        element = b.each(value, lambda it: _converted(b, cls, it))
+        element = b.each(value, lambda one: _converted(b, cls, one))
         b.run(arrays.store, address, np.dtype(cls).itemsize, _FORMS[np.dtype(cls).kind], element)
         return b.none
 
     return b.split(
         array,
-        [it for it in array.type if it.value.is_writable],
-        lambda it: _indexed(b, it, index, write),
+        [shape for shape in array.type if shape.value.is_writable],
+        lambda one: _indexed(b, one, index, write),
         lambda _: b.fail(ValueError, "assignment destination is read-only"),
     )
 
@@ -142,7 +144,7 @@ def _fits(b: Builder, cls: type, value: Value) -> Operand:
 
 
 def _by_numpy(b: Builder, function: Any, operands: list[Value], result: type) -> Value:
-    described = [it for value in operands for it in (b.constant(value.shape.cls), _plain(b, value))]
+    described = [item for value in operands for item in (b.constant(value.shape.cls), _plain(b, value))]
     return delegation.ask(b, hosted.with_numpy, [b.constant(function), *described], _contents(result))
 
 
@@ -152,7 +154,7 @@ def _converted(b: Builder, cls: type, value: Value) -> Value:
         return plain
     if kind == "b":
         return b.boolean(logic.truth(b, plain))
-    plain = b.each(plain, lambda it: calls.unboxed(b, it))
+    plain = b.each(plain, lambda one: calls.unboxed(b, one))
 
     def slowly() -> Value:
         return delegation.ask(
@@ -169,7 +171,7 @@ def _converted(b: Builder, cls: type, value: Value) -> Value:
 def _result_class(b: Builder, function: Any, operands: list[Value]) -> type:
     mistakes.raise_if_python_does(b, function, operands, {})
     with warnings.catch_warnings(action="ignore"):
-        result = function(*(mistakes.sample(it.shape) for it in operands))
+        result = function(*(mistakes.sample(operand.shape) for operand in operands))
     if not (isinstance(result, np.generic) and parts.is_numeric(result.dtype)):
         raise mistakes.unknown_use(function, operands, {})
     return type(result)
@@ -178,9 +180,9 @@ def _result_class(b: Builder, function: Any, operands: list[Value]) -> type:
 def _operate(b: Builder, function: Any, operands: list[Value]) -> Value:
     b.program.is_final = True  # NumPy may warn
     cls = _result_class(b, function, operands)
-    plain = [_plain(b, it) for it in operands]
-    kinds = {it.shape.cls for it in plain}
-    is_double = all(it.shape.cls is not np.float32 for it in operands)
+    plain = [_plain(b, operand) for operand in operands]
+    kinds = {arg.shape.cls for arg in plain}
+    is_double = all(operand.shape.cls is not np.float32 for operand in operands)
 
     def slowly() -> Value:
         return _by_numpy(b, function, operands, cls)
@@ -189,29 +191,29 @@ def _operate(b: Builder, function: Any, operands: list[Value]) -> Value:
         return b.either(test(result), lambda: Value(result.word, result.type & _contents(cls)), slowly)
 
     def requiring(bits: Sequence[Operand], then: Callable[[], Value]) -> Value:
-        return b.either(b.negate(logic.any_of(b, [b.negate(it) for it in bits])), then, slowly)
+        return b.either(b.negate(logic.any_of(b, [b.negate(bit) for bit in bits])), then, slowly)
 
     exact = (
-        [b.run(floats.is_exact, it) for it in plain if it.type <= INT] if float in kinds or cls is np.float64 else []
+        [b.run(floats.is_exact, arg) for arg in plain if arg.type <= INT] if float in kinds or cls is np.float64 else []
     )
     if function in _COMPARISONS and is_double:
         result = requiring(exact, lambda: calls.apply(b, function, *plain))
     elif cls is np.bool_ and function in (operator.and_, operator.or_, operator.xor):
         result = calls.apply(b, function, *plain)
     elif issubclass(cls, np.integer) and function in _EXACT:
-        ints = [calls.unboxed(b, it) for it in plain]
-        safe = [_fits(b, cls, it) for it in ints]
+        ints = [calls.unboxed(b, arg) for arg in plain]
+        safe = [_fits(b, cls, arg) for arg in ints]
         if function in (operator.floordiv, operator.mod, operator.lshift, operator.rshift):
             is_shift = function in (operator.lshift, operator.rshift)
             safe.append(b.run(arrays.fits, ints[1], 0 if is_shift else 1, 63 if is_shift else values.LARGEST))
-        result = requiring(safe, lambda: checked(calls.apply(b, function, *ints), lambda it: _fits(b, cls, it)))
+        result = requiring(safe, lambda: checked(calls.apply(b, function, *ints), lambda item: _fits(b, cls, item)))
     elif cls is np.float64 and function in (operator.add, operator.sub, operator.mul, operator.neg, abs):
-        reals = [calls.unboxed(b, it) for it in plain]
+        reals = [calls.unboxed(b, arg) for arg in plain]
         result = requiring(
             exact,
             lambda: checked(
-                calls.apply(b, function, *(calls.apply(b, float, it) for it in reals)),
-                lambda it: b.run(floats.is_finite, numbers.bits(b, it)),
+                calls.apply(b, function, *(calls.apply(b, float, arg) for arg in reals)),
+                lambda item: b.run(floats.is_finite, numbers.bits(b, item)),
             ),
         )
     else:

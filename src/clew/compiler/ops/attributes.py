@@ -76,12 +76,12 @@ def _plain_method(b: Builder, shape: Shape, name: str) -> tuple[type, Any] | Non
         return None
     owner, found = classes.find(class_of(shape), name)
     held = b.read(b.program.roots.slot((id(owner), name))) if (id(owner), name) in b.program.survey.bindings else ()
-    return (owner, found) if type(found) in _FUNCTIONS and all(it.cls in _FUNCTIONS for it in held) else None
+    return (owner, found) if type(found) in _FUNCTIONS and all(shape.cls in _FUNCTIONS for shape in held) else None
 
 
 def find_method(b: Builder, owner: Value, name: str) -> Value:
-    plain = [it for it in owner.type if _plain_method(b, it, name)]
-    return b.split(owner, plain, lambda _: b.only(shapes.done), lambda it: get(b, it, name))
+    plain = [shape for shape in owner.type if _plain_method(b, shape, name)]
+    return b.split(owner, plain, lambda _: b.only(shapes.done), lambda one: get(b, one, name))
 
 
 def invoke(b: Builder, found: Value, owner: Value, name: str, args: Sequence[Value], keywords: Keywords) -> Value:
@@ -93,9 +93,9 @@ def invoke(b: Builder, found: Value, owner: Value, name: str, args: Sequence[Val
     def indirectly(_: Value) -> Value:
         return calls.call(b, b.value(found.word, found.type - {shapes.done}), args, keywords)
 
-    plain = [it for it in owner.type if _plain_method(b, it, name)]
+    plain = [shape for shape in owner.type if _plain_method(b, shape, name)]
     return b.split(
-        owner, plain, lambda it: b.each(it, directly, lambda shape: _plain_method(b, shape, name)), indirectly
+        owner, plain, lambda one: b.each(one, directly, lambda shape: _plain_method(b, shape, name)), indirectly
     )
 
 
@@ -117,7 +117,7 @@ def get(b: Builder, owner: Value, name: str, default: Value | None = None) -> Va
             return _of_static(b, shape.value, name) or missing(one)
         if shape.family is super:
             this = b.get(one, "self")
-            return b.each(this, lambda it: _of_class(b, it, name, shape.value) or missing(one))
+            return b.each(this, lambda each: _of_class(b, each, name, shape.value) or missing(one))
         if table.rows((shape.family, name)):
             return calls.apply(b, (shape.family, name), one)
         if default and type(classes.find(shape.cls, name)[1]) is property:
@@ -165,16 +165,16 @@ def _of_member(b: Builder, item: Value, name: str) -> Value | None:
     """An enum member's own attribute."""
     shape, name = item.shape, {"name": "_name_", "value": "_value_"}.get(name, name)
     members = [shape.value] if shape.kind == values.SINGLETON else list(shape.cls)  # type: ignore[call-overload]
-    if not any(name in vars(it) for it in members):
+    if not any(name in vars(member) for member in members):
         return None
     if shape.kind == values.BOXED and name == "_value_":
         return b.get(item, 0)
-    if not all(name in vars(it) for it in members):
+    if not all(name in vars(member) for member in members):
         raise Unsupported(f"only some members of {shape.cls.__name__} have {name}", "give it to all of them")
-    found = [b.constant(it._name_) if name == "_name_" else member(b, it, name) for it in members]
+    found = [b.constant(each._name_) if name == "_name_" else member(b, each, name) for each in members]
     if shape.kind == values.SINGLETON:
         return found[0]
-    place = calls.apply(b, tuple.index, b.tuple(b.constant(it._value_) for it in members), b.get(item, 0))
+    place = calls.apply(b, tuple.index, b.tuple(b.constant(member._value_) for member in members), b.get(item, 0))
     return calls.apply(b, operator.getitem, b.tuple(found), place)
 
 
@@ -203,7 +203,7 @@ def _of_class(b: Builder, item: Value, name: str, after: type | None = None) -> 
                 mistakes.fix_for(mistakes.name_of(cls)),
             )
 
-    return b.each(member(b, owner, name), lambda it: _through_descriptor(b, it, cls, item))
+    return b.each(member(b, owner, name), lambda one: _through_descriptor(b, one, cls, item))
 
 
 def _through_descriptor(b: Builder, value: Value, cls: type, item: Value | None) -> Value:
@@ -241,7 +241,7 @@ def _of_static(b: Builder, item: Any, name: str) -> Value | None:
         return b.constant(item.__members__[name])
     owner, found = classes.find(item, name)
     if (id(owner), name) in b.program.survey.bindings:
-        return b.each(member(b, owner, name), lambda it: _through_descriptor(b, it, item, None))
+        return b.each(member(b, owner, name), lambda one: _through_descriptor(b, one, item, None))
     if found is UNBOUND and not hasattr(item, name):
         b.fail(AttributeError, f"type object '{item.__name__}' has no attribute '{name}'")
     if table.rows(key := getattr(item, name)):
@@ -317,7 +317,7 @@ def _constant_name(name: Value) -> str:
 rule(getattr, ANY, str)(lambda b, item, name, default=None: get(b, item, _constant_name(name), default))
 rule(setattr, ANY, str)(lambda b, item, name, value: assign(b, item, _constant_name(name), value))
 rule(object.__setattr__, shapes.Instance, str)(
-    lambda b, item, name, value: b.each(item, lambda it: _store(b, it, _constant_name(name), value))
+    lambda b, item, name, value: b.each(item, lambda one: _store(b, one, _constant_name(name), value))
 )
 
 

@@ -19,7 +19,7 @@ from clew.compiler.runtime import copying, values
 from clew.compiler.runtime.wording import message_of
 from clew.compiler.shapes import Shape, is_class
 
-_ERRORS = [it for it in vars(builtins).values() if isinstance(it, type) and issubclass(it, BaseException)]
+_ERRORS = [value for value in vars(builtins).values() if isinstance(value, type) and issubclass(value, BaseException)]
 
 
 def _check(b: Builder, cls: type) -> None:
@@ -42,7 +42,7 @@ def _members(b: Builder, cls: Value) -> Value:
 
 
 def _over_members(function: Any, b: Builder, cls: Value) -> Value:
-    return b.each(cls, lambda it: calls.apply(b, function, _members(b, it)))
+    return b.each(cls, lambda one: calls.apply(b, function, _members(b, one)))
 
 
 for _function in (iter, len, reversed):
@@ -58,7 +58,7 @@ def _member_with_value(b: Builder, cls: Value, value: Value) -> Value:
 def _member_named(b: Builder, cls: Value, name: Value) -> Value:
     def of(one: Value) -> Value:
         _check(b, one.shape.value)
-        members = {key: b.constant(it) for key, it in one.shape.value.__members__.items()}
+        members = {key: b.constant(member) for key, member in one.shape.value.__members__.items()}
         return calls.apply(b, operator.getitem, calls.call_static(b, dict, [], members), name)
 
     return b.each(cls, of)
@@ -83,7 +83,7 @@ def _construct(b: Builder, given: Value, /, *args: Value, **keywords: Value) -> 
     item = b.record(shape, {"args": b.tuple(args)} if is_error else {})
     if attributes.has_method(shape, "__init__"):
         result = attributes.call_method(b, item, "__init__", *args, **keywords)
-        b.each(result, lambda it: it if it.shape in (shapes.none, shapes.unknown) else _refuse_result(b, it))
+        b.each(result, lambda one: one if one.shape in (shapes.none, shapes.unknown) else _refuse_result(b, one))
     elif keywords or (args and not is_error):
         b.fail(TypeError, f"{cls.__name__}() takes no {'keyword ' * is_error}arguments")
     return item
@@ -96,10 +96,10 @@ def _refuse_result(b: Builder, result: Value) -> Value:
 rule(object.__init__)(lambda b, item: b.none)
 
 
-@rule([vars(it)["__init__"] for it in _ERRORS if "__init__" in vars(it)], shapes.Instance)
+@rule([vars(cls)["__init__"] for cls in _ERRORS if "__init__" in vars(cls)], shapes.Instance)
 def _initialise_error(b: Builder, error: Value, *args: Value) -> Value:
     given = b.tuple(args)
-    return b.each(error, lambda it: b.set(it, "args", given))
+    return b.each(error, lambda one: b.set(one, "args", given))
 
 
 @rule(super, is_class)
@@ -110,9 +110,9 @@ def _super(b: Builder, cls: Value, item: Value) -> Value:
     def make(one: Value) -> Value:
         after = one.shape.value
         shape = b.site((super, after), lambda: Shape(values.RECORD, super, super, after))
-        fitting = [it for it in item.type if issubclass(it.cls, after)]
+        fitting = [shape for shape in item.type if issubclass(shape.cls, after)]
         wrong = "super() got an object of another class"
-        return b.split(item, fitting, lambda it: b.record(shape, {"self": it}), lambda _: b.abandon(wrong))
+        return b.split(item, fitting, lambda one: b.record(shape, {"self": one}), lambda _: b.abandon(wrong))
 
     return b.each(cls, make)
 
@@ -139,7 +139,7 @@ def _new_named_tuple(b: Builder, cls: Value, items: Value) -> Value:
         shape = b.program.shape(named, lambda: Shape(values.TUPLE, tuple, named, len(fields)))
         return b.record(shape, dict(enumerate(fields)))
 
-    return b.each(cls, lambda it: calls.each_length(b, items, len(it.shape.value._fields), partial(make, it)))
+    return b.each(cls, lambda one: calls.each_length(b, items, len(one.shape.value._fields), partial(make, one)))
 
 
 @rule(intrinsics.replace_fields)

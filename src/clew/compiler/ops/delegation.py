@@ -18,7 +18,7 @@ def packed_call(b: Builder, function: Any, args: Sequence[Value], keywords: Mapp
         items[:1] = b.constant(hosted.call_with_keywords), items[0], b.tuple(map(b.constant, keywords))
     for item in items:
         b.demand(SHOWN, item.type)
-    return Value(b.emit("new", *(it.word for it in items), detail=b.builtin(tuple)), shapes.NOTHING)
+    return Value(b.emit("new", *(value.word for value in items), detail=b.builtin(tuple)), shapes.NOTHING)
 
 
 def ask(

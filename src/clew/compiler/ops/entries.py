@@ -19,7 +19,7 @@ _HOOKED |= {hook: function for function, hook in logic.RELATIONS.items()}
 
 @rule(entries.call_as_asked)
 def _call_as_asked(b: Builder) -> Value:
-    function, *args = (b.root(it) for it in b.program.roots.fields if type(it) is int)
+    function, *args = (b.root(name) for name in b.program.roots.fields if type(name) is int)
     split = len(args) - len(b.program.keywords)
     return calls.call(b, function, args[:split], dict(zip(b.program.keywords, args[split:], strict=True)))
 
@@ -54,9 +54,9 @@ def _run(b: Builder, function: Any, left: Value, right: Value) -> Value:
     if function is repr:
         return calls.apply(b, repr, left)
     if function is hash:
-        given = b.each(left, lambda it: attributes.call_method(b, it, "__hash__"))
+        given = b.each(left, lambda one: attributes.call_method(b, one, "__hash__"))
         wrong = "__hash__ method should return an integer"
         return b.split(
-            given, shapes.INT | shapes.BOOL, lambda it: calls.apply(b, int, it), lambda _: b.fail(TypeError, wrong)
+            given, shapes.INT | shapes.BOOL, lambda one: calls.apply(b, int, one), lambda _: b.fail(TypeError, wrong)
         )
     return b.boolean(logic.truth(b, calls.apply(b, function, left, right)))

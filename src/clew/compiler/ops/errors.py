@@ -20,7 +20,7 @@ STOPS = "StopIteration may be raised"
 
 
 def _bound(b: Builder, value: Value, cls: type[Exception], message: str) -> Value:
-    return b.split(value, [shapes.unbound], lambda _: b.fail(cls, message), lambda it: it)
+    return b.split(value, [shapes.unbound], lambda _: b.fail(cls, message), lambda one: one)
 
 
 def bound_local(b: Builder, value: Value, name: str) -> Value:
@@ -74,7 +74,7 @@ def throw(b: Builder, value: Value, cause: Value | None = None) -> NoReturn:
     b.program.widen(b.program.raised, error.type - shapes.UNKNOWN)
     if cause:
         b.do("store", error.word, _as_error(b, cause, "exception causes").word, detail=errors.CAUSE)
-    if any(issubclass(it.cls, StopIteration) for it in error.type):
+    if any(issubclass(shape.cls, StopIteration) for shape in error.type):
         for flag in (STOPS, generators.CATCHES):
             b.program.widen(b.program.flag(flag), shapes.NONE)
     b.run(errors.start, error)
@@ -92,12 +92,12 @@ def _catches(b: Builder, error: Value, wanted: Value) -> Value:
     found, foreign = type_tests.classes_in(b, wanted), Type({b.program.foreign_error}) & error.type
     if found is None:
         raise Unsupported("the classes of this `except` are not constant", "name them in the `except` itself")
-    chosen = Type(it for it in error.type - foreign if issubclass(it.cls, found))
+    chosen = Type(shape for shape in error.type - foreign if issubclass(shape.cls, found))
     result = b.split(
         error,
         foreign,
-        lambda it: delegation.ask(b, isinstance, [it, wanted], shapes.BOOL),
-        lambda it: logic.tested(b, it, chosen),
+        lambda one: delegation.ask(b, isinstance, [one, wanted], shapes.BOOL),
+        lambda one: logic.tested(b, one, chosen),
     )
     return Value(result.word, result.type, narrows=(error.word, chosen | foreign, error.type - chosen))
 

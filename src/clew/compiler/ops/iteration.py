@@ -29,7 +29,7 @@ def length(b: Builder, sequence: Value) -> Operand:
     """As a machine number."""
     family = sequence.shape.family
     if family is tuple:
-        lengths = {it.value for it in sequence.type}
+        lengths = {shape.value for shape in sequence.type}
         return (
             int(sequence.shape.value) if len(lengths) == 1 and None not in lengths else b.emit("length", sequence.word)
         )
@@ -49,7 +49,7 @@ def item(b: Builder, sequence: Value, position: Operand) -> Value:
 
 def _cursor(b: Builder, mode: Any, source: Value, **numbers: Operand) -> Value:
     shape = b.site((mode, source.shape.cls), lambda: Shape(values.RECORD, shapes.Cursor, type(iter(())), mode))
-    return b.record(shape, {"source": source, **{name: Value(it, SMALL) for name, it in numbers.items()}})
+    return b.record(shape, {"source": source, **{name: Value(value, SMALL) for name, value in numbers.items()}})
 
 
 def _stamp(b: Builder, items: Value) -> Operand:
@@ -72,7 +72,7 @@ def _of_tables(mode: str, b: Builder, container: Value, backward: Value | None =
 
 rule(iter, is_iterator)(lambda b, iterator: iterator)
 rule(iter, SEQUENCE)(
-    lambda b, items: b.each(items, lambda it: _cursor(b, "forward", it, position=0, stamp=_stamp(b, it)))
+    lambda b, items: b.each(items, lambda one: _cursor(b, "forward", one, position=0, stamp=_stamp(b, one)))
 )
 rule(iter, (set, frozenset))(lambda b, members: _of_tables("members", b, members))
 rule(iter, dict)(lambda b, table: _of_tables("keys", b, table))
@@ -198,7 +198,7 @@ _STEPS = {"forward": _step_sequence, "backward": _step_sequence} | dict.fromkeys
 
 
 def returned(b: Builder, iterator: Value) -> Value:
-    return b.each(iterator, lambda it: b.get(it, "<result>") if it.shape.family is GeneratorType else b.none)
+    return b.each(iterator, lambda one: b.get(one, "<result>") if one.shape.family is GeneratorType else b.none)
 
 
 rule(intrinsics.returned)(returned)

@@ -37,7 +37,9 @@ def truth(b: Builder, value: Value) -> Operand:
 
 def _is_always_true(shape: Shape) -> bool:
     if shape.family in (shapes.Instance, shapes.Member):
-        return not any(shapes.defines(shape.cls, it) for it in ("__bool__", "__len__")) and shape.kind != values.BOXED
+        return (
+            not any(shapes.defines(shape.cls, name) for name in ("__bool__", "__len__")) and shape.kind != values.BOXED
+        )
     is_plain = not hasattr(shape.cls, "__bool__") and not hasattr(shape.cls, "__len__")
     return is_plain or isinstance(shape.value, type)
 
@@ -49,7 +51,7 @@ def narrowing(value: Value) -> tuple[Operand, Type, Type]:
     return (
         value.word,
         value.type - never,
-        Type(it for it in value.type if not _is_always_true(it) and it is not shapes.true),
+        Type(shape for shape in value.type if not _is_always_true(shape) and shape is not shapes.true),
     )
 
 
@@ -84,13 +86,13 @@ def _is(b: Builder, left: Value, right: Value) -> Value:
     for one, other in ((left, right), (right, left)):
         if len(other.type) == 1 and other.shape.kind in (values.SINGLETON, values.BOOL):
             return tested(b, one, other.type)
-    doubtful = {it.cls for it in left.type if _has_no_identity(it)} & {it.cls for it in right.type}
+    doubtful = {shape.cls for shape in left.type if _has_no_identity(shape)} & {shape.cls for shape in right.type}
     if doubtful:
-        name = min(it.__name__ for it in doubtful)
+        name = min(name.__name__ for name in doubtful)
         raise Unsupported(
             f"`is` compares two objects of type {name}, whose identity is not kept", "write == or != instead"
         )
-    boxed = [it for it in left.type & right.type if it.kind == values.BOXED]
+    boxed = [shape for shape in left.type & right.type if shape.kind == values.BOXED]
     if boxed:  # members of an IntEnum or a StrEnum
         return calls.each_of(b, [left, right], lambda ones: _is_same_member(b, *ones))
     return b.boolean(b.run(primitives.same, left, right) if left.type & right.type else 0)

@@ -72,8 +72,8 @@ def _in_libm(name: str, b: Builder, value: Value) -> Value:
 
 
 for _name in ("sqrt", *_IN_LIBM.split()):
-    rule(getattr(math, _name), (float, lambda it: it is shapes.small))(partial(_in_libm, _name))
-delegated([getattr(math, it) for it in _IN_PYTHON.split()], FLOAT, NUMBER, NUMBER, NUMBER)
+    rule(getattr(math, _name), (float, lambda shape: shape is shapes.small))(partial(_in_libm, _name))
+delegated([getattr(math, name) for name in _IN_PYTHON.split()], FLOAT, NUMBER, NUMBER, NUMBER)
 delegated(math.dist, FLOAT, (tuple, list), (tuple, list))
 delegated(math.isclose, BOOL, NUMBER, NUMBER)
 delegated([math.modf, math.frexp], INT | FLOAT, NUMBER, into=tuple)

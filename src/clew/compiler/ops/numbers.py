@@ -22,7 +22,7 @@ def with_in_place(function: Any) -> list[Any]:
 
 
 def _tags(b: Builder, *operands: Value) -> Operand:
-    return logic.any_of(b, [it.word for it in operands if shapes.big in it.type])
+    return logic.any_of(b, [operand.word for operand in operands if shapes.big in operand.type])
 
 
 def _is_natural(value: Value) -> bool:

@@ -21,7 +21,7 @@ _MIRRORS = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq", "ne": "n
 
 
 def _forward(name: str, b: Builder, item: Value, /, *args: Value, **keywords: Value) -> Value:
-    return b.each(item, lambda it: call_method(b, it, name, *args, **keywords))
+    return b.each(item, lambda one: call_method(b, one, name, *args, **keywords))
 
 
 def _checked(check: Any, name: str, b: Builder, item: Value) -> Value:
@@ -71,7 +71,9 @@ def _attempts(b: Builder, op: _Operator, left: Value, right: Value) -> list[Call
         and values.RECORD not in (left.shape.kind, right.shape.kind)
         and hasattr(left.shape.cls, op.names[-1])
     ):
-        bases = [it for it in (tuple, int, str) if issubclass(left.shape.cls, it) and issubclass(right.shape.cls, it)]
+        bases = [
+            cls for cls in (tuple, int, str) if issubclass(left.shape.cls, cls) and issubclass(right.shape.cls, cls)
+        ]
         attempts += [lambda: calls.apply(b, op.function, _as_base(b, left), _as_base(b, right))] * bool(bases)
     mine, theirs = left.shape.cls, right.shape.cls
     if has_method(right.shape, op.reflected) and (op.is_comparison or mine is not theirs):
@@ -84,10 +86,12 @@ def _attempts(b: Builder, op: _Operator, left: Value, right: Value) -> list[Call
 def _binary(op: _Operator, b: Builder, left: Value, right: Value) -> Value:
     def trying(attempts: list[Callable[[], Value]], ones: list[Value]) -> Value:
         if attempts:
-            return b.split(attempts[0](), [shapes.not_implemented], lambda _: trying(attempts[1:], ones), lambda it: it)
+            return b.split(
+                attempts[0](), [shapes.not_implemented], lambda _: trying(attempts[1:], ones), lambda one: one
+            )
         if op.function in (operator.eq, operator.ne):
             return b.boolean(b.run(primitives.same if op.function is operator.eq else primitives.unlike, *ones))
-        b.fail(TypeError, message_of(op.function, *(type(it.shape.cls.__name__, (), {})() for it in ones)))
+        b.fail(TypeError, message_of(op.function, *(type(arg.shape.cls.__name__, (), {})() for arg in ones)))
 
     return calls.each_of(b, [left, right], lambda ones: trying(_attempts(b, op, *ones), ones))
 
@@ -99,9 +103,9 @@ def _add_rows(op: _Operator) -> None:
 
 def _not_equal(b: Builder, left: Value, right: Value) -> Value:
     """`object.__ne__` asks `__eq__`, but `tuple.__ne__` doesn't."""
-    if all(it.family is tuple for it in left.type | right.type):
+    if all(shape.family is tuple for shape in left.type | right.type):
         return calls.each_of(
-            b, [left, right], lambda ones: calls.apply(b, operator.ne, *(_as_base(b, it) for it in ones))
+            b, [left, right], lambda ones: calls.apply(b, operator.ne, *(_as_base(b, arg) for arg in ones))
         )
     return logic.negated(b, calls.apply(b, operator.eq, left, right))
 

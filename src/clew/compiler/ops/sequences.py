@@ -20,7 +20,7 @@ NONE = type(None)
 
 
 def new_list(b: Builder, *items: Value) -> Value:
-    result = b.make(list, lists.new, max(len(items), 4), items=shapes.NOTHING.union(*(it.type for it in items)))
+    result = b.make(list, lists.new, max(len(items), 4), items=shapes.NOTHING.union(*(value.type for value in items)))
     for index, item in enumerate(items):
         b.run(lists.put, result, index, item)
     b.do("store", result.word, len(items), detail=lists.LENGTH)
@@ -36,7 +36,7 @@ rule(tuple)(lambda b: b.tuple([]))
 rule(slice)(lambda b, stop: new_slice(b, b.none, stop, b.none))
 rule(slice)(lambda b, start, stop, step=None: new_slice(b, start, stop, step or b.none))
 rule(len, (*SEQUENCE, dict, set, frozenset))(
-    lambda b, items: b.each(items, lambda it: b.small(iteration.length(b, it)))
+    lambda b, items: b.each(items, lambda one: b.small(iteration.length(b, one)))
 )
 
 
@@ -63,7 +63,8 @@ def _position(b: Builder, items: Value, index: Value, message: str) -> Operand:
 @rule(operator.getitem, (list, deque), int)
 def _list_item(b: Builder, items: Value, index: Value) -> Value:
     return b.each(
-        items, lambda it: iteration.item(b, it, _position(b, it, index, f"{it.shape.cls.__name__} index out of range"))
+        items,
+        lambda one: iteration.item(b, one, _position(b, one, index, f"{one.shape.cls.__name__} index out of range")),
     )
 
 
@@ -90,12 +91,12 @@ def _done(b: Builder, _: object) -> Value:
 @rule(operator.setitem, (list, deque), int)
 def _set_item(b: Builder, items: Value, index: Value, value: Value) -> Value:
     b.flow(value.type, items)
-    return b.each(items, lambda it: _done(b, b.run(lists.put, it, _assignment_position(b, it, index), value)))
+    return b.each(items, lambda one: _done(b, b.run(lists.put, one, _assignment_position(b, one, index), value)))
 
 
 @rule(operator.delitem, (list, deque), int)
 def _delete_item(b: Builder, items: Value, index: Value) -> Value:
-    return b.each(items, lambda it: _done(b, b.run(lists.take, it, _assignment_position(b, it, index))))
+    return b.each(items, lambda one: _done(b, b.run(lists.take, one, _assignment_position(b, one, index))))
 
 
 # Slices
@@ -112,7 +113,7 @@ def _bound(b: Builder, part: Value, name: str) -> Value:
 
 def _extent(b: Builder, items: Value, part: Value) -> tuple[Operand, Operand, Operand]:
     """The first position, the count and the step."""
-    start, stop, step = (_bound(b, part, it) for it in ("start", "stop", "step"))
+    start, stop, step = (_bound(b, part, name) for name in ("start", "stop", "step"))
     size, by = iteration.length(b, items), 1 if step.type == shapes.NONE else b.run(indexing.slice_step, step)
     first = b.run(indexing.slice_start, start, by, size)
     return first, b.run(indexing.slice_count, first, stop, by, size), by
@@ -141,11 +142,11 @@ def _get_slice(b: Builder, items: Value, part: Value) -> Value:
 def _set_slice(b: Builder, items: Value, part: Value, others: Value) -> Value:
     new = calls.apply(b, list, others)
     b.flow(b.held(new), items)
-    return b.each(part, lambda it: _done(b, b.run(lists.replace_part, items, *_extent(b, items, it), new)))
+    return b.each(part, lambda one: _done(b, b.run(lists.replace_part, items, *_extent(b, items, one), new)))
 
 
 rule(operator.delitem, list, slice)(
-    lambda b, items, part: b.each(part, lambda it: _done(b, b.run(lists.delete_part, items, *_extent(b, items, it))))
+    lambda b, items, part: b.each(part, lambda one: _done(b, b.run(lists.delete_part, items, *_extent(b, items, one))))
 )
 
 
@@ -178,7 +179,7 @@ def _repeat(b: Builder, items: Value, times: Value) -> Value:
 rule([operator.mul, operator.imul], int, (list, tuple, str))(lambda b, times, items: _repeat(b, items, times))
 rule([list, list.copy], list)(lambda b, items: b.make(list, lists.copy, items, items=b.held(items)))
 rule(tuple, list)(lambda b, items: _new_tuple(b, b.run(lists.to_tuple, items), b.held(items)))
-rule(tuple, lambda it: it.cls is tuple)(lambda b, items: items)
+rule(tuple, lambda shape: shape.cls is tuple)(lambda b, items: items)
 
 
 @rule(operator.contains, (list, deque))
@@ -188,7 +189,7 @@ def _list_holds(b: Builder, items: Value, value: Value) -> Value:
     return b.boolean(b.run(lists.holds, items, value, int(words.is_unique(held | value.type))))
 
 
-@rule(operator.contains, lambda it: it.cls is tuple and it.is_given and it.value is not None)
+@rule(operator.contains, lambda shape: shape.cls is tuple and shape.is_given and shape.value is not None)
 def _tuple_holds(b: Builder, items: Value, value: Value) -> Value:
     if type(items.constant) is not tuple:
         return calls.apply(b, protocols.search, items, value)

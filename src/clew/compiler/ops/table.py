@@ -24,7 +24,7 @@ ROWS: dict[Any, list[Row]] = defaultdict(list)
 
 def matches(pattern: Pattern, shape: Shape) -> bool:
     if isinstance(pattern, tuple):
-        return any(matches(it, shape) for it in pattern)
+        return any(matches(each, shape) for each in pattern)
     return pattern in (ANY, shape.family, shape.cls) if isinstance(pattern, type) else pattern(shape)
 
 

@@ -26,8 +26,8 @@ def _probe(b: Builder, table: Value, key: Type) -> None:
 
 def new_dict(b: Builder, cls: type, keys: Sequence[Value] = (), items: Sequence[Value] = ()) -> Value:
     """If the keys are names, the shape has them, in case the dict is used for keywords."""
-    names = tuple(it.constant for it in keys)
-    shape = b.builtin(cls, names if all(type(it) is str for it in names) else None)
+    names = tuple(key.constant for key in keys)
+    shape = b.builtin(cls, names if all(type(name) is str for name in names) else None)
     result = b.only(shape, b.run(tables.new, words.header(shape)))
     b.flow(shapes.NONE, result, EXTRA)
     for key, value in zip(keys, items, strict=True):
@@ -43,15 +43,15 @@ def keywords_in(b: Builder, table: Value) -> list[tuple[str, Value]]:
         )
     is_intact = [
         b.run(primitives.same, b.run(tables.LENGTH, table), len(names)),
-        *(find(b, table, b.constant(it)) for it in names),
+        *(find(b, table, b.constant(name)) for name in names),
     ]
     for bit in is_intact if names else ():
         b.unless(bit, lambda: b.abandon("the keys of a dict of keywords were changed"))
-    return [(it, _get_item(b, table, b.constant(it))) for it in names]
+    return [(name, _get_item(b, table, b.constant(name))) for name in names]
 
 
 rule(dict)(lambda b, **named: new_dict(b, dict, list(map(b.constant, named)), list(named.values())))
-rule(intrinsics.new_dict)(lambda b, cls: b.each(cls, lambda it: new_dict(b, it.shape.value)))
+rule(intrinsics.new_dict)(lambda b, cls: b.each(cls, lambda one: new_dict(b, one.shape.value)))
 
 
 @rule(intrinsics.set_factory)
@@ -106,7 +106,7 @@ def _pop(b: Builder, table: Value, key: Value, /) -> Value:
     return b.value(b.run(tables.delete, table, key), b.held(table, VALUE))
 
 
-@rule(operator.delitem, lambda it: it.family is dict and it.cls is not Counter)
+@rule(operator.delitem, lambda shape: shape.family is dict and shape.cls is not Counter)
 def _delete(b: Builder, table: Value, key: Value) -> Value:
     _probe(b, table, key.type)
     b.run(tables.delete, table, key)
@@ -149,7 +149,7 @@ def _copy(b: Builder, cls: type, table: Value) -> Value:
 
 
 rule([defaultdict.copy, Counter.copy, OrderedDict.copy], dict)(
-    lambda b, table: b.each(table, lambda it: _copy(b, it.shape.cls, it))
+    lambda b, table: b.each(table, lambda one: _copy(b, one.shape.cls, one))
 )
 
 
@@ -171,7 +171,7 @@ def new_set(b: Builder, *members: Value) -> Value:
 
 
 def _has_only_true_ints(b: Builder, members: Value) -> int:
-    return int(not any(it.kind in (values.BOOL, values.FLOAT, values.BOXED) for it in b.held(members)))
+    return int(not any(shape.kind in (values.BOOL, values.FLOAT, values.BOXED) for shape in b.held(members)))
 
 
 def _with_key(b: Builder, routine: Any, members: Value, key: Value) -> Operand:
@@ -218,7 +218,7 @@ rule([frozenset, frozenset.copy], frozenset)(lambda b, members: members)
 rule([set, set.copy], SET)(lambda b, members: b.make(set, sets.copy, members, items=b.held(members)))
 rule(frozenset, set)(lambda b, members: b.make(frozenset, sets.copy, members, items=b.held(members)))
 rule(intrinsics.copy_set)(
-    lambda b, members: b.each(members, lambda it: b.make(it.shape.cls, sets.copy, it, items=b.held(it)))
+    lambda b, members: b.each(members, lambda one: b.make(one.shape.cls, sets.copy, one, items=b.held(one)))
 )
 
 
@@ -234,7 +234,8 @@ def _update(b: Builder, members: Value, others: Value) -> Value:
 def _select(b: Builder, like: Value, members: Value, others: Value, shared: Value) -> Value:
     _probe(b, others, b.held(members))
     return b.each(
-        like, lambda it: b.make(it.shape.cls, sets.select, members, others, int(shared.constant), items=b.held(members))
+        like,
+        lambda one: b.make(one.shape.cls, sets.select, members, others, int(shared.constant), items=b.held(members)),
     )
 
 

@@ -53,15 +53,15 @@ def _as_text(b: Builder, name: str, value: Value) -> Value:
     return b.split(
         value,
         STR,
-        lambda it: it,
-        lambda it: b.each(
-            it, lambda one: b.fail(TypeError, f"{name} returned non-string (type {one.shape.cls.__name__})")
+        lambda one: one,
+        lambda each: b.each(
+            each, lambda one: b.fail(TypeError, f"{name} returned non-string (type {one.shape.cls.__name__})")
         ),
     )
 
 
 def by_method(b: Builder, value: Value, name: str, *args: Value) -> Value:
-    return b.each(value, lambda it: _as_text(b, name, attributes.call_method(b, it, name, *args)))
+    return b.each(value, lambda one: _as_text(b, name, attributes.call_method(b, one, name, *args)))
 
 
 rule(str)(lambda b: b.constant(""))
@@ -88,14 +88,14 @@ def _format(b: Builder, value: Value, spec: Value) -> Value:
 @rule(intrinsics.printable)
 def printable(b: Builder, value: Value) -> Value:
     """Python is shown a copy, and must not run the user's methods on it."""
-    chosen = [it for it in value.type if attributes.has_method(it, "__str__")]
-    return b.split(value, chosen, lambda it: by_method(b, it, "__str__"), lambda it: it)
+    chosen = [shape for shape in value.type if attributes.has_method(shape, "__str__")]
+    return b.split(value, chosen, lambda one: by_method(b, one, "__str__"), lambda one: one)
 
 
 @rule(intrinsics.print_all)
 def _print_all(b: Builder, items: Value, *options: Value) -> Value:
     b.procedure.has_effects = b.program.is_final = True
-    if any(it.family is shapes.Instance for option in options for it in option.type):
+    if any(shape.family is shapes.Instance for option in options for shape in option.type):
         raise Unsupported("print can't write to an object of your own class", "call its write method instead")
     b.run(python.delegate_effect, delegation.packed_call(b, hosted.print_all, [items, *options], {}))
     return b.none
@@ -126,7 +126,7 @@ def delegate_the_rest() -> None:
         "isprintable isspace istitle isupper startswith",
     }
     for result, names in results.items():
-        delegated([getattr(str, it) for it in names.split()], result, str)
+        delegated([getattr(str, name) for name in names.split()], result, str)
     delegated([str.split, str.rsplit, str.splitlines], STR, str, into=list)
     delegated([str.partition, str.rpartition], STR, str, into=tuple)
     delegated(str.translate, STR, str, dict)

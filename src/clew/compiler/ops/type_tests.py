@@ -35,7 +35,7 @@ def _is_made_otherwise(shape: Shape) -> bool:
 def _type(b: Builder, item: Value) -> Value:
     if any(_is_made_otherwise(shape) or shape is b.program.foreign_error for shape in item.type):
         raise Unsupported("the type of this object is not known when compiling", "use isinstance")
-    return b.each(item, lambda it: b.constant(python_class(it.shape)), python_class)
+    return b.each(item, lambda one: b.constant(python_class(one.shape)), python_class)
 
 
 def classes_in(b: Builder, value: Value) -> tuple[type, ...] | None:
@@ -44,8 +44,8 @@ def classes_in(b: Builder, value: Value) -> tuple[type, ...] | None:
     if shape.family is shapes.Opaque:
         raise mistakes.opaque(shape)
     if len(value.type) == 1 and shape.cls is tuple and shape.value is not None:
-        inner = [classes_in(b, it) for it in calls.items_of(b, value, shape.value)]
-        return None if None in inner else tuple(cls for it in inner for cls in it or ())
+        inner = [classes_in(b, item) for item in calls.items_of(b, value, shape.value)]
+        return None if None in inner else tuple(cls for value in inner for cls in value or ())
     return (shape.value,) if len(value.type) == 1 and is_class(shape) else None
 
 
@@ -56,12 +56,12 @@ def _is_instance(b: Builder, item: Value, wanted: Value) -> Value:
         return b.split(
             wanted,
             filter(is_class, wanted.type),
-            lambda it: b.each(it, partial(_is_instance, b, item)),
-            lambda it: calls.apply(b, protocols.is_any_instance, item, it),
+            lambda one: b.each(one, partial(_is_instance, b, item)),
+            lambda one: calls.apply(b, protocols.is_any_instance, item, one),
         )
     if b.program.foreign_error in item.type:
         return calls.apply(b, syntax.catches, item, wanted)
-    return _whether(lambda it: issubclass(python_class(it), found), b, item)
+    return _whether(lambda shape: issubclass(python_class(shape), found), b, item)
 
 
 @rule(issubclass, is_class, is_class)
@@ -79,12 +79,12 @@ def _union(b: Builder, left: Value, right: Value) -> Value:
 
 @rule(intrinsics.has_type)
 def _has_type(b: Builder, item: Value, *wanted: Value) -> Value:
-    return _whether(lambda it: it.cls in [cls.constant for cls in wanted], b, item)
+    return _whether(lambda shape: shape.cls in [cls.constant for cls in wanted], b, item)
 
 
 @rule(intrinsics.defines)
 def _defines(b: Builder, item: Value, name: Value) -> Value:
-    return _whether(lambda it: attributes.has_method(it, name.constant), b, item)
+    return _whether(lambda shape: attributes.has_method(shape, name.constant), b, item)
 
 
 def _is_users_object(shape: Shape) -> bool:
@@ -101,8 +101,8 @@ def _is_sequence(shape: Shape) -> bool:
 
 rule(intrinsics.is_instance)(partial(_whether, _is_users_object))
 rule(intrinsics.is_atomic)(partial(_whether, _is_atomic))
-rule(callable)(partial(_whether, lambda it: classes.find(it.cls, "__call__")[1] is not syntax.UNBOUND))
-rule(syntax.is_mapping)(partial(_whether, lambda it: issubclass(it.cls, Mapping)))
+rule(callable)(partial(_whether, lambda shape: classes.find(shape.cls, "__call__")[1] is not syntax.UNBOUND))
+rule(syntax.is_mapping)(partial(_whether, lambda shape: issubclass(shape.cls, Mapping)))
 rule(syntax.is_sequence)(partial(_whether, _is_sequence))
 
 
@@ -127,14 +127,14 @@ def _match_class(b: Builder, subject: Value, cls: Value, count: Value, *keywords
     if len(cls.type) > 1 or count.constant > len(by_position):
         cause = f"the pattern doesn't fit the __match_args__ of {wanted.__name__}"
         raise Unsupported(cause, "name each attribute in the pattern")
-    names = [*by_position[: count.constant], *(it.constant for it in keywords)]
+    names = [*by_position[: count.constant], *(arg.constant for arg in keywords)]
 
     def trying(item: Value, found: list[Value]) -> Value:
         if len(found) == len(names):
             return b.tuple(found)
         name = names[len(found)]
         value = attributes.get(b, item, name, b.only(shapes.done)) if name else item
-        return b.split(value, [shapes.done], lambda _: b.none, lambda it: trying(item, [*found, it]))
+        return b.split(value, [shapes.done], lambda _: b.none, lambda one: trying(item, [*found, one]))
 
-    chosen = [it for it in subject.type if issubclass(python_class(it), wanted)]
-    return b.split(subject, chosen, lambda it: trying(it, []), lambda _: b.none)
+    chosen = [shape for shape in subject.type if issubclass(python_class(shape), wanted)]
+    return b.split(subject, chosen, lambda one: trying(one, []), lambda _: b.none)

@@ -14,13 +14,13 @@ def unpack(b: Builder, value: Value, count: int, star: int | None) -> list[Value
     if shapes.unknown in value.type:
         return [Value(0, shapes.UNKNOWN)] * count
     # The parts pass through a tuple, which `passes.scalars` takes apart again.
-    whole = b.each(value, lambda it: _checked(b, it, count, star))
+    whole = b.each(value, lambda one: _checked(b, one, count, star))
     return calls.items_of(b, whole, count)
 
 
 def _checked(b: Builder, value: Value, count: int, star: int | None) -> Value:
     family, is_counted = value.shape.family, value.shape.cls in (list, tuple, dict)
-    if not any(hasattr(value.shape.cls, it) for it in ("__iter__", "__getitem__")) and not isinstance(
+    if not any(hasattr(value.shape.cls, name) for name in ("__iter__", "__getitem__")) and not isinstance(
         value.shape.value, type
     ):
         b.fail(TypeError, f"cannot unpack non-iterable {value.shape.cls.__name__} object")

@@ -34,7 +34,7 @@ def remove_dead(function: Function) -> None:
     needed: list[Operand] = []
     for op in (op for block in blocks for op in block.ops):
         (sources.setdefault(op.targets[0], []) if _is_harmless(op) else needed).extend(op.args)
-    used = set(flow.reachable(needed, lambda it: sources.get(it, ())))
+    used = set(flow.reachable(needed, lambda function: sources.get(function, ())))
     for block in blocks:
         block.ops = [op for op in block.ops if not _is_harmless(op) or op.targets[0] in used]
 
@@ -44,7 +44,7 @@ def thread_switches(function: Function) -> None:
 
     Only the consumer's first request finds it unstarted, and all later ones find it at a `yield`, so a loop comes out.
     """
-    while any(_thread(function, it) for it in reversed(function.blocks()) if it.ops[-1].name == "switch"):
+    while any(_thread(function, block) for block in reversed(function.blocks()) if block.ops[-1].name == "switch"):
         pass
 
 
@@ -63,7 +63,7 @@ def _thread(function: Function, head: Block) -> bool:
         if head in last.exits and len(known) == 1 and (value := next(iter(known))) in cases:
             edge = Block([Op(op.name, op.targets, op.args, op.detail, (), op.lines) for op in before], head.handler)
             edge.ops.append(Op("jump", exits=(cases[value],)))
-            last.exits, changed = tuple(edge if it is head else it for it in last.exits), True
+            last.exits, changed = tuple(edge if block is head else block for block in last.exits), True
     return changed
 
 
@@ -84,8 +84,11 @@ def _values_at_ends(
         ends[block] = now
         exits = block.ops[-1].exits
         if block is head and None not in now:
-            exits = tuple(cases.get(it, exits[-1]) for it in now if it is not None)
-        for successor, found in [*((it, now) for it in exits), *([(block.handler, passing)] if block.handler else [])]:
+            exits = tuple(cases.get(value, exits[-1]) for value in now if value is not None)
+        for successor, found in [
+            *((block, now) for block in exits),
+            *([(block.handler, passing)] if block.handler else []),
+        ]:
             if not found <= starts.get(successor, set()):
                 starts[successor] = starts.get(successor, set()) | found
                 waiting.append(successor)
@@ -101,9 +104,9 @@ def fold_constants(function: Function) -> None:
     for block in blocks:
         for op in block.ops:
             if not known.keys().isdisjoint(op.args):
-                op.args = tuple(known.get(it, it) for it in op.args)
-            if op.name == "instruction" and op.detail.fold and all(type(it) is int for it in op.args):
-                word = op.detail.fold(*((it + 2**63) % 2**64 - 2**63 for it in op.args))  # type: ignore[operator]
+                op.args = tuple(known.get(operand, operand) for operand in op.args)
+            if op.name == "instruction" and op.detail.fold and all(type(operand) is int for operand in op.args):
+                word = op.detail.fold(*((operand + 2**63) % 2**64 - 2**63 for operand in op.args))  # type: ignore[operator]
                 op.name, op.args, op.detail = "copy", (int(word),), None
             if op.name == "copy" and not isinstance(op.args[0], str) and assignments[op.targets[0]] == 1:
                 known[op.targets[0]] = op.args[0]

@@ -78,7 +78,7 @@ def _splice(block: Block, index: int, callee: Function) -> Block:
     """Returns the block with the operations after the call."""
     call, suffix = block.ops[index], f"'{next(_NUMBERS)}"
     after = Block(block.ops[index + 1 :] or [Op("jump", exits=call.exits[:1])], block.handler)
-    copies = {it: Block() for it in callee.blocks()}
+    copies = {block: Block() for block in callee.blocks()}
 
     def renamed(operand: Operand) -> Operand:
         return operand + suffix if isinstance(operand, str) and operand != STATE else operand
@@ -93,10 +93,13 @@ def _splice(block: Block, index: int, callee: Function) -> Block:
         for op in original.ops:
             args = tuple(map(renamed, op.args))
             if op.name != "return":
-                targets, exits = tuple(it + suffix for it in op.targets), tuple(copies[it] for it in op.exits)
+                targets, exits = (
+                    tuple(target + suffix for target in op.targets),
+                    tuple(copies[block] for block in op.exits),
+                )
                 copy.ops.append(Op(op.name, targets, args, op.detail, exits, outer + op.lines))
             elif call.exits and args == (DONE,):
                 copy.ops.append(Op("jump", exits=call.exits[1:]))
             else:
-                copy.ops += [*(Op("copy", (it,), args) for it in call.targets), Op("jump", exits=(after,))]
+                copy.ops += [*(Op("copy", (target,), args) for target in call.targets), Op("jump", exits=(after,))]
     return after

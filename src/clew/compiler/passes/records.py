@@ -37,13 +37,13 @@ def _allocation(op: Op, shape: Shape) -> Iterator[Op]:
         shape.cls is tuple
         and size in (2, 3)
         and shape.value == size
-        and all(shapes.small in shape.slot(it).type for it in range(size))
+        and all(shapes.small in shape.slot(index).type for index in range(size))
     ):
         yield Op("call", op.targets, op.args, tuples.pair if size == 2 else tuples.triple, (), op.lines)
         return
     if shape.family is tuple:
         yield Op("call", (record,), (words.header(shape), size), tuples.new_as, (), op.lines)
-        yield from (Op("store", (), (record, index, it), tuples.ITEMS) for index, it in enumerate(op.args))
+        yield from (Op("store", (), (record, index, operand), tuples.ITEMS) for index, operand in enumerate(op.args))
     else:
         yield Op("call", (record,), (words.header(shape), 8 + 8 * size, 0), heap.new, (), op.lines)
         for index, key in enumerate(shape.fields):

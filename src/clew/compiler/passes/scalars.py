@@ -31,16 +31,20 @@ def size_of(new: Op) -> int:
 def replace_records(function: Function) -> bool:
     """Whether it replaced any. Those that they held may be next."""
     blocks = function.blocks()
-    webs = [it for it in _webs(function, blocks) if it.news and not it.escapes]
+    webs = [web for web in _webs(function, blocks) if web.news and not web.escapes]
     constant = [
-        it
-        for it in webs
-        if not it.is_written and len({size_of(new) for new, _ in it.news}) == 1 and it.widest <= size_of(it.news[0][0])
+        web
+        for web in webs
+        if not web.is_written
+        and len({size_of(new) for new, _ in web.news}) == 1
+        and web.widest <= size_of(web.news[0][0])
     ]
-    mutable = [it for it in webs if it.is_written and len(it.news) == 1]
-    live = flow.live_in(blocks, {name for it in mutable for name in it.registers}) if mutable else {}
+    mutable = [web for web in webs if web.is_written and len(web.news) == 1]
+    live = flow.live_in(blocks, {name for web in mutable for name in web.registers}) if mutable else {}
     mutable = [
-        it for it in mutable if not (flow.live_after(*it.news[0], live) & it.registers) - {it.news[0][0].targets[0]}
+        value
+        for value in mutable
+        if not (flow.live_after(*value.news[0], live) & value.registers) - {value.news[0][0].targets[0]}
     ]
     homes = {name: (name, size_of(web.news[0][0])) for web in constant for name in web.registers}
     homes |= {name: (web.news[0][0].targets[0], size_of(web.news[0][0])) for web in mutable for name in web.registers}
@@ -101,7 +105,8 @@ def _rewritten(op: Op, homes: dict[str, tuple[str, int]]) -> list[Op]:
     home, size = homes[record]
     if op.name == "new":
         return [
-            Op("copy", (f"{home}.{index}",), (it,)) for index, it in enumerate((*op.args, *[UNBOUND] * size)[:size])
+            Op("copy", (f"{home}.{index}",), (operand,))
+            for index, operand in enumerate((*op.args, *[UNBOUND] * size)[:size])
         ]
     if op.name == "copy":
         source = homes[op.args[0]][0] if isinstance(op.args[0], str) else home

@@ -137,7 +137,7 @@ def _append(instructions: list[Instruction], new: Instruction) -> None:
     elif name in _TESTS_TRUTH:
         if instructions[-1].name == "TO_BOOL":
             instructions[-1].name = "NOP"
-        elif [it.name for it in instructions[-3:]] == _INLINED_BUILTIN:
+        elif [instruction.name for instruction in instructions[-3:]] == _INLINED_BUILTIN:
             # 3.14 has a loop of its own for `any(x for ...)` and the like, and jumps over it to the plain call.
             for instruction in instructions[-3:]:
                 instruction.name = "NOP"
@@ -204,7 +204,11 @@ def intercepts_close(handler: Handler | None, instructions: list[Instruction], c
                 test = _clause_test(instructions, at)
                 if test is None:
                     return True  # `finally`, or a bare `except`
-                names = {code.co_names[it.arg >> 1] for it in instructions[at:test] if it.name == "LOAD_GLOBAL"}
+                names = {
+                    code.co_names[instruction.arg >> 1]
+                    for instruction in instructions[at:test]
+                    if instruction.name == "LOAD_GLOBAL"
+                }
                 if names & {"BaseException", "GeneratorExit"}:
                     return True
                 next_clause = instructions[test + 1].target

@@ -11,7 +11,9 @@ ITSELF, SETTLED = "the function itself", "settled"
 
 
 def _is_assigned_inside(code: CodeType, name: str) -> bool:
-    for inner in (it for it in code.co_consts if isinstance(it, CodeType) and name in it.co_freevars):
+    for inner in (
+        constant for constant in code.co_consts if isinstance(constant, CodeType) and name in constant.co_freevars
+    ):
         if any(op.name == "cell_set" and op.detail == name for op in read(inner).ops()) or _is_assigned_inside(
             inner, name
         ):
@@ -20,7 +22,7 @@ def _is_assigned_inside(code: CodeType, name: str) -> bool:
 
 
 def _is_in_loop(block: Block) -> bool:
-    return block in flow.reachable(block.successors, lambda it: it.successors)
+    return block in flow.reachable(block.successors, lambda function: function.successors)
 
 
 @lru_cache(1024)
@@ -38,7 +40,7 @@ def captures(code: CodeType, function: Function) -> dict[Op, dict[str, str]]:
             continue
         if stores and _is_in_loop(places[stores[0]][0]):
             continue
-        for op in (it for it in definitions if name in it.args):
+        for op in (definition for definition in definitions if name in definition.args):
             if not stores:
                 found[op][name] = SETTLED
                 continue

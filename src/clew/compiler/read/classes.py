@@ -59,7 +59,7 @@ class Ownership:
             if self.has_class(base):
                 if magic := [name for name in _out_of_reach(cls) if name in vars(base)]:
                     return f"the class {base.__name__} has {magic[0]}"
-                if wrapped := [name for name, it in vars(base).items() if _is_wrapped_special(name, it)]:
+                if wrapped := [name for name, item in vars(base).items() if _is_wrapped_special(name, item)]:
                     return f"{base.__name__}.{wrapped[0]} is not a plain function"
             elif not _is_plain_base(base, cls):
                 source = f"{base.__module__}.{base.__name__}".removeprefix("builtins.")
@@ -101,13 +101,13 @@ def _is_plain_base(base: type, cls: type) -> bool:
 def find(cls: type, name: str, after: type | None = None) -> tuple[type, Any]:
     """The class that gives this attribute, and the attribute as it is stored there, which may be UNBOUND."""
     order = cls.__mro__[cls.__mro__.index(after) + 1 :] if after else cls.__mro__
-    return next(((it, vars(it)[name]) for it in order if name in vars(it)), (object, UNBOUND))
+    return next(((base, vars(base)[name]) for base in order if name in vars(base)), (object, UNBOUND))
 
 
 def slot_names(cls: type) -> Iterator[str]:
     for base in reversed(cls.__mro__):
         if "__slots__" in vars(base):
-            yield from (name for name, it in vars(base).items() if type(it) is MemberDescriptorType)
+            yield from (name for name, item in vars(base).items() if type(item) is MemberDescriptorType)
 
 
 def attributes(item: Any) -> dict[str, Any]:

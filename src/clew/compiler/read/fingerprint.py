@@ -14,7 +14,7 @@ from clew.compiler.shapes import ArrayForm, Code, MethodForm
 
 # Classes that pickle can't find by name.
 _NAMELESS = (
-    *(it for it in vars(types).values() if isinstance(it, type)),
+    *(item for item in vars(types).values() if isinstance(item, type)),
     *map(type, ({}.keys(), {}.values(), {}.items(), functools.cache(len).cache_info())),
 )
 
@@ -24,7 +24,7 @@ class Fingerprint:
 
     def __init__(self, survey: Survey, *context: object) -> None:
         self.objects: list[Any] = list(_NAMELESS)
-        self._places = {id(it): index for index, it in enumerate(self.objects)}
+        self._places = {id(item): index for index, item in enumerate(self.objects)}
         self._survey = survey
         self._numbers = {shape: index for index, shape in enumerate(survey.shapes)}
         text = ascii(
@@ -35,7 +35,7 @@ class Fingerprint:
     def _shapes(self) -> Iterator[Any]:
         for shape in self._survey.shapes:
             slots = [
-                (self._key(key), [self._numbers.get(it) or repr(it) for it in slot.given])
+                (self._key(key), [self._numbers.get(shape) or repr(shape) for shape in slot.given])
                 for key, slot in shape.slots.items()
             ]
             yield shape.kind, shape.family.__name__, self._describe(shape.cls), self._describe(shape.value), slots
@@ -48,7 +48,7 @@ class Fingerprint:
         if item is None or type(item) in (int, str, bool):
             return item
         if type(item) in (tuple, Code, ArrayForm, MethodForm):
-            return [self._describe(it) for it in item]
+            return [self._describe(part) for part in item]
         if id(item) in self._places:
             return ("seen", self._places[id(item)])
         self._places[id(item)] = len(self.objects)
@@ -64,20 +64,24 @@ class Fingerprint:
         return ("module", item.__name__) if isinstance(item, ModuleType) else _full_name(item)
 
     def _code(self, code: CodeType) -> Any:
-        constants = [self._describe(it) if isinstance(it, CodeType) else _constant(it) for it in code.co_consts]
+        constants = [
+            self._describe(constant) if isinstance(constant, CodeType) else _constant(constant)
+            for constant in code.co_consts
+        ]
         names = code.co_qualname, code.co_names, code.co_varnames, code.co_freevars, code.co_cellvars
         counts = code.co_argcount, code.co_posonlyargcount, code.co_kwonlyargcount, code.co_flags
         return code.co_code, code.co_exceptiontable, code.co_linetable, code.co_firstlineno, constants, names, counts
 
     def _class(self, cls: type) -> Any:
-        facts = [_full_name(cls), [self._describe(it) for it in cls.__mro__[1:]], self._survey.ownership.flaw(cls)]
+        facts = [_full_name(cls), [self._describe(base) for base in cls.__mro__[1:]], self._survey.ownership.flaw(cls)]
         if cls in self._survey.classes:
-            facts += [(name, type(it).__name__) for name, it in vars(cls).items() if name != "__slotnames__"]
-            facts += [ascii(getattr(cls, it, None)) for it in ("_fields", "__match_args__", "__name__")]
+            facts += [(name, type(item).__name__) for name, item in vars(cls).items() if name != "__slotnames__"]
+            facts += [ascii(getattr(cls, name, None)) for name in ("_fields", "__match_args__", "__name__")]
             facts.append(sorted(getattr(cls, "__abstractmethods__", ())))
             members = getattr(cls, "__members__", {}) if issubclass(cls, enum.Enum) else {}
             facts += [
-                (name, self._describe(it), issubclass(cls, int | str) and it._value_) for name, it in members.items()
+                (name, self._describe(member), issubclass(cls, int | str) and member._value_)
+                for name, member in members.items()
             ]
         return facts
 
@@ -86,7 +90,7 @@ def _constant(value: Any) -> Any:
     if type(value) is int:
         return hex(value)  # repr refuses a very long one
     if type(value) in (tuple, frozenset):
-        items = [ascii(_constant(it)) for it in value]
+        items = [ascii(_constant(item)) for item in value]
         return type(value).__name__, items if type(value) is tuple else sorted(items)
     return type(value).__name__, ascii(value)
 

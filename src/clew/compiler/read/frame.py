@@ -66,7 +66,7 @@ class Frame:
             self.emit("copy", NO_VALUE, targets=(name,))
 
     def _variables_of(self, *opcodes: str) -> set[str]:
-        return {self.variables[it.arg] for it in self.instructions if it.name in opcodes}
+        return {self.variables[instruction.arg] for instruction in self.instructions if instruction.name in opcodes}
 
     # The stack
 
@@ -129,7 +129,7 @@ class Frame:
     def store(self, name: str, value: Operand) -> None:
         if name in self.stack:
             saved = self.compute("copy", name)
-            self.stack = [saved if it == name else it for it in self.stack]
+            self.stack = [saved if value == name else value for value in self.stack]
         self.emit("copy", value, targets=(name,))
         self.stores += 1
         if value is NO_VALUE or value in self.hidden:

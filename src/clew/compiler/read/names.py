@@ -38,7 +38,9 @@ def _names_in(code: CodeType, _: int) -> Names:
             argument = argument << 8 if operation == dis.EXTENDED_ARG else 0
         attributes.update(part.co_names)
         for constant in part.co_consts:  # for getattr, and for the keywords of a class pattern
-            attributes.update(it for it in (constant if type(constant) is tuple else [constant]) if type(it) is str)
+            attributes.update(
+                item for item in (constant if type(constant) is tuple else [constant]) if type(item) is str
+            )
     if "super" in attributes:
         global_names["super"] = None
     return Names(codes, tuple(global_names), tuple(imports), frozenset(attributes))

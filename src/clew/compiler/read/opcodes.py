@@ -313,7 +313,7 @@ ACTIONS.update(
 @opcode("BUILD_CONST_KEY_MAP")
 def build_const_key_map(frame: Frame, arg: int) -> None:
     pairs = zip(map(Constant, _value(frame.pop())), frame.take(arg), strict=True)
-    frame.push(frame.compute("dict", *(it for pair in pairs for it in pair)))
+    frame.push(frame.compute("dict", *(part for pair in pairs for part in pair)))
 
 
 @opcode("MAP_ADD")
@@ -382,7 +382,7 @@ def call_kw(frame: Frame, arg: int) -> None:
 
 @opcode("CALL")
 def call(frame: Frame, arg: int) -> None:
-    callee, *args = [it for it in frame.take(arg + 2) if it is not NULL]
+    callee, *args = [value for value in frame.take(arg + 2) if value is not NULL]
     keywords, frame.keywords = frame.keywords, ()
     if callee in frame.methods:
         frame.push(frame.compute("invoke", callee, *args, detail=(frame.methods[callee], keywords)))
@@ -407,7 +407,7 @@ def _implicit_arguments(frame: Frame, callee: Operand) -> list[Operand]:
 def call_function_ex(frame: Frame, arg: int) -> None:
     mapping = frame.pop() if VERSION >= (3, 14) or arg & 1 else NULL
     keywords = {} if mapping is NULL else _entries(frame, mapping)
-    callee, iterable = [it for it in frame.take(3) if it is not NULL]
+    callee, iterable = [value for value in frame.take(3) if value is not NULL]
     frame.push(frame.compute("call_spread", callee, iterable, *keywords.values(), detail=tuple(keywords)))
 
 

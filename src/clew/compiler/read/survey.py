@@ -38,7 +38,7 @@ LONGEST_RECORD = 8  # a longer tuple has one type for all its items
 _SCALARS = {bool: shapes.BOOL, float: shapes.FLOAT, str: shapes.STR, type(None): shapes.NONE}
 _STATICS = (type, ModuleType, MethodDescriptorType, WrapperDescriptorType, np.ufunc, type(np.sum), Quitter)
 _DEFAULT_FACTORY = vars(dataclasses)["_HAS_DEFAULT_FACTORY"]  # a dataclass's __init__ tests for it with `is`
-_PREDEFINED = {id(it.value): it for it in (shapes.unbound, shapes.not_implemented)}
+_PREDEFINED = {id(shape.value): shape for shape in (shapes.unbound, shapes.not_implemented)}
 
 
 class Binding(NamedTuple):
@@ -93,7 +93,7 @@ class Survey:
         self._seen: dict[Any, tuple[Any, _Draft]] = {}
         self._roots = _Draft(Shape(values.RECORD, shapes.Roots, parts.Call))
         self._waiting: deque[tuple[_Draft, Any, Iterable[Any]]] = deque()
-        self._waiting += ((self._roots, index, [it]) for index, it in enumerate((function, *args)))
+        self._waiting += ((self._roots, index, [item]) for index, item in enumerate((function, *args)))
         while self._waiting:
             while self._waiting:
                 self._look_at(*self._waiting.popleft())
@@ -104,7 +104,7 @@ class Survey:
     @property
     def first_line(self) -> Line:
         """Of the function that is called."""
-        code = next(it.value.code for it in self.shapes if it.family is FunctionType)
+        code = next(shape.value.code for shape in self.shapes if shape.family is FunctionType)
         return Line(code, code.co_firstlineno)
 
     @property
@@ -126,7 +126,7 @@ class Survey:
     def _read_code(self, code: CodeType, names: dict[str, Any]) -> None:
         found = names_in(code)
         self._namespaces.add(id(names))
-        self.codes.update((id(it), it) for it in found.codes)
+        self.codes.update((id(inner), inner) for inner in found.codes)
         self._names |= found.attributes
         for name in found.globals:
             self._bind(names, name)
@@ -294,7 +294,7 @@ class Survey:
             self.classes[base] = None
             self._holders[id(base)] = base
         if issubclass(cls, enum.Enum):
-            self._holders.update((id(it), it) for it in cls)
+            self._holders.update((id(member), member) for member in cls)
 
     def _forget_length(self, draft: _Draft) -> None:
         if draft.shape.value is not None:
@@ -328,11 +328,11 @@ class Survey:
             elif shape.kind in (values.RECORD, values.RANGE, values.BOXED):
                 shape.fields = parts.field_names(shape, len(draft.places))
             for key, place in draft.places.items():
-                inner = list(dict.fromkeys(it.find() for it in place.drafts.values()))
-                order += (it for it in inner if it not in found)
+                inner = list(dict.fromkeys(each.find() for each in place.drafts.values()))
+                order += (item for item in inner if item not in found)
                 found.update(dict.fromkeys(inner))
                 slot = shape.slot(key)
-                slot.given = (*shapes.in_order(Type(place.scalars)), *(it.shape for it in inner))
+                slot.given = (*shapes.in_order(Type(place.scalars)), *(item.shape for item in inner))
                 slot.type = Type(slot.given)
         return self._roots.shape
 

@@ -56,4 +56,4 @@ def match_class(subject: Any, cls: type, positional: int, *keywords: str) -> tup
     else:
         names = (*getattr(cls, "__match_args__", ())[:positional], *keywords)
         found = tuple(getattr(subject, name, UNBOUND) for name in names)
-    return None if any(it is UNBOUND for it in found) else found
+    return None if any(value is UNBOUND for value in found) else found

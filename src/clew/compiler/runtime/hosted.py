@@ -90,7 +90,7 @@ def plain_error(error: BaseException, classes: tuple[type, ...]) -> tuple[int, s
     """Which of these classes it has and its message, if there is no more to it than that."""
     while error.__traceback__ and error.__traceback__.tb_frame.f_globals is globals():
         error.__traceback__ = error.__traceback__.tb_next
-    if type(error) in classes and [type(it) for it in error.args] == [str] and not error.__traceback__:
+    if type(error) in classes and [type(item) for item in error.args] == [str] and not error.__traceback__:
         return classes.index(type(error)), error.args[0]
     return None
 

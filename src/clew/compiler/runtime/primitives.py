@@ -68,7 +68,7 @@ def _test(text: str, declares: str = "") -> Instruction:
 
 
 def _intrinsic(name: str, *args: str) -> Instruction:
-    types = ", ".join(it.split()[0] for it in args)
+    types = ", ".join(arg.split()[0] for arg in args)
     return Instruction(f"call i64 @llvm.{name}.i64({', '.join(args)})", f"i64 @llvm.{name}.i64({types})")
 
 

@@ -26,7 +26,7 @@ SCALARS, CHOICE_COUNT, CHOICES = Field(0), Field(8), Field(16)
 # KEEP is a Python list. For the i-th value in MIRRORS, it has the object at 2i, and its parts as last seen at 2i + 1.
 SESSION_FIELDS = 11
 KEEP, MIRRORS, BY_OBJECT, BY_VALUE, UNHASHED, COPIES, ROOTS, GENERATOR, EFFORT, RECENT, CONVERSIONS = (
-    field(it, None) for it in range(SESSION_FIELDS)
+    field(index, None) for index in range(SESSION_FIELDS)
 )
 
 # While changes are written back, CHANGED may also say that the new parts are in KEEP, that they are being made,

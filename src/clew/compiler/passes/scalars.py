@@ -42,9 +42,9 @@ def replace_records(function: Function) -> bool:
     mutable = [web for web in webs if web.is_written and len(web.news) == 1]
     live = flow.live_in(blocks, {name for web in mutable for name in web.registers}) if mutable else {}
     mutable = [
-        value
-        for value in mutable
-        if not (flow.live_after(*value.news[0], live) & value.registers) - {value.news[0][0].targets[0]}
+        web
+        for web in mutable
+        if not (flow.live_after(*web.news[0], live) & web.registers) - {web.news[0][0].targets[0]}
     ]
     homes = {name: (name, size_of(web.news[0][0])) for web in constant for name in web.registers}
     homes |= {name: (web.news[0][0].targets[0], size_of(web.news[0][0])) for web in mutable for name in web.registers}

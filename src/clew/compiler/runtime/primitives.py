@@ -140,6 +140,7 @@ add_overflows, subtract_overflows, multiply_overflows = _overflow("sadd"), _over
 least, most = _intrinsic("smin", "i64 {0}", "i64 {1}"), _intrinsic("smax", "i64 {0}", "i64 {1}")
 rotate_left = _intrinsic("fshl", "i64 {0}", "i64 {0}", "i64 {1}")
 leading_zeros, trailing_zeros = _intrinsic("ctlz", "i64 {0}", "i1 0"), _intrinsic("cttz", "i64 {0}", "i1 0")
+likely = _intrinsic("expect", "i64 {0}", "i64 1")  # of a bit; the other way gets the spills and the jumps
 count_ones, swap_bytes = _intrinsic("ctpop", "i64 {0}"), _intrinsic("bswap", "i64 {0}")
 select = Instruction("icmp ne i64 {0}, 0; select i1 $1, i64 {1}, i64 {2}")
 multiply_high = Instruction(

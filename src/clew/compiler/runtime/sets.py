@@ -10,6 +10,7 @@ from clew.compiler.runtime.primitives import (
     count_ones,
     hot,
     inline,
+    likely,
     pure,
     rotate_left,
     trailing_zeros,
@@ -35,7 +36,7 @@ def length(members: int) -> int:
 
 @inline
 def _has_bit(key: int) -> int:
-    return below(rotate_left(key + small(64), 63), BIT_COUNT)
+    return likely(below(rotate_left(key + small(64), 63), BIT_COUNT))
 
 
 @inline

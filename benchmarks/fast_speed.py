@@ -95,7 +95,9 @@ def borders():
         "The same, returned in one list": (all_orders, lambda f: f(list(range(8))), 40320),
     }
     for name, (function, work, count) in works.items():
-        plain, ours = (microseconds(lambda f=f, work=work: work(f), count) for f in (function, clew.fast(function, compiled=True)))
+        plain, ours = (
+            microseconds(lambda f=f, work=work: work(f), count) for f in (function, clew.fast(function, compiled=True))
+        )
         print(f"| {name} | {plain:.1f} | {ours:.1f} |")
 
 

@@ -1,9 +1,12 @@
 """Programs that meet the compiler's special cases. Each must give the same with the wrapper as without."""
 
+import dataclasses
 import enum
 import functools
+import heapq
 import itertools
 import math
+import operator
 import sys
 import threading
 import warnings
@@ -18,6 +21,7 @@ import clew
 
 COMPILED, REFUSED = [], []
 STEP = 1
+Point = namedtuple("Point", "x y")
 
 
 def compiles(program):
@@ -252,6 +256,134 @@ def special_methods_must_return_the_right_type(fast):
     return fast(use)(Odd())
 
 
+@compiles
+def keywords_may_have_any_name(fast):
+    def use():
+        @functools.cache
+        def down(a, b):
+            return a and b + down(a - 1, b=b)
+
+        return down(3, b=2), dict(b=1, function=2), "{b}{template}".format(b=1, template=2), pow(3, 4, mod=5)  # noqa: C408, UP032
+
+    return fast(use)()
+
+
+@compiles
+def exceptions_have_arguments_and_names(fast):
+    def catch(table):
+        found = []
+        for key in (0, 1):
+            try:
+                raise ValueError(table[key], "late")
+            except Exception as error:
+                found.append((type(error).__name__, error.args))
+        return found
+
+    return fast(catch)({0: [5]})
+
+
+@compiles
+def dataclasses_are_replaced_and_taken_apart(fast):
+    @dataclasses.dataclass(frozen=True)
+    class Place:
+        row: int
+        b: int = 0
+
+    @dataclasses.dataclass
+    class State:
+        places: list
+        names: dict
+
+    def use(state):
+        moved = dataclasses.replace(state.places[0], b=7)
+        blank = State.__new__(State)
+        blank.places, blank.names = [moved], {}
+        return moved, blank, dataclasses.astuple(state), dataclasses.asdict(state), Point._make([1, 2])
+
+    return fast(use)(State([Place(1)], {"a": (Place(2), Point(3, 4))}))
+
+
+@compiles
+def methods_and_attributes_are_values(fast):
+    class Job:
+        def __init__(self, size):
+            self.size, self.due = size, -size
+
+        def twice(self):
+            return 2 * self.size
+
+    def use(sizes, names):
+        jobs = [Job(size) for size in sizes]
+        setattr(jobs[0], names[0], 9)
+        by_due = [job.size for job in sorted(jobs, key=operator.attrgetter("due"))]
+        values = [getattr(jobs[0], name) for name in names], list(map(operator.methodcaller("twice"), jobs))
+        order = sorted(range(len(sizes)), key=sizes.__getitem__)
+        return by_due, values, order, list(filter({2}.__contains__, sizes)), functools.reduce(int.__xor__, sizes)
+
+    return fast(use)([2, 3, 1], ["size", "due"])
+
+
+@compiles
+def sorted_inputs_are_merged(fast):
+    def use(runs):
+        backward = heapq.merge(*[run[::-1] for run in runs], key=lambda word: word[0], reverse=True)
+        return list(heapq.merge(*runs)), list(backward)
+
+    return fast(use)([["a1", "c1", "c2"], [], ["a2", "b", "c0", "d"]])
+
+
+@compiles
+def decorators_keep_counts_on_functions(fast):
+    def counted(function):
+        @functools.wraps(function)
+        def wrapper(n):
+            wrapper.calls += 1
+            return function(n)
+
+        wrapper.calls = 0
+        return wrapper
+
+    def remembering(function):
+        table = {}
+
+        @functools.wraps(function)
+        def wrapper(*args):
+            return table[args] if args in table else table.setdefault(args, function(*args))
+
+        return wrapper
+
+    @counted
+    def down(n):
+        return n and down(n - 1)
+
+    def use(n):
+        @remembering
+        def ways(n):
+            return 1 if n < 2 else ways(n - 1) + ways(n - 2)
+
+        def best(n):
+            best.so_far = max(best.so_far, n % 7)
+            return n and best(n - 1)
+
+        best.so_far = 0
+        return ways(n), best(n), best.so_far, down(n), down.__name__
+
+    return fast(use)(30), fast(use)(4), down.calls
+
+
+@falls_back
+def flags_are_no_plain_ints(fast):
+    class Wall(enum.IntFlag):
+        LEFT, RIGHT = 1, 2
+
+    return fast(lambda: ~Wall.LEFT)()
+
+
+@falls_back
+def an_array_holds_letters(fast):
+    return fast(lambda grid: grid[0, 0] == "a")(np.array([["a"]]))
+
+
 @falls_back
 def printing_to_an_object(fast):
     class Log:
@@ -406,3 +538,18 @@ def test_a_generator_of_cheap_items_is_left_to_python():
         assert list(clew.fast(count)(5)) == list(range(5))
     with pytest.warns(clew.InterpretedWarning, match="handing over each item"):
         assert list(clew.fast(count)(10**5)) == list(range(10**5))
+
+
+def test_the_trial_of_a_generator_leaves_no_trace():
+    def powers(log, nodes, base):
+        for exponent in (1, 0.5, 5000):
+            log.append(exponent)
+            yield len(nodes), base**exponent
+
+    steps = clew.fast(powers)(log := [], (0,) * 10**6, 4.0)
+    assert [next(steps), next(steps)] == [(10**6, 4.0), (10**6, 2.0)]
+    with pytest.raises(OverflowError):
+        next(steps)
+    assert log == [1, 0.5, 5000]
+    with pytest.warns(clew.InterpretedWarning, match="complex"):
+        assert list(itertools.islice(clew.fast(powers)([], (), -1.0), 2)) == [(0, -1.0), (0, (-1.0) ** 0.5)]

@@ -4,40 +4,13 @@ import importlib
 
 from clew.compiler.ops import text
 
-for _name in (
-    *(
-        f"ops.{name}"
-        for name in (
-            "logic",
-            "numbers",
-            "maths",
-            "iteration",
-            "sequences",
-            "tables",
-            "attributes",
-            "construction",
-            "type_tests",
-            "overloading",
-            "errors",
-            "arrays",
-            "entries",
-        )
-    ),
-    *(
-        f"library.{name}"
-        for name in (
-            "iterators",
-            "sequences",
-            "sets",
-            "dicts",
-            "text",
-            "builtins",
-            "ordering",
-            "combining",
-            "functions",
-            "copying",
-        )
-    ),
-):
-    importlib.import_module(f"clew.compiler.{_name}")
+_OPS = (
+    "logic numbers maths iteration sequences tables attributes reflection construction type_tests overloading "
+    "errors arrays entries"
+)
+_LIBRARY = "iterators sequences sets dicts text builtins ordering combining functions copying"
+
+for _package, _modules in (("ops", _OPS), ("library", _LIBRARY)):
+    for _module in _modules.split():
+        importlib.import_module(f"clew.compiler.{_package}.{_module}")
 text.delegate_the_rest()

@@ -78,6 +78,8 @@ def field_names(shape: Shape, count: int) -> list[Any]:
             "data",
             *(f"{measure} {axis}" for axis in range(shape.value.rank) for measure in ("size", "stride")),
         ]
+    if shape.family is FunctionType:
+        return [*range(count - len(shape.value.attributes)), *shape.value.attributes]
     return list(FIELDS.get(shape.cls) or range(count))
 
 
@@ -86,7 +88,7 @@ def reader(shape: Shape) -> Callable[[Any], Any]:
     if shape.family is shapes.Opaque:
         return lambda item: None if type(item) is np.ndarray and item.ndim and is_numeric(item.dtype) else ()
     if shape.family is FunctionType:
-        return partial(_read_function, *shape.value)
+        return partial(_read_function, shape.value)
     if shape.cls is classes.CACHED:
         return lambda item: memos.read(inner) if type(inner := classes.unwrapped(item)) is classes.CACHED else None
     if shape.family is MethodType:
@@ -110,15 +112,16 @@ def _read_named_tuple(item: tuple[Any, ...]) -> Parts | None:
     return None if getattr(item, "__dict__", None) else tuple.__getitem__(item, slice(None))
 
 
-def _read_function(code: Any, names: Any, count: int, keywords: tuple[str, ...], item: Any) -> Parts | None:
-    if item.__code__ is not code:
-        item = classes.unwrapped(item)
-        if type(item) is not FunctionType or item.__code__ is not code:
-            return None
-    defaults, named = item.__defaults__ or (), item.__kwdefaults__ or {}
-    if item.__globals__ is not names or len(defaults) != count or tuple(named) != keywords:
+def _read_function(code: shapes.Code, item: Any) -> Parts | None:
+    inner = item if item.__code__ is code.code else classes.unwrapped(item)
+    if type(inner) is not FunctionType or inner.__code__ is not code.code or inner.__globals__ is not code.names:
         return None
-    return (*(item.__closure__ or ()), *defaults, *named.values())
+    defaults, named = inner.__defaults__ or (), inner.__kwdefaults__ or {}
+    if len(defaults) != code.defaults or tuple(named) != code.keyword_defaults or item.__name__ != code.name:
+        return None
+    if (classes.function_attributes(item) if item.__dict__ else ()) != code.attributes:
+        return None
+    return (*(inner.__closure__ or ()), *defaults, *named.values(), *map(item.__dict__.get, code.attributes))
 
 
 def _read_method(function: Any, item: Any) -> Parts | None:
@@ -163,6 +166,8 @@ def _instance_reader(cls: type, fields: Sequence[str]) -> Callable[[Any], Parts 
 
 def is_frozen(shape: Shape) -> bool:
     """Whether it is made from its parts, instead of being filled with them."""
+    if shape.family is FunctionType:
+        return not shape.value.attributes
     mutable = (list, deque, set, dict, CellType, shapes.Instance, shapes.Roots)
     return shape.family not in mutable and shape.cls is not BaseException
 
@@ -170,7 +175,7 @@ def is_frozen(shape: Shape) -> bool:
 def maker(shape: Shape) -> Callable[..., Any]:
     cls: Any = shape.cls
     if shape.family is FunctionType:
-        return partial(_make_function, *shape.value)
+        return partial(_make_function, shape.value)
     if shape.family is MethodType:
         return lambda parts: MethodType(*parts) if type(parts[0]) is FunctionType else parts[0].__get__(parts[1])
     if shape.family is np.ndarray:
@@ -184,10 +189,11 @@ def maker(shape: Shape) -> Callable[..., Any]:
     return cls if cls is frozenset or not is_frozen(shape) else lambda parts: cls(*parts)
 
 
-def _make_function(code: Any, names: Any, count: int, keywords: tuple[str, ...], parts: Parts) -> FunctionType:
-    cells = len(code.co_freevars)
-    function = FunctionType(code, names, None, parts[cells : cells + count] or None, parts[:cells] or None)
-    function.__kwdefaults__ = dict(zip(keywords, parts[cells + count :], strict=False)) or None
+def _make_function(code: shapes.Code, parts: Parts) -> FunctionType:
+    cells = len(code.code.co_freevars)
+    keywords = cells + code.defaults
+    function = FunctionType(code.code, code.names, None, parts[cells:keywords] or None, parts[:cells] or None)
+    function.__kwdefaults__ = dict(zip(code.keyword_defaults, parts[keywords:], strict=False)) or None
     return function
 
 
@@ -195,6 +201,9 @@ def filler(shape: Shape) -> Callable[..., None]:
     """The function takes the object and its parts, and for a dict or a set also whether it may have lost keys."""
     if shape.cls is classes.CACHED:
         return lambda item, parts: memos.write(classes.unwrapped(item), parts)
+    if shape.family is FunctionType:
+        names = shape.value.attributes
+        return lambda item, parts: item.__dict__.update(zip(names, parts[-len(names) :], strict=True))
     if shape.family is shapes.Instance:
         return partial(_write_attributes, shape.fields)
     return _WRITERS.get(shape.cls, _write_dict)

@@ -52,12 +52,14 @@ class Unknown(Family):
 
 
 class Code(NamedTuple):
-    """What is fixed about a function. Its record has the cells, the defaults and the keyword defaults."""
+    """What is fixed about a function. Its record has the cells, the two kinds of default, and the attributes."""
 
     code: CodeType
     names: dict[str, Any]  # its globals
     defaults: int = 0
     keyword_defaults: tuple[str, ...] = ()
+    attributes: tuple[str, ...] = ()  # that the caller's function has
+    name: str = ""  # of the caller's function, which `functools.wraps` may have changed
 
     @property
     def is_library(self) -> bool:
@@ -157,6 +159,10 @@ def scalar_shape(value: Any) -> Shape | None:
 
 def is_class(shape: Shape) -> bool:
     return shape.kind == values.SINGLETON and isinstance(shape.value, type)
+
+
+def is_dataclass(shape: Shape) -> bool:
+    return shape.family is Instance and hasattr(shape.cls, "__dataclass_fields__")
 
 
 def is_from_library(item: Any) -> bool:

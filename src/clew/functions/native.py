@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Generator
-from time import perf_counter
 from typing import Any, NamedTuple, NoReturn
 
 from clew.compiler import heaps, loading
@@ -125,10 +124,11 @@ class Trial(NamedTuple):
 
 class _Brief(Meter):
     def __init__(self) -> None:
-        self._deadline = perf_counter() + 0.002
+        self._ticks = 0
 
     def look(self) -> None:
-        if perf_counter() > self._deadline:
+        self._ticks += 1
+        if self._ticks > 1:  # the first may come at once
             self.stop("time_limit")
 
 
@@ -152,6 +152,8 @@ class Stepper:
         if not self._program.description.can_be_tried:
             return None
         outcome, value = _enter(self._heap, self._program, protocol.TRY, self._call, [], int(seconds * 1e9), _Brief())
+        if isinstance(value, Exception) and not value.__traceback__:  # the generator's own, which it will raise again
+            return None
         if outcome != protocol.RETURNED:
             raise _error(outcome, value)
         steps, running, step = value

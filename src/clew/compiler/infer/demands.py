@@ -179,6 +179,10 @@ class Demands:
                     "keep it in a local variable, or store a list of its items",
                     shape.lines,
                 )
+            elif shape.family is FunctionType and not shape.is_given and any(type(key) is str for key in shape.fields):
+                self.refuse(
+                    "this function has attributes, and would outlive the call", "use nonlocal variables", shape.lines
+                )
             elif shape.cls is frozenset and shape.lines and self._is_hashed_too_early(shape):
                 self.refuse(
                     "this frozenset would outlive the call, and its members both hold it and have a __hash__",

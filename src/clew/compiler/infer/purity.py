@@ -61,9 +61,15 @@ def _is_code(shape: Shape) -> bool:
     return shape.family in (shapes.Static, FunctionType) or shape.cls in (CACHED, property, staticmethod, classmethod)
 
 
+def _is_mutable(shape: Shape) -> bool:
+    if shape.family is shapes.Instance:
+        return not getattr(getattr(shape.cls, "__dataclass_params__", None), "frozen", False)
+    return shape.family in (list, set, dict, deque, CellType)
+
+
 def _gives_mutables(program: Program, tables: Type) -> bool:
     results = NOTHING.union(*(shape.slot(VALUE).type for shape in tables))
-    return any(shape.family in (list, set, dict, deque) for shape in flow.reachable(results, program.contents))
+    return any(map(_is_mutable, flow.reachable(results, program.contents)))
 
 
 def _is_constant(shape: Shape) -> bool:

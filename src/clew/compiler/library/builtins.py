@@ -172,6 +172,9 @@ def _power_modulo(base: int, exponent: int, modulus: int) -> int:
     return result
 
 
+implements(pow, int, int)(lambda base, exp, *, mod: pow(base, exp, mod))
+
+
 @implements(math.gcd)
 def _gcd(first: int, second: int, /) -> int:
     first, second = operator.index(first), operator.index(second)
@@ -211,6 +214,11 @@ def _root(number: int, /) -> int:
 implements(math.fsum)(lambda items, /: in_python(math.fsum, list(items), returns=float))
 
 
-@implements([sys.exit, *(vars(builtins)[name] for name in ("exit", "quit") if name in vars(builtins))])
+@implements(sys.exit)
 def _exit(code: Any = None, /) -> NoReturn:
     raise SystemExit() if code is None else SystemExit(code)
+
+
+@implements([vars(builtins)[name] for name in ("exit", "quit") if name in vars(builtins)])
+def _quit(code: Any = None) -> NoReturn:
+    raise SystemExit(code)

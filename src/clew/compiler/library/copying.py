@@ -1,10 +1,12 @@
-"""`copy.copy` and `copy.deepcopy`."""
+"""`copy.copy` and `copy.deepcopy`, and the copies that `dataclasses` makes."""
 
 import copy
-from collections import deque
+import dataclasses
+from collections import defaultdict, deque
 from typing import Any
 
-from clew.compiler.library.intrinsics import clone, defines, has_type, is_atomic, is_instance
+from clew.compiler import shapes
+from clew.compiler.library.intrinsics import clone, defines, fields_of, has_type, is_atomic, is_dataclass, is_instance
 from clew.compiler.ops.table import implements
 
 
@@ -18,3 +20,24 @@ def _copy(x: Any) -> Any:
 
 
 implements(copy.deepcopy)(lambda x: clone(x, True))
+
+
+def _plain(item: Any, as_dict: bool) -> Any:
+    """`dataclasses` takes apart those inside lists, tuples and dicts too."""
+    if is_dataclass(item):
+        if as_dict:
+            return {name: _plain(value, True) for name, value in fields_of(item)}
+        return tuple([_plain(value, False) for _, value in fields_of(item)])
+    if isinstance(item, (list, tuple)):
+        parts = [_plain(part, as_dict) for part in item]
+        return parts if isinstance(item, list) else tuple(parts) if has_type(item, tuple) else type(item)(*parts)
+    if isinstance(item, dict):
+        pairs = [
+            (key if is_atomic(key) else _plain(key, as_dict), _plain(value, as_dict)) for key, value in item.items()
+        ]
+        return defaultdict(item.default_factory, pairs) if isinstance(item, defaultdict) else type(item)(pairs)
+    return item if is_atomic(item) else clone(item, True)
+
+
+implements(dataclasses.astuple, shapes.is_dataclass)(lambda obj: _plain(obj, False))
+implements(dataclasses.asdict, shapes.is_dataclass)(lambda obj: _plain(obj, True))

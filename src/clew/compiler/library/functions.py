@@ -1,10 +1,13 @@
-"""`functools`, and the functions that `operator` makes."""
+"""`functools`, the functions that `operator` makes, and special methods as values."""
 
 import functools
 import operator
+import typing
+from collections import deque
+from types import GeneratorType
 from typing import Any
 
-from clew.compiler.library.intrinsics import first_key, has_type
+from clew.compiler.library.intrinsics import first_key, has_type, joined
 from clew.compiler.library.iterators import standing_for
 from clew.compiler.library.protocols import iterate
 from clew.compiler.ops.attributes import STAND_INS
@@ -103,7 +106,7 @@ def _reduce_from(function: Any, items: Any, total: Any, /) -> Any:
 
 @implements(functools.partial)
 def _partial(function: Any, /, *first: Any, **fixed: Any) -> Any:
-    return lambda *rest, **named: function(*first, *rest, **fixed, **named)
+    return lambda *rest, **named: function(*joined(first, rest), **fixed, **named)
 
 
 class _Key:
@@ -132,3 +135,33 @@ class _Key:
 implements(functools.cmp_to_key)(lambda compare: lambda item: _Key(compare, item))
 implements(operator.itemgetter)(lambda key, /: lambda item: item[key])
 implements(operator.itemgetter)(lambda *keys: lambda item: tuple([item[key] for key in keys]))
+implements(typing.cast)(lambda typ, val: val)
+
+# The result is the library's function, so its name can't be read, and Python can't get to keep it.
+implements(functools.wraps)(lambda wrapped: lambda wrapper: lambda *args, **named: wrapper(*args, **named))
+
+
+def _special_methods(cls: type) -> None:
+    """As in `key=items.__getitem__`."""
+    for name, function in (
+        ("__getitem__", lambda items, key, /: items[key]),
+        ("__setitem__", lambda items, key, value, /: operator.setitem(items, key, value)),
+        ("__contains__", lambda items, value, /: value in items),
+        ("__len__", lambda items, /: len(items)),
+    ):
+        if hasattr(cls, name):
+            implements(getattr(cls, name), lambda shape: shape.family is cls and not hasattr(shape.cls, "_fields"))(
+                function
+            )
+
+
+def _int_method(name: str) -> None:
+    function = getattr(operator, name)
+    implements(getattr(int, name), int, int)(lambda left, right, /: function(left, right))
+
+
+for _cls in (list, tuple, str, dict, set, frozenset, deque, range):
+    _special_methods(_cls)
+for _name in "add sub mul and or xor lt le gt ge eq ne".split():  # noqa: SIM905
+    _int_method(f"__{_name}__")
+implements(GeneratorType.__next__, GeneratorType)(lambda generator, /: next(generator))

@@ -1,6 +1,7 @@
 """What the library can do that Python code can't. Each of these has a rule in `ops`; the bodies say what they mean."""
 
 import copy
+import dataclasses
 from collections import deque
 from collections.abc import Iterator
 from typing import Any
@@ -54,7 +55,7 @@ def check_iterator(item: Any) -> None:
         raise TypeError(f"'{type(item).__name__}' object is not an iterator")
 
 
-def replace_fields(item: Any, **changes: Any) -> Any:
+def replace_fields(item: Any, /, **changes: Any) -> Any:
     return item._replace(**changes)
 
 
@@ -138,3 +139,17 @@ def printable(item: Any) -> Any:
 
 def print_all(items: Any, sep: Any, end: Any, file: Any, flush: Any) -> None:
     print(*items, sep=sep, end=end, file=file, flush=flush)
+
+
+def joined(first: tuple[Any, ...], second: tuple[Any, ...]) -> tuple[Any, ...]:
+    """If the two lengths are known when compiling, so is the result's."""
+    return first + second
+
+
+def is_dataclass(item: Any) -> bool:
+    return dataclasses.is_dataclass(item)
+
+
+def fields_of(item: Any) -> tuple[tuple[str, Any], ...]:
+    """Of a dataclass: each name with its value."""
+    return tuple((field.name, getattr(item, field.name)) for field in dataclasses.fields(item))

@@ -5,6 +5,8 @@ import operator
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
+import numpy as np
+
 from clew.compiler import shapes
 from clew.compiler.library.intrinsics import may_stop, returned, successor
 from clew.compiler.library.protocols import iterate, steps_of
@@ -205,4 +207,6 @@ def _by_getitem(items: Any, /) -> Iterator[Any]:
 
 
 implements(reversed, range)(lambda span, /: iter(span[::-1]))
-implements(reversed, shapes.Instance)(lambda items, /: (items[index] for index in range(len(items) - 1, -1, -1)))
+implements(reversed, (shapes.Instance, np.ndarray))(
+    lambda items, /: (items[index] for index in range(len(items) - 1, -1, -1))
+)

@@ -2,8 +2,10 @@
 
 import bisect
 import heapq
+from collections.abc import Iterator
 from typing import Any
 
+from clew.compiler.library.protocols import iterate
 from clew.compiler.ops.table import implements
 
 
@@ -81,3 +83,28 @@ implements(bisect.insort_left)(
 implements(bisect.insort_right)(
     lambda a, x, lo=0, hi=None, *, key=None: a.insert(_bisect(a, x if key is None else key(x), lo, hi, key, True), x)
 )
+
+
+@implements(heapq.merge)
+def _merge(*iterables: Any, key: Any = None, reverse: bool = False) -> Iterator[Any]:
+    """The inputs are few, so a scan finds the next. Python too stops calling the key when one input is left."""
+    heads = []
+    for source in map(iterate, iterables):
+        for item in source:
+            heads.append((item if key is None else key(item), item, source))
+            break
+    while len(heads) > 1:
+        place = 0
+        for other in range(1, len(heads)):
+            if heads[place][0] < heads[other][0] if reverse else heads[other][0] < heads[place][0]:
+                place = other
+        _, item, source = heads[place]
+        yield item
+        for item in source:
+            heads[place] = item if key is None else key(item), item, source
+            break
+        else:
+            del heads[place]
+    for _, item, source in heads:
+        yield item
+        yield from source

@@ -113,3 +113,19 @@ def checked_truth(truth: Any) -> Any:
     if not has_type(truth, bool):
         raise TypeError(f"__bool__ should return bool, returned {type(truth).__name__}")
     return truth
+
+
+def make_named_tuple(cls: Any, items: Any) -> Any:
+    return tuple.__new__(cls, tuple(items))
+
+
+class Getter:
+    """An `attrgetter`. Its shape has the names."""
+
+    stands_for = operator.attrgetter
+
+    def __call__(self, item: Any) -> Any: ...
+
+
+def method_caller(getter: Any, /, *args: Any, **named: Any) -> Any:
+    return lambda item: getter(item)(*args, **named)

@@ -1,5 +1,6 @@
 """What becomes of an operation that has no row: the TypeError that Python would raise, or else an obstacle."""
 
+import enum
 import operator
 import warnings
 from collections.abc import Mapping, Sequence
@@ -24,6 +25,13 @@ _FIXES = {
     "builtins.input": "read the input before the call, and pass it in",
     "io.open": "read or write the file outside the function",
     "io.TextIOWrapper": "use print to write, and read any input before the call",
+    "builtins.bytearray": "use a list of ints",
+    "builtins.complex": "use (x, y) tuples",
+    "builtins.vars": "name each attribute",
+    "collections.namedtuple": "define the class outside the function",
+    "functools.cached_property": "use property, or set the attribute in __init__",
+    "queue": "use heapq on a list, or a deque",
+    "types.SimpleNamespace": "use a plain class or a dataclass",
     "fractions": "keep a numerator and a denominator as two ints",
     "re": "do the matching before the call, or use the methods of strings",
 }
@@ -49,20 +57,38 @@ def fix_for(name: str) -> str:
     return _FIXES.get(name) or _FIXES.get(name.partition(".")[0], OUTSIDE)
 
 
+def check_class(b: Builder, cls: type) -> None:
+    ownership = b.program.survey.ownership
+    if not shapes.is_from_library(cls) and (flaw := ownership.flaw(cls)):
+        raise Unsupported(flaw, _fix_for_class(cls) if ownership.has_class(cls) else fix_for(name_of(cls)))
+
+
+def _fix_for_class(cls: type) -> str:
+    if issubclass(cls, enum.Flag):
+        return "use plain ints as the bits"
+    return "use a plain class that holds its data in attributes"
+
+
 def unknown_function(function: Any) -> Unsupported:
     name = name_of(function)
-    return Unsupported(f"{name.removeprefix('builtins.').removeprefix('io.')} is not in the language", fix_for(name))
+    fix = _FIXES["numpy"] if getattr(function, "__objclass__", None) is np.ndarray else fix_for(name)
+    return Unsupported(f"{name.removeprefix('builtins.').removeprefix('io.')} is not in the language", fix)
 
 
 def opaque(shape: Shape) -> Unsupported:
     name = shape.value.partition(" ")[0] if shape.cls is BuiltinFunctionType else name_of(shape.cls)
-    return Unsupported(f"this uses an object that can't be compiled, since {shape.value}", fix_for(name))
+    fix = _fix_for_class(shape.cls) if shape.value.startswith("the class ") else fix_for(name)
+    if shape.cls is np.ndarray:
+        fix = "pass its tolist() instead"
+    return Unsupported(f"this uses an object that can't be compiled, since {shape.value}", fix)
 
 
 def unknown_use(function: Any, args: Sequence[Value], keywords: Mapping[str, Value]) -> Unsupported:
     for shape in (arg.shape for arg in args):
         if shape.family is shapes.Opaque:
             return opaque(shape)
+    if function is operator.getitem and shapes.is_class(args[0].shape):
+        return Unsupported(f"{args[0].shape.value.__name__}[...] is not in the language", "leave out the brackets")
     given = ", ".join([*(arg.shape.cls.__name__ for arg in args), *(f"{name}=" for name in keywords)])
     name = name_of(function).removeprefix("builtins.").rpartition("syntax.")[2]
     is_numpy = any(arg.shape.family in (np.ndarray, shapes.Scalar) for arg in args)

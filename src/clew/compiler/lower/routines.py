@@ -117,7 +117,9 @@ class _Routine:
                 self.end("throw")
             case "jump" | "branch" | "return":
                 self.end(op.name, *args, exits=exits)
-            case "check" | "handling" | "set_handling":
+            case "handling":  # a bare `raise` then fails to compile
+                self.static[op.targets[0]] = syntax.UNBOUND
+            case "check" | "set_handling":
                 pass
             case _:
                 raise NotImplementedError(f"the runtime can't use {op.name}: {op.lines}")

@@ -24,7 +24,7 @@ from clew.compiler.lower.calls import Keywords
 from clew.compiler.memos import Memo
 from clew.compiler.obstacles import Unsupported
 from clew.compiler.ops import table
-from clew.compiler.ops.table import ANY, rule
+from clew.compiler.ops.table import rule
 from clew.compiler.read import classes
 from clew.compiler.read.syntax import UNBOUND
 from clew.compiler.runtime import lists, primitives, tables, values
@@ -33,7 +33,7 @@ from clew.compiler.shapes import EXTRA, Shape
 
 STAND_INS: dict[type, type] = {Memo: dict}  # the class whose methods are used in place of another's
 _FUNCTIONS = (FunctionType, classes.CACHED, MethodDescriptorType, WrapperDescriptorType)  # that become methods
-_OBJECTS = (shapes.Instance, shapes.Member, tuple)
+OBJECTS = (shapes.Instance, shapes.Member, tuple)
 
 
 def class_of(shape: Shape) -> type:
@@ -48,7 +48,7 @@ def is_library_object(shape: Shape, having: str = "__class__") -> bool:
 
 def has_method(shape: Shape, name: str) -> bool:
     """One that is written in Python."""
-    return shape.family in _OBJECTS and shapes.defines(class_of(shape), name)
+    return shape.family in OBJECTS and shapes.defines(class_of(shape), name)
 
 
 def member(b: Builder, owner: Any, name: str) -> Value:
@@ -128,6 +128,12 @@ def get(b: Builder, owner: Value, name: str, default: Value | None = None) -> Va
             return calls.apply(b, protocols.first_or_none, b.get(one, "args"))
         if shape.family is shapes.Instance:
             return _of_instance(b, one, name, lambda: _of_class(b, one, name) or missing(one))
+        if shape.family is FunctionType and not shape.value.is_library:
+            if name == "__name__":
+                return b.constant(shape.value.name or shape.value.code.co_name)
+            if not name.startswith("__"):
+                absent = f"'function' object has no attribute '{name}'"
+                return _of_instance(b, one, name, lambda: default or b.fail(AttributeError, absent))
         if shape.family is shapes.Member and (found := _of_member(b, one, name)):
             return found
         return _of_class(b, one, name) or missing(one)
@@ -153,7 +159,7 @@ def _of_instance(b: Builder, item: Value, name: str, otherwise: Callable[[], Val
             return b.value(0, shapes.NOTHING)  # its __init__ is yet to be walked
         return otherwise()
     value = b.get(item, name)
-    if is_library_object(item.shape):
+    if is_library_object(item.shape) or (name == "args" and issubclass(item.shape.cls, BaseException)):
         return value
     if issubclass(item.shape.cls, BaseException) and name in ("__context__", "__cause__"):
         raise Unsupported(f"{name} is not in the language", "keep the earlier exception in a variable")
@@ -237,8 +243,12 @@ def _of_static(b: Builder, item: Any, name: str) -> Value | None:
         raise Unsupported(
             f"{mistakes.name_of(item)}.{name} is not in the language", mistakes.fix_for(mistakes.name_of(item))
         )
-    if isinstance(item, enum.EnumType) and name in item.__members__:
-        return b.constant(item.__members__[name])
+    if isinstance(item, enum.EnumType):
+        mistakes.check_class(b, item)
+        if name in item.__members__:
+            return b.constant(item.__members__[name])
+    if name == "_make" and issubclass(item, tuple) and getattr(item, name).__module__ == "collections":
+        return bound(b, b.constant(protocols.make_named_tuple), b.constant(item))
     owner, found = classes.find(item, name)
     if (id(owner), name) in b.program.survey.bindings:
         return b.each(member(b, owner, name), lambda one: _through_descriptor(b, one, item, None))
@@ -259,7 +269,11 @@ def assign(b: Builder, owner: Value, name: str, value: Value) -> Value:
         if has_method(shape, "__setattr__"):
             return call_method(b, one, "__setattr__", b.constant(name), value)
         if shape.family is shapes.Instance:
-            return _store(b, one, name, value)
+            return store(b, one, name, value)
+        if shape.family is FunctionType and not shape.value.is_library and not name.startswith("__"):
+            if shape.is_given and name not in shape.value.attributes:
+                raise Unsupported(f"this function has no attribute {name} yet", "give it a first value before the call")
+            return b.set(one, name, value)
         holder = vars(shape.value) if isinstance(shape.value, ModuleType) else shape.value
         if (
             shape.family is shapes.Static
@@ -285,7 +299,7 @@ def assign(b: Builder, owner: Value, name: str, value: Value) -> Value:
     return b.each(owner, to)
 
 
-def _store(b: Builder, item: Value, name: str, value: Value) -> Value:
+def store(b: Builder, item: Value, name: str, value: Value) -> Value:
     cls = class_of(item.shape)
     owner, found = classes.find(cls, name)
     if type(found) is property:
@@ -304,35 +318,6 @@ def _store(b: Builder, item: Value, name: str, value: Value) -> Value:
     if not cls.__dictoffset__ and type(found) is not MemberDescriptorType:
         b.fail(AttributeError, message_of(setattr, type(cls.__name__, (), {"__slots__": ()})(), name, 0))
     return b.set(item, name, value)
-
-
-def _constant_name(name: Value) -> str:
-    if type(name.constant) is not str:
-        raise Unsupported(
-            "the name of this attribute is not a constant", "write the name as a literal, or keep the values in a dict"
-        )
-    return name.constant
-
-
-rule(getattr, ANY, str)(lambda b, item, name, default=None: get(b, item, _constant_name(name), default))
-rule(setattr, ANY, str)(lambda b, item, name, value: assign(b, item, _constant_name(name), value))
-rule(object.__setattr__, shapes.Instance, str)(
-    lambda b, item, name, value: b.each(item, lambda one: _store(b, one, _constant_name(name), value))
-)
-
-
-@rule(hasattr, ANY, str)
-def _has(b: Builder, item: Value, name: Value) -> Value:
-    def of(one: Value) -> Value:
-        if (
-            one.shape.family not in (shapes.Instance, shapes.Static, shapes.Opaque, shapes.Member)
-            and not one.shape.cls.__dictoffset__
-        ):
-            return b.constant(classes.find(one.shape.cls, _constant_name(name))[1] is not UNBOUND)
-        found = get(b, one, _constant_name(name), b.only(shapes.done))
-        return b.boolean(b.negate(b.test(found, shapes.Type({shapes.done}))))
-
-    return b.each(item, of)
 
 
 def _field(name: str, b: Builder, item: Value) -> Value:

@@ -1,7 +1,9 @@
-"""Making instances: of plain classes, exceptions, named tuples and enums."""
+"""Making instances: of plain classes, exceptions, dataclasses, named tuples and enums."""
 
 import builtins
+import dataclasses
 import enum
+import inspect
 import operator
 from functools import partial
 from typing import Any
@@ -12,21 +14,14 @@ from clew.compiler.library import intrinsics, protocols
 from clew.compiler.lower import calls, mistakes
 from clew.compiler.lower.builder import Builder, Value
 from clew.compiler.obstacles import Unsupported
-from clew.compiler.ops import attributes
+from clew.compiler.ops import attributes, logic
 from clew.compiler.ops.table import rule
 from clew.compiler.read import classes
 from clew.compiler.runtime import copying, values
 from clew.compiler.runtime.wording import message_of
-from clew.compiler.shapes import Shape, is_class
+from clew.compiler.shapes import Shape, Type, is_class
 
 _ERRORS = [value for value in vars(builtins).values() if isinstance(value, type) and issubclass(value, BaseException)]
-
-
-def _check(b: Builder, cls: type) -> None:
-    if not shapes.is_from_library(cls) and (flaw := b.program.survey.ownership.flaw(cls)):
-        is_own = b.program.survey.ownership.has_class(cls)
-        fix = "use a plain class that holds its data in attributes"
-        raise Unsupported(flaw, fix if is_own else mistakes.fix_for(mistakes.name_of(cls)))
 
 
 # Enums
@@ -37,7 +32,7 @@ def _is_enum(shape: Shape) -> bool:
 
 
 def _members(b: Builder, cls: Value) -> Value:
-    _check(b, cls.shape.value)
+    mistakes.check_class(b, cls.shape.value)
     return b.tuple(map(b.constant, cls.shape.value))
 
 
@@ -57,7 +52,7 @@ def _member_with_value(b: Builder, cls: Value, value: Value) -> Value:
 @rule(operator.getitem, _is_enum)
 def _member_named(b: Builder, cls: Value, name: Value) -> Value:
     def of(one: Value) -> Value:
-        _check(b, one.shape.value)
+        mistakes.check_class(b, one.shape.value)
         members = {key: b.constant(member) for key, member in one.shape.value.__members__.items()}
         return calls.apply(b, operator.getitem, calls.call_static(b, dict, [], members), name)
 
@@ -70,7 +65,7 @@ def _member_named(b: Builder, cls: Value, name: Value) -> Value:
 @rule(calls.construct)
 def _construct(b: Builder, given: Value, /, *args: Value, **keywords: Value) -> Value:
     cls = given.shape.value
-    _check(b, cls)
+    mistakes.check_class(b, cls)
     if getattr(cls, "__abstractmethods__", None):
         b.fail(TypeError, message_of(object.__new__, cls))
     if issubclass(cls, tuple):
@@ -121,6 +116,46 @@ def _super(b: Builder, cls: Value, item: Value) -> Value:
 def _clone(b: Builder, item: Value, is_deep: Value) -> Value:
     b.demand(CLONED, item.type, is_deep.constant)
     return Value(b.run(copying.deep if is_deep.constant else copying.shallow, item), item.type)
+
+
+@rule(object.__new__, is_class)
+def _new_blank(b: Builder, given: Value) -> Value:
+    def of(one: Value) -> Value:
+        cls = one.shape.value
+        mistakes.check_class(b, cls)
+        if cls.__new__ is not object.__new__ or getattr(cls, "__abstractmethods__", None):
+            raise Unsupported(f"object.__new__({cls.__name__}) is not in the language", "call the class")
+        return b.record(b.program.instances_of(cls), {})
+
+    return b.each(given, of)
+
+
+# Dataclasses
+
+
+rule(intrinsics.is_dataclass)(lambda b, item: logic.tested(b, item, Type(filter(shapes.is_dataclass, item.type))))
+
+
+@rule(intrinsics.fields_of)
+def _fields_of(b: Builder, item: Value) -> Value:
+    def of(one: Value) -> Value:
+        names = [field.name for field in dataclasses.fields(one.shape.cls)]
+        return b.tuple([b.tuple([b.constant(name), attributes.get(b, one, name)]) for name in names])
+
+    return b.each(item, of)
+
+
+@rule(dataclasses.replace, shapes.is_dataclass)
+def _replace(b: Builder, item: Value, /, **changes: Value) -> Value:
+    def of(one: Value) -> Value:
+        cls: Any = one.shape.cls
+        given = [field.name for field in dataclasses.fields(cls) if field.init]
+        if {*changes, *inspect.signature(cls).parameters} - {*given}:
+            raise Unsupported(f"this replace needs more than the fields that {cls.__name__} takes", "call the class")
+        kept = {name: attributes.get(b, one, name) for name in given if name not in changes}
+        return calls.call_static(b, cls, [], changes | kept)
+
+    return b.each(item, of)
 
 
 # Named tuples

@@ -45,7 +45,7 @@ def delegated(keys: Any, result: Type, *patterns: Pattern, into: type | None = N
 
 
 def _asking(function: Any, result: Type, into: type | None) -> Any:
-    return lambda b, *args, **keywords: ask(b, function, args, result, keywords, into)
+    return lambda b, /, *args, **keywords: ask(b, function, args, result, keywords, into)
 
 
 def in_python(function: Any, *args: Any, returns: type) -> Any:

@@ -177,6 +177,17 @@ def _repeat(b: Builder, items: Value, times: Value) -> Value:
 
 
 rule([operator.mul, operator.imul], int, (list, tuple, str))(lambda b, times, items: _repeat(b, items, times))
+
+
+@rule(intrinsics.joined)
+def _joined(b: Builder, first: Value, second: Value) -> Value:
+    if any(shape.value is None or shape.value > calls.MOST_SPREAD for shape in first.type | second.type):
+        return calls.apply(b, operator.add, first, second)
+    return calls.each_length(
+        b, first, 0, lambda head: calls.each_length(b, second, 0, lambda tail: b.tuple(head + tail))
+    )
+
+
 rule([list, list.copy], list)(lambda b, items: b.make(list, lists.copy, items, items=b.held(items)))
 rule(tuple, list)(lambda b, items: _new_tuple(b, b.run(lists.to_tuple, items), b.held(items)))
 rule(tuple, lambda shape: shape.cls is tuple)(lambda b, items: items)

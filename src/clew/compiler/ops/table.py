@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
-from clew.compiler.shapes import Shape
+from clew.compiler.shapes import Opaque, Shape
 
 F = TypeVar("F", bound=Callable[..., Any])
 ANY = object
@@ -25,7 +25,9 @@ ROWS: dict[Any, list[Row]] = defaultdict(list)
 def matches(pattern: Pattern, shape: Shape) -> bool:
     if isinstance(pattern, tuple):
         return any(matches(each, shape) for each in pattern)
-    return pattern in (ANY, shape.family, shape.cls) if isinstance(pattern, type) else pattern(shape)
+    if not isinstance(pattern, type):
+        return pattern(shape)
+    return pattern in (ANY, shape.family) or (pattern is shape.cls and shape.family is not Opaque)
 
 
 def _adding(is_rule: bool, keys: Any, patterns: tuple[Pattern, ...], first: bool) -> Callable[[F], F]:

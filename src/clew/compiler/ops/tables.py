@@ -50,7 +50,7 @@ def keywords_in(b: Builder, table: Value) -> list[tuple[str, Value]]:
     return [(name, _get_item(b, table, b.constant(name))) for name in names]
 
 
-rule(dict)(lambda b, **named: new_dict(b, dict, list(map(b.constant, named)), list(named.values())))
+rule(dict)(lambda b, /, **named: new_dict(b, dict, list(map(b.constant, named)), list(named.values())))
 rule(intrinsics.new_dict)(lambda b, cls: b.each(cls, lambda one: new_dict(b, one.shape.value)))
 
 

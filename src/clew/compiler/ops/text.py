@@ -102,7 +102,7 @@ def _print_all(b: Builder, items: Value, *options: Value) -> Value:
 
 
 def _formatting(function: Any) -> Any:
-    def write(b: Builder, template: Value, *args: Value, **keywords: Value) -> Value:
+    def write(b: Builder, template: Value, /, *args: Value, **keywords: Value) -> Value:
         for value in (*args, *keywords.values()):
             b.demand(FORMATTED, value.type)
         return ask(b, function, [template, *args], STR, keywords)

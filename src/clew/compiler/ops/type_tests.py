@@ -33,9 +33,14 @@ def _is_made_otherwise(shape: Shape) -> bool:
 
 @rule(type)
 def _type(b: Builder, item: Value) -> Value:
-    if any(_is_made_otherwise(shape) or shape is b.program.foreign_error for shape in item.type):
-        raise Unsupported("the type of this object is not known when compiling", "use isinstance")
-    return b.each(item, lambda one: b.constant(python_class(one.shape)), python_class)
+    if any(map(_is_made_otherwise, item.type)):
+        raise Unsupported("the type of this iterator is not known when compiling", "use isinstance")
+    return b.split(
+        item,
+        [b.program.foreign_error],
+        lambda _: b.abandon("it read an exception that was raised outside compiled code"),
+        lambda known: b.each(known, lambda one: b.constant(python_class(one.shape)), python_class),
+    )
 
 
 def classes_in(b: Builder, value: Value) -> tuple[type, ...] | None:

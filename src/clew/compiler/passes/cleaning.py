@@ -34,7 +34,7 @@ def remove_dead(function: Function) -> None:
     needed: list[Operand] = []
     for op in (op for block in blocks for op in block.ops):
         (sources.setdefault(op.targets[0], []) if _is_harmless(op) else needed).extend(op.args)
-    used = set(flow.reachable(needed, lambda function: sources.get(function, ())))
+    used = set(flow.reachable(needed, lambda name: sources.get(name, ())))
     for block in blocks:
         block.ops = [op for op in block.ops if not _is_harmless(op) or op.targets[0] in used]
 

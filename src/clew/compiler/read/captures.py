@@ -22,7 +22,7 @@ def _is_assigned_inside(code: CodeType, name: str) -> bool:
 
 
 def _is_in_loop(block: Block) -> bool:
-    return block in flow.reachable(block.successors, lambda function: function.successors)
+    return block in flow.reachable(block.successors, lambda later: later.successors)
 
 
 @lru_cache(1024)

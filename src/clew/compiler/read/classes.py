@@ -31,6 +31,11 @@ def unwrapped(item: Any) -> Any:
     return item
 
 
+def function_attributes(function: Any) -> tuple[str, ...]:
+    """Those that the user gave it, such as a count of calls."""
+    return tuple([name for name in vars(function) if not name.startswith("__") and name != FAST])
+
+
 class Ownership:
     """Code is the user's unless it is Python's, or from an installed package other than the called function's."""
 

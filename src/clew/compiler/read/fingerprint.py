@@ -1,5 +1,6 @@
 """A hash of a survey: of everything that the compiler may read, and so the key of its result."""
 
+import dataclasses
 import enum
 import functools
 import hashlib
@@ -77,6 +78,9 @@ class Fingerprint:
         if cls in self._survey.classes:
             facts += [(name, type(item).__name__) for name, item in vars(cls).items() if name != "__slotnames__"]
             facts += [ascii(getattr(cls, name, None)) for name in ("_fields", "__match_args__", "__name__")]
+            facts += (
+                [(field.name, field.init) for field in dataclasses.fields(cls)] if dataclasses.is_dataclass(cls) else []
+            )
             facts.append(sorted(getattr(cls, "__abstractmethods__", ())))
             members = getattr(cls, "__members__", {}) if issubclass(cls, enum.Enum) else {}
             facts += [

@@ -41,6 +41,7 @@ def _names_in(code: CodeType, _: int) -> Names:
             attributes.update(
                 item for item in (constant if type(constant) is tuple else [constant]) if type(item) is str
             )
+    attributes.update([part for name in attributes if "." in name for part in name.split(".")])  # for attrgetter
     if "super" in attributes:
         global_names["super"] = None
     return Names(codes, tuple(global_names), tuple(imports), frozenset(attributes))

@@ -7,10 +7,12 @@ a call may use a program if all that it reaches has those shapes. Two places tha
 import builtins
 import dataclasses
 import enum
+import importlib
 import sys
 from _sitebuiltins import Quitter
 from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from types import (
     BuiltinFunctionType,
@@ -38,6 +40,7 @@ LONGEST_RECORD = 8  # a longer tuple has one type for all its items
 _SCALARS = {bool: shapes.BOOL, float: shapes.FLOAT, str: shapes.STR, type(None): shapes.NONE}
 _STATICS = (type, ModuleType, MethodDescriptorType, WrapperDescriptorType, np.ufunc, type(np.sum), Quitter)
 _DEFAULT_FACTORY = vars(dataclasses)["_HAS_DEFAULT_FACTORY"]  # a dataclass's __init__ tests for it with `is`
+_LOUD_MODULES = {"this", "antigravity", "readline", "rlcompleter"}
 _PREDEFINED = {id(shape.value): shape for shape in (shapes.unbound, shapes.not_implemented)}
 
 
@@ -86,7 +89,7 @@ class Survey:
         self.bindings: dict[tuple[int, str], Binding] = {}
         self.classes: dict[type, None] = {}  # the user's
         self.codes: dict[int, CodeType] = {}
-        self._names = {"keys"}  # of attributes; `dict` looks for this one
+        self.attribute_names = {"keys"}  # `dict` looks for this one
         self._holders: dict[int, Any] = {}  # the modules, classes and enum members to look those up in
         self._unique: dict[Any, _Draft] = {}  # the drafts that don't depend on the place
         self._namespaces: set[int] = set()  # the dicts that hold attributes and globals
@@ -127,30 +130,35 @@ class Survey:
         found = names_in(code)
         self._namespaces.add(id(names))
         self.codes.update((id(inner), inner) for inner in found.codes)
-        self._names |= found.attributes
+        self.attribute_names |= found.attributes
         for name in found.globals:
             self._bind(names, name)
             if name not in names and name in vars(builtins):
                 self._bind(vars(builtins), name)
         for name in found.imports:
+            if name in sys.stdlib_module_names - _LOUD_MODULES:  # the code would import it, and nothing can tell when
+                with suppress(ImportError):
+                    importlib.import_module(name)
             self._bind(sys.modules, name)
 
     def _bind_attributes(self) -> None:
         for holder in list(self._holders.values()):
             if isinstance(holder, ModuleType):
-                for name in sorted(self._names & vars(holder).keys()):
+                for name in sorted(self.attribute_names & vars(holder).keys()):
                     self._bind(vars(holder), name)
             elif isinstance(holder, type):
                 members = vars(holder).get("_member_map_", ())
                 for name, item in vars(holder).items():
                     is_special = name.startswith("__") and type(item) is FunctionType
                     if (name == "__new__" and issubclass(holder, tuple)) or (
-                        (is_special or name in self._names) and name not in members and parts.is_data(holder, name)
+                        (is_special or name in self.attribute_names)
+                        and name not in members
+                        and parts.is_data(holder, name)
                     ):
                         self._bind(holder, name)
             else:
                 for name in vars(holder):
-                    if name.strip("_") in self._names or name == "_value_":
+                    if name.strip("_") in self.attribute_names or name == "_value_":
                         self._bind(holder, name)
 
     def _look_at(self, owner: _Draft, key: Any, items: Iterable[Any]) -> None:
@@ -234,9 +242,8 @@ class Survey:
         """What it has in common with all that share its shape, and how to make that shape."""
         kind, inner = type(item), classes.unwrapped(item)
         if type(inner) is FunctionType and self.ownership.has_function(inner):
-            code = Code(
-                inner.__code__, inner.__globals__, len(inner.__defaults__ or ()), tuple(inner.__kwdefaults__ or ())
-            )
+            optional = len(inner.__defaults__ or ()), tuple(inner.__kwdefaults__ or ())
+            code = Code(inner.__code__, inner.__globals__, *optional, classes.function_attributes(item), item.__name__)
             return (id(code.code), id(code.names), *code[2:]), partial(Shape, values.RECORD, FunctionType, kind, code)
         cached = classes.unwrapped(inner.__wrapped__) if type(inner) is classes.CACHED else None
         if type(cached) is FunctionType and self.ownership.has_function(cached):

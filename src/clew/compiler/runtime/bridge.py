@@ -20,6 +20,7 @@ from clew.compiler.runtime.primitives import (
     move,
     set_stack_pointer,
     stack_pointer,
+    throw,
 )
 from clew.compiler.runtime.protocol import (
     BY_OBJECT,
@@ -128,7 +129,9 @@ def _guarded(action: int, call: int, keep: int, pin: int) -> int:
 
 
 def _perform(action: int, call: int, keep: int, pin: int) -> int:
-    state.outcome = RAISED
+    state.outcome, watch = RAISED, state.watch
+    if action == TRY:
+        state.watch = 0  # its deadline is for the steps alone
     if action in (NEXT, LIST_ALL):
         WORD[state.pins] = state.session = WORD[state.pins, pin]
         state.roots = ROOTS[state.session]
@@ -142,7 +145,7 @@ def _perform(action: int, call: int, keep: int, pin: int) -> int:
         importing.hash_keys()
         value = _run(MAIN[state.program], NONE)
     if action == TRY:
-        return _try_steps(value, pin)
+        return _try_steps(value, pin, watch)
     if action == START_GENERATOR:
         GENERATOR[state.session], WORD[state.pins, pin] = value, state.session
     outcome = FINISHED if value == DONE else RETURNED
@@ -182,23 +185,22 @@ def _list_all(target: int) -> int:
     return DONE
 
 
-def _try_steps(generator: int, most: int) -> int:
-    """Gives the count of steps, and the nanoseconds that they took and that one look for Python's changes takes."""
+def _try_steps(generator: int, most: int, watch: int) -> int:
+    """Gives the count of steps, the nanoseconds that they took, and those that it takes to hand an item over."""
     began, count = _now(), 0
     importing.is_any_changed()
-    looked = _now()
+    handing, began = _now() - began + STEP_NANOSECONDS, _now()
     try:
-        while count * (looked - began + STEP_NANOSECONDS) < most and _run(RESUME[state.program], generator) != DONE:
+        state.watch = watch
+        while count * handing < most and _run(RESUME[state.program], generator) != DONE:
             count += 1
     except BaseException:
         python.take_gil()
-        if SHAPE[state.error] == FOREIGN_ERROR and not state.effects:  # as from Ctrl-C
+        if SHAPE[state.error] == FOREIGN_ERROR and not state.effects:  # Python knows whether it is a signal's
             state.abandoned = 1
-            raise
-    state.outcome = RETURNED
-    return exporting.convert(
-        tuples.triple(small(count), small(_now() - looked), small(looked - began + STEP_NANOSECONDS))
-    )
+            throw()
+    state.watch, state.outcome = 0, RETURNED
+    return exporting.convert(tuples.triple(small(count), small(_now() - began), small(handing)))
 
 
 def _now() -> int:

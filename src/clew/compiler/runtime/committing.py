@@ -2,7 +2,7 @@
 
 from clew.compiler.runtime import bridge, exporting, hosted, importing, lists, python
 from clew.compiler.runtime.primitives import hosted_object, hot
-from clew.compiler.runtime.protocol import KEEP, MERGED, MIRRORS, UNHASHED
+from clew.compiler.runtime.protocol import IS_MERGING, KEEP, MERGED, MIRRORS, UNHASHED
 from clew.compiler.runtime.state import state
 from clew.compiler.runtime.values import CHANGED, KIND, LIST, RECORD
 
@@ -32,9 +32,11 @@ def report(error: int) -> int:
 def _write_back() -> None:
     mirrors = MIRRORS[state.session]
     count = lists.length(mirrors)
-    for index in range(0 if state.abandoned else count):
+    IS_MERGING[state.session] = 1  # nothing may be written until every clash is known
+    for index in range(count):
         if CHANGED[lists.item(mirrors, index)] == 1 and exporting.is_pending(lists.item(mirrors, index)):
             _reconcile(index)
+    IS_MERGING[state.session] = 0
     for index in range(count):
         if CHANGED[lists.item(mirrors, index)] and exporting.is_pending(lists.item(mirrors, index)):
             exporting.fill(lists.item(mirrors, index), bridge.kept(2 * index))
@@ -50,7 +52,8 @@ def _reconcile(index: int) -> None:
         seen, ours = python.hold(bridge.kept(2 * index + 1)), exporting.parts_of(mirror, KIND[mirror])
         parts = python.call(hosted_object(hosted.merged), python.triple(seen, python.hold(theirs), ours))
     python.release(theirs)
-    if parts == hosted_object(None):
+    if parts != hosted_object(None):
+        python.set_list_item(KEEP[state.session], 2 * index + 1, parts)
+        CHANGED[mirror] = MERGED
+    elif not state.abandoned:
         python.abandon("it changed data that another thread was changing too")
-    python.set_list_item(KEEP[state.session], 2 * index + 1, parts)
-    CHANGED[mirror] = MERGED

@@ -26,6 +26,7 @@ from clew.compiler.runtime.protocol import (
     FROZEN,
     GENERATOR,
     HOOK,
+    IS_MERGING,
     KEEP,
     MAKE,
     MERGED,
@@ -159,7 +160,12 @@ def _existing(value: int) -> int:
     place = bridge.place_of(value)
     if place < 0:
         return 0
-    if HOOKED[value] >> HASH_HOOK & 1 and CHANGED[value] != FILLING and is_pending(value):
+    if (
+        HOOKED[value] >> HASH_HOOK & 1
+        and CHANGED[value] != FILLING
+        and is_pending(value)
+        and not IS_MERGING[state.session]
+    ):
         fill(value, bridge.kept(place))  # a frozenset may be about to hash it
     return python.hold(bridge.kept(place))
 

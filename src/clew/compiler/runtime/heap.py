@@ -49,7 +49,11 @@ def allocate(size: int, leaf: int) -> int:
     """The address of this many zero bytes. The collector doesn't look inside a leaf."""
     if below(EXACT, size):
         return _allocate_large(size, leaf)
-    size = (size + GRAIN - 1) & -GRAIN
+    return _take_cell((size + GRAIN - 1) & -GRAIN, leaf)
+
+
+@inline
+def _take_cell(size: int, leaf: int) -> int:
     sized = _size_class(size, leaf)
     cell = CURSOR[sized]
     if cell + size > RUN_END[sized]:
@@ -102,13 +106,7 @@ def _allocate_large(size: int, leaf: int) -> int:
         count = (size + PAGE - 1) >> PAGE_BITS
         state.allocated += count << PAGE_BITS
         return _take_pages(count, count << PAGE_BITS, leaf)
-    size = 1 << (64 - leading_zeros(size - 1))
-    sized = _size_class(size, leaf)
-    cell = CURSOR[sized]
-    if cell + size > RUN_END[sized]:
-        cell = _refill(sized, size, leaf)
-    CURSOR[sized] = cell + size
-    return cell
+    return _take_cell(1 << (64 - leading_zeros(size - 1)), leaf)
 
 
 @pure

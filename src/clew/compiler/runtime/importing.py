@@ -29,6 +29,7 @@ from clew.compiler.runtime.protocol import (
     EFFORT,
     FROZEN,
     HEADER,
+    HOOK,
     KEEP,
     MEMOISED,
     MIRRORS,
@@ -273,7 +274,10 @@ def _has_keys(table: int, keys: int, count: int) -> int:
     for index in range(count):
         position = tables.seek(table, position + 1)
         old, new = tables.key_at(table, position), lists.item(keys, index)
-        if old != new and not (kind_of(old) == kind_of(new) and comparing.equal(old, new)):
+        is_copy = kind_of(old) == kind_of(new) and (
+            kind_of(old) < TUPLE or (kind_of(old) == TUPLE and not HOOK[state.program])
+        )
+        if old != new and not (is_copy and comparing.equal(old, new)):
             return 0
     return 1
 

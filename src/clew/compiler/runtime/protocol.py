@@ -24,8 +24,8 @@ SCALARS, CHOICE_COUNT, CHOICES = Field(0), Field(8), Field(16)
 
 # A session lasts for a call, or for the life of the generator that the call returns.
 # KEEP is a Python list. For the i-th value in MIRRORS, it has the object at 2i, and its parts as last seen at 2i + 1.
-SESSION_FIELDS = 11
-KEEP, MIRRORS, BY_OBJECT, BY_VALUE, UNHASHED, COPIES, ROOTS, GENERATOR, EFFORT, RECENT, CONVERSIONS = (
+SESSION_FIELDS = 12
+KEEP, MIRRORS, BY_OBJECT, BY_VALUE, UNHASHED, COPIES, ROOTS, GENERATOR, EFFORT, RECENT, CONVERSIONS, IS_MERGING = (
     field(index, None) for index in range(SESSION_FIELDS)
 )
 

@@ -150,6 +150,9 @@ def is_dataclass(item: Any) -> bool:
     return dataclasses.is_dataclass(item)
 
 
-def fields_of(item: Any) -> tuple[tuple[str, Any], ...]:
-    """Of a dataclass: each name with its value."""
-    return tuple((field.name, getattr(item, field.name)) for field in dataclasses.fields(item))
+def field_names(item: Any) -> tuple[str, ...]:
+    return tuple(field.name for field in dataclasses.fields(item))
+
+
+def field_values(item: Any) -> tuple[Any, ...]:
+    return tuple(getattr(item, name) for name in field_names(item))

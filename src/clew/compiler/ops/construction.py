@@ -5,6 +5,7 @@ import dataclasses
 import enum
 import inspect
 import operator
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -136,13 +137,12 @@ def _new_blank(b: Builder, given: Value) -> Value:
 rule(intrinsics.is_dataclass)(lambda b, item: logic.tested(b, item, Type(filter(shapes.is_dataclass, item.type))))
 
 
-@rule(intrinsics.fields_of)
-def _fields_of(b: Builder, item: Value) -> Value:
-    def of(one: Value) -> Value:
-        names = [field.name for field in dataclasses.fields(one.shape.cls)]
-        return b.tuple([b.tuple([b.constant(name), attributes.get(b, one, name)]) for name in names])
+def _over_fields(b: Builder, item: Value, read: Callable[[Value, str], Value]) -> Value:
+    return b.each(item, lambda one: b.tuple([read(one, field.name) for field in dataclasses.fields(one.shape.cls)]))
 
-    return b.each(item, of)
+
+rule(intrinsics.field_names)(lambda b, item: _over_fields(b, item, lambda _, name: b.constant(name)))
+rule(intrinsics.field_values)(lambda b, item: _over_fields(b, item, partial(attributes.get, b)))
 
 
 @rule(dataclasses.replace, shapes.is_dataclass)

@@ -380,6 +380,11 @@ def flags_are_no_plain_ints(fast):
 
 
 @falls_back
+def a_literal_is_complex(fast):
+    return fast(lambda n: n in (0j, 5))(0)
+
+
+@falls_back
 def an_array_holds_letters(fast):
     return fast(lambda grid: grid[0, 0] == "a")(np.array([["a"]]))
 

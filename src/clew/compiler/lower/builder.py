@@ -109,6 +109,9 @@ class Builder:
             return self.box(type(value), shapes.Member, self.constant(value._value_))
         if type(value) is bool:
             return self.boolean(int(value))
+        if unheld := constants.unheld_class(value):
+            self.note_obstacle(Unsupported(f"{unheld.__name__} is not in the language", constants.UNHELD[unheld]))
+            return Value(0, shapes.UNKNOWN)
         found, word = constants.type_of(self.program, value), words.immediate(value)
         if word is None and next(iter(found)).kind != values.SINGLETON:
             return replace(self.root(constants.root_for(self.program, value, found)), constant=value)

@@ -8,6 +8,15 @@ from clew.compiler.infer.program import Program
 from clew.compiler.read.survey import LONGEST_RECORD
 from clew.compiler.shapes import ITEM, Shape, Type
 
+UNHELD: dict[type, str] = {bytes: "use a string, or a tuple of ints", complex: "use (x, y) tuples"}
+
+
+def unheld_class(value: Any) -> type | None:
+    """Of a literal, or a part of one, that compiled code has no value for."""
+    if type(value) in (tuple, frozenset):
+        return next(filter(None, map(unheld_class, value)), None)
+    return type(value) if type(value) in UNHELD else None
+
 
 def type_of(program: Program, value: Any) -> Type:
     if shape := shapes.scalar_shape(value):

@@ -1,5 +1,6 @@
 """Programs that meet the compiler's special cases. Each must give the same with the wrapper as without."""
 
+import copy
 import dataclasses
 import enum
 import functools
@@ -369,6 +370,24 @@ def decorators_keep_counts_on_functions(fast):
         return ways(n), best(n), best.so_far, down(n), down.__name__
 
     return fast(use)(30), fast(use)(4), down.calls
+
+
+@compiles
+def attributes_come_in_the_order_that_they_were_set(fast):
+    class Box:
+        def __init__(self, wide):
+            if wide:
+                self.z = self.a = self.b = self.c = self.d = self.e = self.f = self.g = self.h = self.i = self.j = 0
+
+    def fill(given):
+        first, second = Box(False), Box(True)
+        first.x, first.y, first.x = 1, 2, 3
+        second.y, second.x, given.y, given.a, given.z = 4, 5, 6, 7, 8
+        return first, second, given, copy.copy(second)
+
+    given = Box(False)
+    given.z = 0
+    return [vars(box) for box in fast(fill)(given)]
 
 
 @falls_back

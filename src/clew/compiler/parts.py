@@ -20,6 +20,8 @@ from clew.compiler.runtime.hosted import is_same_value
 from clew.compiler.shapes import Shape
 
 Parts = tuple[Any, ...]
+# An instance that Python will see has this field. Its digits number the attributes in the order that it got them.
+ORDER, ORDER_BASE = "<order>", 64
 
 
 class Call(list[Any]):
@@ -210,7 +212,15 @@ def filler(shape: Shape) -> Callable[..., None]:
 
 
 def _write_attributes(fields: list[str], item: Any, parts: Parts) -> None:
-    for name, value in zip(fields, parts, strict=True):
+    found = dict(zip(fields, parts, strict=True))
+    order, latest = found.pop(ORDER, UNBOUND), []
+    while order is not UNBOUND and order:
+        order, digit = divmod(order, ORDER_BASE)
+        latest.append(fields[digit - 1])
+    for name in reversed(latest):
+        if name in found:
+            found[name] = found.pop(name)
+    for name, value in found.items():
         if value is not UNBOUND:
             object.__setattr__(item, name, value)
 

@@ -12,10 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from clew.compiler import flow, shapes
+from clew.compiler import flow, parts, shapes
 from clew.compiler.infer.program import Program
 from clew.compiler.ir import Line
 from clew.compiler.obstacles import Obstacle
+from clew.compiler.read.classes import CACHED
 from clew.compiler.runtime import values
 from clew.compiler.shapes import ITEM, NOTHING, VALUE, Shape, Type
 
@@ -168,6 +169,8 @@ class Demands:
             found,
             lambda shape: () if is_internal(shape) or shape is self.program.keys else self.program.contents(shape),
         ):
+            if shape.family is shapes.Instance and _has_ordered_attributes(shape):
+                self.program.widen(self.program.flag((parts.ORDER, shape)), shapes.NONE)
             if is_internal(shape):
                 name = (
                     "iterator"
@@ -200,6 +203,10 @@ class Demands:
         return flow.reachable(
             found, lambda shape: () if shape.family in (FunctionType, CellType) else self.program.contents(shape)
         )
+
+
+def _has_ordered_attributes(shape: Shape) -> bool:
+    return bool(shape.cls.__dictoffset__) and not (is_internal(shape) or issubclass(shape.cls, BaseException | CACHED))
 
 
 def _items(shape: Shape) -> Type:

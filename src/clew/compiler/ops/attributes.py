@@ -27,7 +27,7 @@ from clew.compiler.ops import table
 from clew.compiler.ops.table import rule
 from clew.compiler.read import classes
 from clew.compiler.read.syntax import UNBOUND
-from clew.compiler.runtime import lists, primitives, tables, values
+from clew.compiler.runtime import integers, lists, primitives, tables, values
 from clew.compiler.runtime.wording import message_of
 from clew.compiler.shapes import EXTRA, Shape
 
@@ -317,7 +317,19 @@ def store(b: Builder, item: Value, name: str, value: Value) -> Value:
         )
     if not cls.__dictoffset__ and type(found) is not MemberDescriptorType:
         b.fail(AttributeError, message_of(setattr, type(cls.__name__, (), {"__slots__": ()})(), name, 0))
+    if b.read(b.program.flag((parts.ORDER, item.shape))):
+        _note_order(b, item, name)
     return b.set(item, name, value)
+
+
+def _note_order(b: Builder, item: Value, name: str) -> None:
+    def note() -> Value:
+        digit = min(item.shape.index(name) + 1, parts.ORDER_BASE - 1)
+        order = b.run(integers.append_digit, b.get_word(item, parts.ORDER), parts.ORDER_BASE << 1, digit << 1)
+        b.set_word(item, parts.ORDER, order)
+        return b.none
+
+    b.either(b.run(primitives.same, b.get_word(item, name), values.UNBOUND), note, lambda: b.none)
 
 
 def _field(name: str, b: Builder, item: Value) -> Value:

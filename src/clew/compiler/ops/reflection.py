@@ -48,7 +48,7 @@ def _known_names(b: Builder, shape: Shape) -> list[str]:
         b.program.survey,
         (*getattr(shape.cls, "_fields", ()), *["name", "value"] * (shape.family is shapes.Member)),
     )
-    names = sorted({*survey.attribute_names, *own, *(key for key in shape.fields if type(key) is str)})
+    names = sorted({*survey.attribute_names, *own, *(key for key in shape.fields if str(key).isidentifier())})
     return [
         name
         for name in names

@@ -22,7 +22,7 @@ from clew.compiler.runtime.primitives import (
     unsigned_divide,
     unsigned_remainder,
 )
-from clew.compiler.runtime.values import FIXED_LENGTH, small
+from clew.compiler.runtime.values import FIXED_LENGTH, UNBOUND, small
 
 ONE = 2
 
@@ -246,3 +246,12 @@ def _true_divide(left: int, right: int) -> int:
     if right == 0:
         errors.fail(errors.ZERO_DIVISION, "division by zero")
     return python.ask(hosted_object(operator.truediv), left, right)
+
+
+@inline
+def append_digit(number: int, base: int, digit: int) -> int:
+    """The number may be UNBOUND, for none yet."""
+    if number == UNBOUND:
+        return digit
+    shifted = multiply(number, base, number)
+    return add(shifted, digit, shifted)

@@ -23,6 +23,7 @@ MOST_RUNS = 66
 SPARE, PATIENCE, IS_UPWARD, OUT, RUNS = Field(0), Field(8), Field(16), Field(24), 32
 
 
+@hot
 def sort(items: int, keys: int) -> None:
     """Sort the items by the keys, which may be the same list."""
     count = lists.length(items)
@@ -45,6 +46,7 @@ def _less(pairs: int, left: int, right: int) -> int:
     return comparing.less(WORD[pairs + PAIR * left], WORD[pairs + PAIR * right])
 
 
+@hot
 def _reverse(pairs: int, start: int, end: int) -> None:
     for index in range((end - start) >> 1):
         low, high = pairs + PAIR * (start + index), pairs + PAIR * (end - 1 - index)
@@ -58,6 +60,7 @@ def _end_of_slope(pairs: int, end: int, count: int, descends: int) -> int:
     return end
 
 
+@hot
 def _find_run(pairs: int, count: int) -> int:
     """How many are in order from the start, once those that descend are turned round."""
     end = _end_of_slope(pairs, min(1, count), count, 0)

@@ -21,6 +21,7 @@ import pytest
 from plain_queens import count_queens
 
 import clew
+from clew.compiler import parts
 
 fast = functools.partial(clew.fast, compiled=True)
 LIMIT = 3
@@ -551,3 +552,28 @@ def test_a_function_typed_at_the_prompt_comes_from_the_cache_next_time(python):
     assert python("-i", stdin=typed).stdout == "10.5 True\n"
     assert python("-i", stdin=typed).stdout == "10.5 False\n"
     assert python("-i", stdin=typed.replace("3.5", "4.5")).stdout == "13.5 True\n"
+
+
+@pytest.mark.parametrize("has_effects", [False, True])
+def test_a_cache_is_shared_with_python_but_not_copied_for_each_call(has_effects, monkeypatch):
+    reads, read = [], parts._read_dict
+    monkeypatch.setattr(parts, "_read_dict", lambda table: reads.append(len(table)) or read(table))
+
+    def make():
+        log = []
+        quiet = functools.cache(lambda n, word: n and quiet(n - 1, word) + LIMIT)
+        loud = functools.cache(lambda n, word: log.append(n) or (n and loud(n - 1, word) + LIMIT))
+        return loud if has_effects else quiet
+
+    theirs, ours = make(), make()
+    compiled = fast(ours)
+    for n in range(0, 12_000, 100):
+        assert compiled(n, "word") == theirs(n, "word")
+    assert sum(reads) < 200
+    assert ours.cache_info() == theirs.cache_info()
+    monkeypatch.setitem(globals(), "LIMIT", 100)
+    last = 11_900 if has_effects else 9_000
+    assert compiled(12_000, "word") == theirs(12_000, "word")
+    assert ours(last, "word") == theirs(last, "word")
+    type(ours).cache_clear(ours)
+    assert compiled(5, "word") == 500

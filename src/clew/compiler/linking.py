@@ -34,6 +34,7 @@ class Linked:
         ]
         self._class_names = [(vars(cls).keys(), set(vars(cls))) for cls in survey.classes]
         self._kept: list[Any] = []
+        self._stamps: dict[int, tuple[int, int]] = {}  # of each resident table, by its pin
         self._lay_out()
 
     # The roots
@@ -54,13 +55,15 @@ class Linked:
                 (owner.__setitem__ if isinstance(owner, dict) else partial(setattr, owner))(name, value)
 
     def _resident(self, memo: Memo) -> Parts:
-        """The pin of its table for this program, on the heap of this thread."""
+        """The pin of its table for this program and thread, and the length of Python's, or -1 if that has changed."""
         heap = own_heap()
         if (self, heap) not in memo.residents:
             pin = heap.new_pin()
             memo.residents[self, heap] = pin, partial(heap.pins.__setitem__, pin, 0)
             weakref.finalize(memo, heap.free_pin, pin)
-        return (memo.residents[self, heap][0],)
+        pin = memo.residents[self, heap][0]
+        before, self._stamps[pin] = self._stamps.get(pin), memo.stamp
+        return pin, len(memo.table) if before == self._stamps[pin] else -1
 
     # The records
 
@@ -110,8 +113,9 @@ class Linked:
             )
         if shape.family is shapes.Opaque:
             return parts.reader(shape), lambda _: object(), None
-        read = self._resident if layout.traits & protocol.RESIDENT else parts.reader(shape)
-        return read, parts.maker(shape), None if parts.is_frozen(shape) else parts.filler(shape)
+        if layout.traits & protocol.RESIDENT:
+            return self._resident, parts.reader(shape), parts.filler(shape)
+        return parts.reader(shape), parts.maker(shape), None if parts.is_frozen(shape) else parts.filler(shape)
 
 
 def _host_class(shape: shapes.Shape) -> Any:

@@ -1,8 +1,10 @@
 """The table behind a function with `functools.cache` or `lru_cache`, as compiled code sees it.
 
-The table of an unbounded cache is a dict, which is copied in and written back like any other. But if the function is
-pure and reads only its arguments, it doesn't matter who holds a result. Then compiled code keeps a table of its own
-from call to call.
+The table of an unbounded cache is a dict, which could be copied in and written back like any other. But many short
+calls would then take quadratic time. So a table of immutable keys and results is *resident*: it stays on the heap from
+call to call, and its new entries are *written through* to Python's dict. That costs as much as computing them, so for
+a function without effects it stops at a limit. A bounded cache is resident only if its results depend on the arguments
+alone, since none of them can be written through.
 """
 
 import functools
@@ -29,7 +31,7 @@ class Fields(NamedTuple):
     function: Any
     table: "Memo"
     maxsize: int | None
-    typed: bool
+    typed: bool | None  # None for False, so that its type tells the compiler
     hits: int
     misses: int
     size: int
@@ -48,6 +50,7 @@ class Memo:
         # Python's table for a bounded cache is a linked list, which is out of reach.
         self.table = {} if self.is_bounded else _table_of(cached)
         self.hits = self.misses = self.size = 0
+        self.clears = 0
         self.residents: dict[Any, tuple[int, Callable[[], None]]] = {}  # for each, its pin and how to empty it
         cached.cache_info, cached.cache_clear, cached._clew_memo = self.info, self.clear, (self, id(cached))
 
@@ -64,9 +67,15 @@ class Memo:
     def clear(self) -> None:
         self._clear()
         self.table.clear()
+        self.clears += 1
         self.hits = self.misses = self.size = 0
         for _, empty in self.residents.values():
             empty()
+
+    @property
+    def stamp(self) -> tuple[int, int]:
+        """It changes when Python adds to the table, and when anyone empties it."""
+        return self._info().misses, self.clears
 
     @property
     def unseen(self) -> int | None:
@@ -81,7 +90,7 @@ def read(cached: Any) -> Fields:
         cached.__wrapped__,
         memo,
         memo.settings["maxsize"],
-        memo.settings["typed"],
+        memo.settings["typed"] or None,
         *counts,
         0,
         memo.unseen,
@@ -93,4 +102,5 @@ def write(cached: Any, parts: tuple[Any, ...]) -> None:
     memo, fields = Memo.of(cached), Fields(*parts)
     if fields.clears:
         memo._clear()
+        memo.clears += 1
     memo.hits, memo.misses, memo.size = fields.hits, fields.misses, fields.size

@@ -64,7 +64,7 @@ def _analyse(program: Program) -> Analysis:
         for function, procedure in called.items()
         if not procedure.is_library and function.name not in _NOT_NODES
     ]
-    purity.choose_residents(program, called, callees)
+    purity.choose_residents(program, called, callees, "resume" in found)
     purity.check_special_methods(program, called, callees)
     return Analysis(
         program, found, called, [called[function] for function in flow.on_cycles(named, callees.__getitem__)]

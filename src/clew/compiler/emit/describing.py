@@ -41,7 +41,7 @@ def _layout(program: Program, shape: Shape) -> Layout:
     else:
         plain = replace(shape, slots={}, lines=(), fields=shape.fields if shape.family is not shapes.Roots else [])
     slots = tuple(_admits(shape, shape.slot(name)) for name in _slot_keys(shape))
-    return Layout(plain, words.header(shape), _traits(shape) | protocol.RESIDENT * (shape in program.residents), slots)
+    return Layout(plain, words.header(shape), _traits(shape) | program.residents.get(shape, 0), slots)
 
 
 def _slot_keys(shape: Shape) -> list[Any]:

@@ -59,7 +59,7 @@ class Program:
         self.is_hopeful = is_hopeful  # that + - * and // never overflow. If one does, the call starts again without.
         self.is_final = False  # a call does something that can't be done again, such as to print
         self.first_lines = (survey.first_line,)  # for what belongs to no line
-        self.residents: Type = NOTHING  # see `purity`
+        self.residents: dict[Shape, int] = {}  # the tables that `memos` describes, with their traits
         self.shapes: list[Shape | None] = [None, shapes.none, shapes.unbound, shapes.done, shapes.not_implemented]
         self.procedures: dict[Any, Procedure] = {}
         self.obstacles: list[Obstacle] = []

@@ -13,13 +13,14 @@ from clew.compiler.memos import Memo
 from clew.compiler.obstacles import Obstacle
 from clew.compiler.read.classes import CACHED
 from clew.compiler.runtime import values
+from clew.compiler.runtime.protocol import OPTIONAL, RESIDENT, WRITTEN_THROUGH
 from clew.compiler.shapes import NOTHING, VALUE, Shape, Type
 
 _CONSTANT = (values.SMALL, values.BIG, values.BOOL, values.FLOAT, values.STR, values.SINGLETON, values.BOXED)
 
 
 def choose_residents(
-    program: Program, called: Mapping[Function, Procedure], callees: Mapping[Function, list[Function]]
+    program: Program, called: Mapping[Function, Procedure], callees: Mapping[Function, list[Function]], is_lazy: bool
 ) -> None:
     for cached in (shape for shape in program.survey.shapes if shape.cls is CACHED):
         bodies = [
@@ -28,8 +29,12 @@ def choose_residents(
         inside = [called[function] for function in flow.reachable(bodies, callees.__getitem__)]
         tables = cached.slot("table").type
         is_bounded, has_unseen = (cached.slot(name).type != shapes.NONE for name in ("maxsize", "unseen"))
-        if all(map(_is_pure, inside)) and all(map(_is_constant, flow.reachable(tables, program.contents))):
-            program.residents |= tables
+        is_constant = all(map(_is_constant, flow.reachable(tables, program.contents)))
+        if is_constant and not (is_bounded or is_lazy):
+            is_needed = any(_has_effects(procedure) or _reads_variables(procedure) for procedure in inside)
+            program.residents |= dict.fromkeys(tables, RESIDENT | WRITTEN_THROUGH | (0 if is_needed else OPTIONAL))
+        elif is_constant and all(map(_is_pure, inside)):
+            program.residents |= dict.fromkeys(tables, RESIDENT)
         elif (
             bodies and is_bounded and (has_unseen or _gives_mutables(program, tables) or any(map(_has_effects, inside)))
         ):
@@ -55,6 +60,10 @@ def check_special_methods(
 def _is_pure(procedure: Procedure) -> bool:
     reads_data = any(slot.is_written or not all(map(_is_code, slot.type)) for slot in procedure.globals)
     return not (procedure.has_effects or reads_data or any(map(_may_change, procedure.uses)))
+
+
+def _reads_variables(procedure: Procedure) -> bool:
+    return any(slot.is_written for slot in procedure.globals)
 
 
 def _is_code(shape: Shape) -> bool:

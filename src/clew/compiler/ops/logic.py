@@ -70,7 +70,9 @@ rule(bool)(lambda b: b.constant(False))
 TRUTH = [operator.truth, bool]
 rule(TRUTH, bool)(lambda b, value: value)
 rule(TRUTH, type(None))(lambda b, value: b.constant(False))
-rule(TRUTH, int)(lambda b, value: b.boolean(b.run(primitives.unlike, value, 0)))
+rule(TRUTH, int)(
+    lambda b, value: b.boolean(int(value.word != 0) if type(value.word) is int else b.run(primitives.unlike, value, 0))
+)
 rule(TRUTH, float)(lambda b, value: calls.apply(b, operator.ne, value, b.constant(0.0)))
 rule(TRUTH, str)(lambda b, value: b.boolean(b.run(primitives.unlike, value, strings.EMPTY)))
 rule(TRUTH, _is_always_true)(lambda b, value: b.constant(True))

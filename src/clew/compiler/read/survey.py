@@ -29,6 +29,7 @@ import numpy as np
 
 from clew.compiler import parts, shapes
 from clew.compiler.ir import Line
+from clew.compiler.memos import KEYWORD_MARK
 from clew.compiler.read import classes
 from clew.compiler.read.names import names_in
 from clew.compiler.read.syntax import UNBOUND
@@ -257,6 +258,7 @@ class Survey:
             or kind in (FunctionType, classes.CACHED)
             or _is_plain_builtin(item)
             or item is _DEFAULT_FACTORY
+            or item is KEYWORD_MARK
         ):
             return id(item), partial(Shape, values.SINGLETON, shapes.Static, kind, item)
         if kind is np.ndarray and item.ndim and parts.is_numeric(item.dtype):

@@ -30,12 +30,15 @@ from clew.compiler.runtime.protocol import (
     KEEP,
     MAKE,
     MERGED,
+    MOST_OPTIONAL,
+    OPTIONAL,
     RECENT,
     RESIDENT,
     SHOWN_AS_IS,
     SLOT_COUNT,
     TRAITS,
     UNHASHED,
+    WRITTEN_THROUGH,
 )
 from clew.compiler.runtime.state import state
 from clew.compiler.runtime.values import (
@@ -150,7 +153,9 @@ def _convert_repeated(value: int, kind: int) -> int:
 
 
 def is_pending(mirror: int) -> int:
-    return CHANGED[mirror] and not bridge.has_trait(mirror, FROZEN | RESIDENT)
+    return CHANGED[mirror] and (
+        bridge.has_trait(mirror, WRITTEN_THROUGH) or not bridge.has_trait(mirror, FROZEN | RESIDENT)
+    )
 
 
 @hot
@@ -276,6 +281,10 @@ def _entries(table: int, kind: int) -> int:
             position = sets.seek(table, position + 1)
         return items
     count, position = tables.length(table), -1
+    if bridge.has_trait(table, WRITTEN_THROUGH):
+        known = 0 if tables.DELETIONS[table] else tables.EXTRA[table] >> 1
+        end = max(known, min(count, MOST_OPTIONAL)) if bridge.has_trait(table, OPTIONAL) else count
+        count, position, tables.EXTRA[table] = end - known, known - 1, small(end)
     items = lists.new(lists.PRIVATE, 1 + 2 * count)
     lists.LENGTH[items] = 1 + 2 * count
     lists.put(items, 0, tables.EXTRA[table])

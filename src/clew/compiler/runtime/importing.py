@@ -31,9 +31,11 @@ from clew.compiler.runtime.protocol import (
     HEADER,
     HOOK,
     KEEP,
+    MAKE,
     MEMOISED,
     MIRRORS,
     MISFIT,
+    OPTIONAL,
     READ,
     RESIDENT,
     SCALARS,
@@ -41,6 +43,7 @@ from clew.compiler.runtime.protocol import (
     SLOTS,
     TRAITS,
     UNHASHED,
+    WRITTEN_THROUGH,
 )
 from clew.compiler.runtime.state import SCRATCH, state
 from clew.compiler.runtime.values import (
@@ -62,6 +65,7 @@ from clew.compiler.runtime.values import (
     UNBOUND,
     is_object,
     kind_of,
+    small,
 )
 
 
@@ -177,7 +181,9 @@ def _admit_as(item: int, shape: int) -> int:
         if TRAITS[about] & BY_POSITION and count != SLOT_COUNT[about]:
             return UNBOUND
         if TRAITS[about] & RESIDENT:
-            return _resident(item, about, _scalar(python.tuple_item(parts, 0)) >> 1)
+            return _resident(
+                item, about, _scalar(python.tuple_item(parts, 0)) >> 1, _scalar(python.tuple_item(parts, 1))
+            )
         if BYTE[about] == TUPLE:
             return _admit_tuple(item, shape, parts)
         value = blank(HEADER[about], count)
@@ -193,11 +199,23 @@ def _admit_as(item: int, shape: int) -> int:
         python.release(parts)
 
 
-def _resident(item: int, about: int, pin: int) -> int:
-    if WORD[state.pins, pin] == 0:
-        WORD[state.pins, pin] = tables.new(HEADER[about])
-    bridge.share(WORD[state.pins, pin], item, hosted_object(None))
-    return WORD[state.pins, pin]
+def _resident(item: int, about: int, pin: int, length: int) -> int:
+    table = WORD[state.pins, pin]
+    is_stale = TRAITS[about] & WRITTEN_THROUGH and (table == 0 or tables.EXTRA[table] != length)
+    if TRAITS[about] & (WRITTEN_THROUGH | OPTIONAL) == WRITTEN_THROUGH:  # a call may have been abandoned
+        is_stale = is_stale or small(tables.length(table)) != length
+    if table == 0 or is_stale:
+        table = WORD[state.pins, pin] = tables.new(HEADER[about])
+    bridge.share(table, item, hosted_object(None))
+    if is_stale:
+        parts = python.call_with(MAKE[about], item)
+        try:
+            _fill(table, parts)
+            length = small(python.tuple_size(parts) >> 1)
+        finally:
+            python.release(parts)
+    tables.EXTRA[table], tables.DELETIONS[table] = length, 0
+    return table
 
 
 def _admit_tuple(item: int, shape: int, parts: int) -> int:

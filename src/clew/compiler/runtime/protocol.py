@@ -15,9 +15,12 @@ OWN_EQUALITY = 2  # a kind of dict that compares in its own way
 FROZEN = 4  # MAKE takes the parts
 BY_POSITION = 8  # each part has a slot of its own
 SHOWN_AS_IS = 16  # its text doesn't depend on its parts
-RESIDENT = 32  # a memo table that stays on the heap between calls
+RESIDENT = 32  # a memo table that stays on the heap between calls; READ finds it, and MAKE gives its parts
 ENDS_ITERATION = 64  # it is a StopIteration
 MEMOISED = 128  # a cached function, which is the same as any other object with its second part
+WRITTEN_THROUGH = 256  # a resident table whose new entries go to Python. Its EXTRA counts those that have gone.
+OPTIONAL = 512  # a table of that kind whose function has no effects, so that Python gets only its first entries
+MOST_OPTIONAL = 10_000
 
 # A slot's description: a bit for each kind of number or string that it takes, and its shapes.
 SCALARS, CHOICE_COUNT, CHOICES = Field(0), Field(8), Field(16)

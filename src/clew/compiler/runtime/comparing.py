@@ -56,9 +56,11 @@ from clew.compiler.runtime.values import (
     RANGE,
     RECORD,
     SET,
+    SHAPE,
     STR,
     TRUE,
     TUPLE,
+    TUPLE_SHAPE,
     is_object,
     is_unique,
     kind_of,
@@ -101,6 +103,8 @@ def equal(left: int, right: int) -> int:
     kind = kind_of(left)
     if kind == STR == kind_of(right):
         return strings.equal(left, right)
+    if kind == TUPLE and _are_plain_tuples(left, right):
+        return _equal_tuples(left, right)
     if _is_hooked(left, EQUAL_HOOK) or _is_hooked(right, EQUAL_HOOK):
         return _hook(EQUAL_HOOK, left, right) == TRUE
     if kind <= BOXED or kind_of(right) == BOXED:
@@ -122,6 +126,24 @@ def equal(left: int, right: int) -> int:
     if kind == RANGE:
         return python.ask(hosted_object(operator.eq), left, right) == TRUE
     return left == right
+
+
+@inline
+def _are_plain_tuples(left: int, right: int) -> int:
+    return is_object(left) & is_object(right) and SHAPE[left] == TUPLE_SHAPE == SHAPE[right]
+
+
+@inline
+def _equal_tuples(left: int, right: int) -> int:
+    """Most keys are these, so they have a loop of their own."""
+    count = tuples.LENGTH[left]
+    if count != tuples.LENGTH[right]:
+        return 0
+    watching.descend()
+    for index in range(count):
+        if not equal_items(tuples.ITEMS[left, index], tuples.ITEMS[right, index]):
+            return 0
+    return 1
 
 
 @inline

@@ -153,9 +153,10 @@ def _convert_repeated(value: int, kind: int) -> int:
 
 
 def is_pending(mirror: int) -> int:
-    return CHANGED[mirror] and (
-        bridge.has_trait(mirror, WRITTEN_THROUGH) or not bridge.has_trait(mirror, FROZEN | RESIDENT)
-    )
+    if bridge.has_trait(mirror, OPTIONAL) and tables.EXTRA[mirror] >= small(MOST_OPTIONAL):
+        return tables.DELETIONS[mirror] != 0 and CHANGED[mirror]
+    is_private = bridge.has_trait(mirror, FROZEN | RESIDENT) and not bridge.has_trait(mirror, WRITTEN_THROUGH)
+    return CHANGED[mirror] and not is_private
 
 
 @hot

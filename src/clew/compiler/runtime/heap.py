@@ -261,4 +261,4 @@ def _sweep() -> None:
             LINK[record] = NEXT_PAGE[sized]
             NEXT_PAGE[sized] = page + 1
         page += count
-    state.threshold = max(LEAST_THRESHOLD, state.live + (state.live >> 1))
+    state.threshold = max(LEAST_THRESHOLD, 2 * state.live)

@@ -208,7 +208,9 @@ def _part(text: int, start: int, count: int, step: int) -> int:
     if step == 1 and shift == 0:
         if count <= MOST_SHORT:
             return _short(TEXT[text + start], count)
-        return from_bytes(text + TEXT.offset + start, count)
+        result = new(count, 0)
+        move(result + TEXT.offset, text + TEXT.offset + start, count)
+        return result
     result = new(count, shift)
     for index in range(count):
         point = code_point(text, start + index * step)

@@ -37,7 +37,7 @@ def program(seed):
     """Return the source of a module."""
     random = Random(seed)
     while True:
-        with suppress(Unfit, trial.Unsuitable):
+        with suppress(Unfit, trial.Unsuitable, RecursionError):  # a literal may nest without end
             return Builder(random).build()
 
 

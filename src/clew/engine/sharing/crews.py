@@ -127,7 +127,7 @@ class Processes(Elsewhere):
 
 def _death(error: BaseException) -> InputError:
     codes = re.search(r"exit codes of the workers are \{(.*?)}", str(error))
-    how = f"with {codes[1]}" if codes else f"({str(error).splitlines()[0]})"
+    how = f"with {', '.join(dict.fromkeys(codes[1].split(', ')))}" if codes else f"({str(error).splitlines()[0]})"
     cause = ", perhaps for want of memory" if "SIGKILL" in how else ""
     return InputError(f"a worker process died {how}{cause}; a checkpoint keeps the work done")
 

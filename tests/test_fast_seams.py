@@ -325,6 +325,24 @@ def methods_and_attributes_are_values(fast):
 
 
 @compiles
+def stop_iteration_from_a_callback_ends_an_iterator(fast):
+    def first(items):
+        return next(iter(items))
+
+    def use(rows):
+        steps = iter(rows)
+        return (
+            list(filter(first, rows)),
+            list(itertools.takewhile(first, rows)),
+            list(itertools.filterfalse(first, rows)),
+            list(itertools.accumulate(rows, lambda total, row: total + [first(row)])),  # noqa: RUF005
+            list(iter(lambda: next(steps), None)),
+        )
+
+    return fast(use)([[1], [2], [], [0]])
+
+
+@compiles
 def sorted_inputs_are_merged(fast):
     def use(runs):
         backward = heapq.merge(*[run[::-1] for run in runs], key=lambda word: word[0], reverse=True)

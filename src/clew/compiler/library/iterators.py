@@ -167,8 +167,15 @@ class Filter(Ours):
     def __next__(self) -> Any:
         test = self.test
         for item in self.source:
-            if item if test is None else test(item):
-                return item
+            if not may_stop():
+                if item if test is None else test(item):
+                    return item
+                continue
+            try:
+                if item if test is None else test(item):
+                    return item
+            except StopIteration:
+                break
         return DONE
 
 

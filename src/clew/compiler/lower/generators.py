@@ -88,7 +88,13 @@ def guard(b: Builder) -> Block | None:
         return None
     before, lines, handler = b.block, b.lines, Block()
     b.block, b.lines = handler, ()
-    if not b.procedure.is_library:
+    if b.procedure.is_library:  # it stands for an iterator, which a StopIteration simply ends
+        stopped, raising = Block(), Block()
+        b.do("branch", b.run(errors.is_stop), exits=(stopped, raising))
+        b.block = stopped
+        finish(b, b.none)
+        b.block = raising
+    else:
         _set_state(b, FINISHED)
     b.run(errors.leave_generator)
     b.do("unreachable")

@@ -89,10 +89,14 @@ def already_running() -> NoReturn:
     fail(VALUE_ERROR, "generator already executing")
 
 
+def is_stop() -> int:
+    return bridge.has_trait(state.error, ENDS_ITERATION)
+
+
 @cold
 def leave_generator() -> NoReturn:
     error = state.error
-    if bridge.has_trait(error, ENDS_ITERATION):
+    if is_stop():
         args = tuples.new(1)
         tuples.ITEMS[args, 0] = strings.from_c("generator raised StopIteration")
         state.error = new(RUNTIME_ERROR, args)

@@ -22,7 +22,7 @@ def compiled(function):
 
 
 def unoptimised(function):
-    """As `compiled`, without LLVM's optimiser, which takes most of the time. All of clew's own stages still run."""
+    """As `compiled`, without LLVM's optimiser, which takes a third of the time. All of clew's own stages still run."""
     from clew.compiler import loading
     from clew.native import cache, machine
 

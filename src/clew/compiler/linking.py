@@ -93,7 +93,8 @@ class Linked:
             self._code.find(name) if name in self.description.entries else 0 for name in ("main", "resume", "hook")
         )
         roots = slots(Admits(0, (self.description.roots,)))
-        self.address = self._record(self._record(*table), roots, main, resume, hook, self._keep(errors.CLASSES))
+        self._kept.append(table)
+        self.address = self._record(table.buffer_info()[0], roots, main, resume, hook, self._keep(errors.CLASSES))
 
     def _record(self, *words: int) -> int:
         self._kept.append(record := array("Q", words))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from types import GeneratorType
 from typing import Any
 
-from clew.compiler import flow, language, parts, shapes  # noqa: F401
+from clew.compiler import flow, language, shapes  # noqa: F401
 from clew.compiler.description import Description
 from clew.compiler.emit.describing import describe
 from clew.compiler.emit.module import Behaviour, Module

@@ -58,7 +58,7 @@ def check_special_methods(
 
 
 def _is_pure(procedure: Procedure) -> bool:
-    reads_data = any(slot.is_written or not all(map(_is_code, slot.type)) for slot in procedure.globals)
+    reads_data = _reads_variables(procedure) or not all(all(map(_is_code, slot.type)) for slot in procedure.globals)
     return not (procedure.has_effects or reads_data or any(map(_may_change, procedure.uses)))
 
 

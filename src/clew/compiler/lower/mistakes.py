@@ -17,6 +17,7 @@ from clew.compiler.runtime import values
 from clew.compiler.shapes import Shape
 
 OUTSIDE = "do this before or after the call, in a function that is not compiled, and pass the result in as plain data"
+READ_FOREIGN_ERROR = "it read an exception that was raised outside compiled code"
 _FIXES = {
     "random": "draw the numbers or shuffle the options before the call, and pass them in as a list",
     "time": "take the time outside the function; clew.run(function, *args, time=seconds) sets a deadline",

@@ -108,7 +108,7 @@ def _call_spread(b: Builder, op: Op, callee: Value, iterable: Value, *named: Val
         return b.each(
             value,
             lambda one: expanding(keywords, [*tables.keywords_in(b, one), *later]),
-            lambda one: (one.family, one.value),
+            lambda shape: (shape.family, shape.value),
         )
 
     return rest if shapes.unknown in rest.type else expanding({}, list(zip(op.detail, named, strict=True)))

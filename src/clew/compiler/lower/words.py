@@ -54,16 +54,16 @@ class Test(NamedTuple):
 def tests(chosen: Type, others: Type) -> list[Test]:
     """Tests of which one holds for any of the chosen shapes, and none for the others."""
     on_heap = all(shape.kind in _ON_HEAP for shape in chosen | others)
-    kind, shape = (values.KIND, values.SHAPE) if on_heap else (values.kind_of, values.shape_of)
+    kind_of, shape_of = (values.KIND, values.SHAPE) if on_heap else (values.kind_of, values.shape_of)
     mixed = {shape.kind for shape in others}
     found = []
-    for each_shape in shapes.in_order(chosen):
-        if each_shape.kind in (values.SINGLETON, values.BOOL):
-            found.append(Test(None, each_shape.word, 1))
-        elif each_shape.kind == values.SMALL:
+    for shape in shapes.in_order(chosen):
+        if shape.kind in (values.SINGLETON, values.BOOL):
+            found.append(Test(None, shape.word, 1))
+        elif shape.kind == values.SMALL:
             found.append(Test(primitives.lowest_bit, 0, 1))
-        elif each_shape.kind in mixed:
-            found.append(Test(shape, runtime_number(each_shape), 2 if on_heap else 5))
+        elif shape.kind in mixed:
+            found.append(Test(shape_of, runtime_number(shape), 2 if on_heap else 5))
         else:
-            found.append(Test(kind, each_shape.kind, 2 if on_heap else 4))
+            found.append(Test(kind_of, shape.kind, 2 if on_heap else 4))
     return list(dict.fromkeys(found))

@@ -108,7 +108,7 @@ def get(b: Builder, owner: Value, name: str, default: Value | None = None) -> Va
         if shape.family is shapes.Unknown:
             return one
         if shape is b.program.foreign_error:
-            b.abandon("it read an exception that was raised outside compiled code")
+            b.abandon(mistakes.READ_FOREIGN_ERROR)
         if shape.family is shapes.Opaque:
             raise mistakes.opaque(shape)
         if name == "__class__":

@@ -15,12 +15,12 @@ from clew.compiler.library import intrinsics, protocols
 from clew.compiler.lower import calls, mistakes
 from clew.compiler.lower.builder import Builder, Value
 from clew.compiler.obstacles import Unsupported
-from clew.compiler.ops import attributes, logic
+from clew.compiler.ops import attributes
 from clew.compiler.ops.table import rule
 from clew.compiler.read import classes
 from clew.compiler.runtime import copying, values
 from clew.compiler.runtime.wording import message_of
-from clew.compiler.shapes import Shape, Type, is_class
+from clew.compiler.shapes import Shape, is_class
 
 _ERRORS = [value for value in vars(builtins).values() if isinstance(value, type) and issubclass(value, BaseException)]
 
@@ -132,9 +132,6 @@ def _new_blank(b: Builder, given: Value) -> Value:
 
 
 # Dataclasses
-
-
-rule(intrinsics.is_dataclass)(lambda b, item: logic.tested(b, item, Type(filter(shapes.is_dataclass, item.type))))
 
 
 def _over_fields(b: Builder, item: Value, read: Callable[[Value, str], Value]) -> Value:

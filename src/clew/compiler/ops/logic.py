@@ -90,7 +90,7 @@ def _is(b: Builder, left: Value, right: Value) -> Value:
             return tested(b, one, other.type)
     doubtful = {shape.cls for shape in left.type if _has_no_identity(shape)} & {shape.cls for shape in right.type}
     if doubtful:
-        name = min(name.__name__ for name in doubtful)
+        name = min(cls.__name__ for cls in doubtful)
         raise Unsupported(
             f"`is` compares two objects of type {name}, whose identity is not kept", "write == or != instead"
         )

@@ -16,12 +16,12 @@ from clew.compiler.read.syntax import UNBOUND
 from clew.compiler.runtime import strings, values
 from clew.compiler.shapes import Shape
 
+_NOT_CONSTANT = "the name of this attribute is not a constant", "write the name as a literal, or use a lambda"
+
 
 def _constant_name(name: Value) -> str:
     if type(name.constant) is not str:
-        raise Unsupported(
-            "the name of this attribute is not a constant", "write the name as a literal, or use a lambda"
-        )
+        raise Unsupported(*_NOT_CONSTANT)
     return name.constant
 
 
@@ -41,13 +41,9 @@ def _with_name(b: Builder, item: Value, name: Value, then: Callable[[Value, str]
 
 def _known_names(b: Builder, shape: Shape) -> list[str]:
     if shape.family not in attributes.OBJECTS:
-        raise Unsupported(
-            "the name of this attribute is not a constant", "write the name as a literal, or use a lambda"
-        )
-    survey, own = (
-        b.program.survey,
-        (*getattr(shape.cls, "_fields", ()), *["name", "value"] * (shape.family is shapes.Member)),
-    )
+        raise Unsupported(*_NOT_CONSTANT)
+    survey = b.program.survey
+    own = ("name", "value") if shape.family is shapes.Member else getattr(shape.cls, "_fields", ())
     names = sorted({*survey.attribute_names, *own, *(key for key in shape.fields if str(key).isidentifier())})
     return [
         name

@@ -38,7 +38,7 @@ def _type(b: Builder, item: Value) -> Value:
     return b.split(
         item,
         [b.program.foreign_error],
-        lambda _: b.abandon("it read an exception that was raised outside compiled code"),
+        lambda _: b.abandon(mistakes.READ_FOREIGN_ERROR),
         lambda known: b.each(known, lambda one: b.constant(python_class(one.shape)), python_class),
     )
 
@@ -105,6 +105,7 @@ def _is_sequence(shape: Shape) -> bool:
 
 
 rule(intrinsics.is_instance)(partial(_whether, _is_users_object))
+rule(intrinsics.is_dataclass)(partial(_whether, shapes.is_dataclass))
 rule(intrinsics.is_atomic)(partial(_whether, _is_atomic))
 rule(callable)(partial(_whether, lambda shape: classes.find(shape.cls, "__call__")[1] is not syntax.UNBOUND))
 rule(syntax.is_mapping)(partial(_whether, lambda shape: issubclass(shape.cls, Mapping)))

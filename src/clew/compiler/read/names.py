@@ -12,7 +12,6 @@ _GLOBAL_SHIFTS = {_OPS["LOAD_GLOBAL"]: 1, _OPS["STORE_GLOBAL"]: 0}
 
 
 class Names(NamedTuple):
-    codes: tuple[CodeType, ...]
     globals: tuple[str, ...]
     imports: tuple[str, ...]
     attributes: frozenset[str]  # and some that are not
@@ -25,9 +24,8 @@ def names_in(code: CodeType) -> Names:
 
 @lru_cache(1024)
 def _names_in(code: CodeType, _: int) -> Names:
-    codes = tuple(nested_codes(code))
     global_names, imports, attributes = dict[str, None](), dict[str, None](), set[str]()
-    for part in codes:
+    for part in nested_codes(code):
         argument = 0
         for operation, low in zip(part.co_code[::2], part.co_code[1::2], strict=True):
             argument |= low
@@ -44,4 +42,4 @@ def _names_in(code: CodeType, _: int) -> Names:
     attributes.update([part for name in attributes if "." in name for part in name.split(".")])  # for attrgetter
     if "super" in attributes:
         global_names["super"] = None
-    return Names(codes, tuple(global_names), tuple(imports), frozenset(attributes))
+    return Names(tuple(global_names), tuple(imports), frozenset(attributes))

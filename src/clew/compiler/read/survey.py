@@ -41,7 +41,7 @@ LONGEST_RECORD = 8  # a longer tuple has one type for all its items
 _SCALARS = {bool: shapes.BOOL, float: shapes.FLOAT, str: shapes.STR, type(None): shapes.NONE}
 _STATICS = (type, ModuleType, MethodDescriptorType, WrapperDescriptorType, np.ufunc, type(np.sum), Quitter)
 _DEFAULT_FACTORY = vars(dataclasses)["_HAS_DEFAULT_FACTORY"]  # a dataclass's __init__ tests for it with `is`
-_LOUD_MODULES = {"this", "antigravity", "readline", "rlcompleter"}
+_QUIET_MODULES = sys.stdlib_module_names - {"this", "antigravity", "readline", "rlcompleter"}  # on being imported
 _PREDEFINED = {id(shape.value): shape for shape in (shapes.unbound, shapes.not_implemented)}
 
 
@@ -89,7 +89,6 @@ class Survey:
         self.ownership = classes.Ownership(getattr(classes.unwrapped(function), "__module__", None))
         self.bindings: dict[tuple[int, str], Binding] = {}
         self.classes: dict[type, None] = {}  # the user's
-        self.codes: dict[int, CodeType] = {}
         self.attribute_names = {"keys"}  # `dict` looks for this one
         self._holders: dict[int, Any] = {}  # the modules, classes and enum members to look those up in
         self._unique: dict[Any, _Draft] = {}  # the drafts that don't depend on the place
@@ -130,14 +129,13 @@ class Survey:
     def _read_code(self, code: CodeType, names: dict[str, Any]) -> None:
         found = names_in(code)
         self._namespaces.add(id(names))
-        self.codes.update((id(inner), inner) for inner in found.codes)
         self.attribute_names |= found.attributes
         for name in found.globals:
             self._bind(names, name)
             if name not in names and name in vars(builtins):
                 self._bind(vars(builtins), name)
         for name in found.imports:
-            if name in sys.stdlib_module_names - _LOUD_MODULES:  # the code would import it, and nothing can tell when
+            if name in _QUIET_MODULES:  # the code would import it, and nothing can tell when
                 with suppress(ImportError):
                     importlib.import_module(name)
             self._bind(sys.modules, name)

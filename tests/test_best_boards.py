@@ -13,15 +13,15 @@ from puzzles import brute_force, puzzles, rotated
 from trees import timeless
 
 import clew
-from clew.engine import clock
+from clew.core import clock
 from clew.native.kernel import Kernel
 from clew.problems import edge
 from clew.problems.edge.beam.outlook import Outlook
 from clew.problems.edge.beam.route import Route
 from clew.problems.edge.beam.search import ORDERS
 from clew.problems.edge.beam.sweep import FINISHED, Sweep, record_words
-from clew.problems.edge.orders import open_cells, turnings
-from clew.problems.edge.quota import Quota
+from clew.problems.edge.extras.quota import Quota
+from clew.problems.edge.model.orders import open_cells, turnings
 
 METHODS = ["auto", "beam", "beam-repair", "dfs-best"]
 HARD, HARD_SOLUTION = edge.generate(12, seed=3, pins=4)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import clew
-from clew.engine.copying import private_copy
+from clew.core.copying import private_copy
 
 Pair = namedtuple("Pair", "first second")
 

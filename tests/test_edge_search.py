@@ -7,10 +7,10 @@ from puzzles import brute_force, puzzles
 from trees import counters, timeless
 
 import clew
-from clew.engine.limits import Limits
 from clew.problems import edge
-from clew.problems.edge.candidates import Candidates
-from clew.problems.edge.tree import Tree
+from clew.problems.edge.dfs.candidates import Candidates
+from clew.problems.edge.dfs.tree import Tree
+from clew.running.limits import Limits
 
 both_variants = pytest.mark.parametrize("variant", ["naive-clean", "naive-codegen"])
 

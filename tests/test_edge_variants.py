@@ -11,12 +11,12 @@ from puzzles import brute_force, puzzles, rotated
 from trees import timeless
 
 import clew
-from clew.engine.limits import Limits
 from clew.problems import edge
-from clew.problems.edge.domains import LOOK_AHEADS
-from clew.problems.edge.orders import FILL_ORDERS, VALUE_ORDERS, open_cells
-from clew.problems.edge.schedules import budgets
-from clew.problems.edge.tree import Tree
+from clew.problems.edge.dfs.domains import LOOK_AHEADS
+from clew.problems.edge.dfs.schedules import budgets
+from clew.problems.edge.dfs.tree import Tree
+from clew.problems.edge.model.orders import FILL_ORDERS, VALUE_ORDERS, open_cells
+from clew.running.limits import Limits
 
 CLEAN = edge.VARIANTS["naive-clean"]
 value_orders = st.sampled_from(list(VALUE_ORDERS))

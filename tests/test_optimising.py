@@ -12,7 +12,7 @@ from knapsack import Knapsack
 from queens import Queens
 
 import clew
-from clew.engine.optimising import first_incumbent
+from clew.core.optimising import first_incumbent
 from clew.problems import queens
 
 

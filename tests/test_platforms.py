@@ -11,7 +11,7 @@ from conftest import ROOT
 from sudokus import TWO
 
 from clew import study
-from clew.engine.cores import cores
+from clew.running.cores import cores
 
 posix = pytest.mark.skipif(os.name != "posix", reason="it needs a POSIX shell and signals")
 CLEW = f'"{sys.executable}" -m clew'

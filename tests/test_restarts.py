@@ -5,7 +5,7 @@ from queens import Queens
 from trees import timeless, trees, walk
 
 import clew
-from clew.engine.restarts import luby
+from clew.methods.restarts import luby
 from clew.problems.queens import is_valid
 
 

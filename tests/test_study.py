@@ -12,8 +12,8 @@ from conftest import ROOT
 import clew
 from clew import study
 from clew.problems import edge
+from clew.problems.edge.drawing.svg import board_svg
 from clew.study.analysis import paired_difference, t_quantile
-from clew.view.board_svg import board_svg
 
 STUDY = """\
 name = "small"

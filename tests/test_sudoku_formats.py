@@ -11,8 +11,8 @@ from sudokus import TWO, UNIQUE, random_grid
 
 import clew
 from clew.problems import sudoku
+from clew.problems.sudoku.drawing.text import framed
 from clew.problems.sudoku.formats.reading import blocks_of_text
-from clew.view.sudoku_text import framed
 
 ROWS = [UNIQUE[it : it + 9] for it in range(0, 81, 9)]
 FRAMED = framed(sudoku.as_grid(UNIQUE))

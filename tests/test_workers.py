@@ -17,12 +17,12 @@ from sudokus import SEVENTY_EIGHT
 from trees import RangeTree, counters, trees, walk
 
 import clew
-from clew.engine.limits import Limits
-from clew.engine.sharing import units
-from clew.engine.sharing.reach import parts_of
-from clew.engine.sharing.shipping import Parcel
 from clew.problems import combinatorics, cover, edge, queens, sudoku
-from clew.problems.edge.tree import Tree
+from clew.problems.edge.dfs.tree import Tree
+from clew.running.limits import Limits
+from clew.sharing import units
+from clew.sharing.reach import parts_of
+from clew.sharing.shipping import Parcel
 
 
 @given(trees, st.integers(1, 9), st.booleans())
@@ -197,7 +197,7 @@ def test_a_lopsided_tree_is_split_again(monkeypatch):
         nodes_by_search[search] = nodes_by_search.get(search, 0) + outcome.result.nodes
         return outcome
 
-    monkeypatch.setattr("clew.engine.sharing.crews.perform", perform)
+    monkeypatch.setattr("clew.sharing.crews.perform", perform)
     result = clew.count(Lopsided(14), workers=2)
     assert counters(result) == counters(clew.count(Lopsided(14)))
     assert min(nodes_by_search.values()) > result.nodes / 100 and len(nodes_by_search) == 2  # noqa: PT018
@@ -267,8 +267,8 @@ def test_methods_with_no_one_tree():
 
 @pytest.mark.parametrize("workers", [1, 2])
 def test_the_share_done_never_goes_down(monkeypatch, workers):
-    for module in ("search", "sharing.coordinator"):
-        monkeypatch.setattr(f"clew.engine.{module}.PROGRESS_PERIOD", 0.005)
+    for module in ("running.search", "sharing.coordinator"):
+        monkeypatch.setattr(f"clew.{module}.PROGRESS_PERIOD", 0.005)
     for count in (
         lambda **it: queens.count(14, "pruned", **it),
         lambda **it: edge.count(edge.generate(8)[0], time=0.3, **it),

@@ -1,18 +1,18 @@
 """The names that `import clew` offers."""
 
+from clew.api import Solutions, count, maximize, minimize, solutions, solve
 from clew.checking import check
 from clew.checking.report import Report
-from clew.engine.api import Solutions, count, maximize, minimize, solutions, solve
-from clew.engine.estimating import Estimate, estimate
-from clew.engine.problem import Problem
-from clew.engine.result import Result
-from clew.engine.search import Search
-from clew.engine.variants import Variant
-from clew.engine.work import Work
+from clew.core.problem import Problem
+from clew.core.work import Work
 from clew.errors import CompileError, DepthLimitError, InputError, InterpretedWarning
 from clew.files import read_text
+from clew.methods.estimate import Estimate, estimate
 from clew.native.primitives import bits
-from clew.view.trace import Trace, trace
+from clew.problems.variants import Variant
+from clew.running.result import Result
+from clew.running.search import Search
+from clew.tracing import Trace, trace
 
 __all__ = [
     "CompileError",

@@ -6,7 +6,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from clew.engine.problem import Problem
+from clew.core.problem import Problem
 from clew.errors import InputError
 from clew.files import read_bytes
 

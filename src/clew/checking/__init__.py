@@ -11,13 +11,13 @@ from clew.checking.subtrees import check_subtrees
 from clew.checking.undo import check_options, check_undo
 from clew.checking.values import rounding_of
 from clew.checking.walks import Budget
-from clew.engine.copying import private_copy
-from clew.engine.hooks import Hooks
-from clew.engine.limits import Limits, positive_count
-from clew.engine.optimising import SIGNS, first_incumbent
-from clew.engine.problem import Problem
-from clew.engine.variants import check_choice
+from clew.core.copying import private_copy
+from clew.core.hooks import Hooks
+from clew.core.optimising import SIGNS, first_incumbent
+from clew.core.problem import Problem
 from clew.errors import warn_unused
+from clew.problems.variants import check_choice
+from clew.running.limits import Limits, positive_count
 
 SECONDS, NODES = 20, 200_000
 UNDO_SHARE, SUBTREE_SHARE, PRUNING_SHARE = 0.4, 0.4, 0.7  # of the time that is left

@@ -11,11 +11,11 @@ import numpy as np
 from clew.checking.report import Finding
 from clew.checking.values import contrast, same, shown
 from clew.checking.walks import Budget, described, place
-from clew.engine.copying import private_copy
-from clew.engine.problem import Problem
-from clew.engine.search import Search
-from clew.engine.work import share_ahead
+from clew.core.copying import private_copy
+from clew.core.problem import Problem
+from clew.core.work import share_ahead
 from clew.errors import CompileError, InterpretedWarning
+from clew.running.search import Search
 
 CHECK = "compiling"
 STRIDE = 200

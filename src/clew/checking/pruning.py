@@ -10,7 +10,7 @@ from clew.checking.states import Choice
 from clew.checking.values import key_of, plain, shown
 from clew.checking.walks import Budget, Enough, Walk, described, place
 from clew.checking.watchdog import Overrun, watchdog
-from clew.engine.problem import Problem
+from clew.core.problem import Problem
 
 CHECK = "pruning"
 CUTS = ("viable", "allowed")

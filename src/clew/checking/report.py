@@ -4,7 +4,7 @@ import textwrap
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-from clew.engine.result import Result
+from clew.running.result import Result
 
 Verdict = Literal["passed", "fault", "inconclusive", "trusted", "skipped"]
 WIDTH = 100

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from clew.engine.copying import own_attributes
+from clew.core.copying import own_attributes
 
 FEW_ROUNDINGS, MANY_ROUNDINGS = 4, 256
 DIGITS_KEPT = 0.45  # the share of its digits that a change must keep, if a large term cancelled on the way

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from clew.engine.copying import private_copy, quick_copy
-from clew.engine.names import AGAIN, Names, is_constant
+from clew.core.copying import private_copy, quick_copy
+from clew.core.names import AGAIN, Names, is_constant
 
 DEEPEST_DESCRIBED = 4
 

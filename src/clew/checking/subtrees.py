@@ -8,9 +8,9 @@ from typing import Any
 from clew.checking.report import Finding
 from clew.checking.values import exactly, key_of, plain, same, shown
 from clew.checking.walks import Budget, Walk, described, place
-from clew.engine.optimising import SIGNS
-from clew.engine.problem import Problem
-from clew.engine.search import Search
+from clew.core.optimising import SIGNS
+from clew.core.problem import Problem
+from clew.running.search import Search
 
 Path = tuple[Any, ...]
 

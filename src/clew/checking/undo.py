@@ -15,8 +15,8 @@ from clew.checking.rounding import Numbers, holds_floats, numbers_of, wipe_round
 from clew.checking.states import Choice, State
 from clew.checking.values import contrast, exactly, key_of, same, shown
 from clew.checking.walks import Budget, Enough, Walk, described, place
-from clew.engine.copying import own_attributes
-from clew.engine.problem import Problem
+from clew.core.copying import own_attributes
+from clew.core.problem import Problem
 
 CHECK = "undo"
 REPEATS = 50

@@ -11,11 +11,11 @@ import numpy as np
 
 from clew.checking.states import State
 from clew.checking.values import shown
-from clew.engine.problem import Problem
-from clew.engine.relay import Relay
-from clew.engine.result import Result
-from clew.engine.search import Search
-from clew.engine.sharing.reach import parts_of
+from clew.core.problem import Problem
+from clew.core.relay import Relay
+from clew.running.result import Result
+from clew.running.search import Search
+from clew.sharing.reach import parts_of
 
 MEMORY_FOR_COPIES = 2**29
 PACKAGE = str(Path(__file__).parents[1])

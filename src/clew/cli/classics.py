@@ -7,13 +7,13 @@ from typing import Annotated, Any
 import typer
 
 import clew
-from clew.cli import destinations, options, output
-from clew.cli.options import Json, Out, VariantName
+from clew.api import Keywords
 from clew.cli.user_code import split_words
 from clew.endings import TABLE
-from clew.engine.api import Keywords
 from clew.problems.combinatorics.functions import checked, listed
 from clew.study.subjects.classics import Classic
+from clew.terminal import destinations, options, output
+from clew.terminal.options import Json, Out, VariantName
 
 VERBS = ("list", "count", "solve", "estimate")
 MOST_SPELT = 12

@@ -7,12 +7,12 @@ from typing import Annotated
 import typer
 
 import clew
-from clew.cli import destinations, options, output
-from clew.cli.options import ESTIMATE_HELP, Json, Out, VariantName
+from clew.api import Keywords
 from clew.endings import TABLE
-from clew.engine.api import Keywords
 from clew.files import source_name
 from clew.problems import cover
+from clew.terminal import destinations, options, output
+from clew.terminal.options import ESTIMATE_HELP, Json, Out, VariantName
 
 app = typer.Typer(help="Exact cover with colours, from Knuth's DLX text.", no_args_is_help=True)
 

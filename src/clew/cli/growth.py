@@ -5,8 +5,6 @@ from typing import Annotated
 
 import typer
 
-from clew.cli import destinations, options, output
-from clew.cli.options import Declared, Json, Nodes, Out
 from clew.cli.user_code import showing_user_errors
 from clew.errors import InputError
 from clew.study import growth_report
@@ -15,6 +13,8 @@ from clew.study.growth import growth as measured
 from clew.study.study_file import load_variants
 from clew.study.subjects import find_subject
 from clew.study.subjects.classics import items_of
+from clew.terminal import destinations, options, output
+from clew.terminal.options import Declared, Json, Nodes, Out
 
 MOST_SIZES = 200
 

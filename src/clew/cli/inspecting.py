@@ -7,12 +7,12 @@ import typer
 
 import clew
 from clew.checking import NODES, SECONDS
-from clew.cli import destinations, options, output
-from clew.cli.options import Json, Limit, Nodes, Out, Seed, Shuffle, Time, Workers
 from clew.cli.user_code import load_problem, showing_user_errors
 from clew.endings import PAGE, PICTURE, ending_of
+from clew.terminal import destinations, options, output
+from clew.terminal.options import Json, Limit, Nodes, Out, Seed, Shuffle, Time, Workers
+from clew.tracing.traces import EVENTS, MOST_ANIMATED
 from clew.user_files import split_target
-from clew.view.trace.traces import EVENTS, MOST_ANIMATED
 
 MAY_BE_RANDOM = ("queens", "edge")  # some of their variants use the seed
 

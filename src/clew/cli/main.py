@@ -10,8 +10,10 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 import clew
-from clew.cli import classics, cover, edge, fast, growth, inspecting, queens, run, study, sudoku
-from clew.cli.output import BAD_INPUT, INTERRUPTED, PIPE_CLOSED, warn
+from clew.cli import classics, cover, fast, growth, inspecting, queens, run, study
+from clew.problems.edge import commands as edge
+from clew.problems.sudoku import commands as sudoku
+from clew.terminal.output import BAD_INPUT, INTERRUPTED, PIPE_CLOSED, warn
 
 app = typer.Typer(
     help="A backtracking engine: plain Python at the speed of C, with exact node counts.",

@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from clew.cli import destinations, options, output
-from clew.cli.options import Json, Out, VariantName
+from clew.api import Keywords
 from clew.endings import TABLE
-from clew.engine.api import Keywords
 from clew.problems import queens
+from clew.terminal import destinations, options, output
+from clew.terminal.options import Json, Out, VariantName
 
 app = typer.Typer(help="Place N queens so that none attacks another.", no_args_is_help=True)
 

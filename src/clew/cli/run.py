@@ -5,12 +5,12 @@ from typing import Annotated
 import typer
 
 import clew
-from clew.cli import destinations, options, output
-from clew.cli.options import Json, Out
+from clew.api import Keywords
 from clew.cli.user_code import load_problem, showing_user_errors
+from clew.core.memo import MEMORY
 from clew.endings import TABLE
-from clew.engine.api import Keywords
-from clew.engine.memo import MEMORY
+from clew.terminal import destinations, options, output
+from clew.terminal.options import Json, Out
 from clew.user_files import split_target
 
 

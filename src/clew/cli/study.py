@@ -9,14 +9,14 @@ from typing import Annotated, Any
 import typer
 
 from clew import study
-from clew.cli import destinations, output
-from clew.cli.options import Cluster, Declared, Json
 from clew.cli.user_code import showing_user_errors
 from clew.endings import JSON, TEXT, ending_of
-from clew.engine.cores import cores
 from clew.errors import InputError
+from clew.running.cores import cores
 from clew.study.records import FAILED, Record
 from clew.study.study_file import load_variants
+from clew.terminal import destinations, output
+from clew.terminal.options import Cluster, Declared, Json
 
 app = typer.Typer(help="Measure what each search idea buys.", no_args_is_help=True)
 

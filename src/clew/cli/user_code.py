@@ -11,10 +11,10 @@ from pathlib import Path
 import typer
 
 import clew
-from clew.cli.output import BAD_INPUT
 from clew.errors import InputError
+from clew.problems.users import UserProblem
 from clew.study.subjects import BUILT_IN, find_subject
-from clew.study.subjects.users import UserProblem
+from clew.terminal.output import BAD_INPUT
 from clew.user_files import split_target
 
 PLUMBING = r"contextlib|concurrent.futures|loky|distributed"

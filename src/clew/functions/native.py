@@ -10,9 +10,9 @@ from clew.compiler.linking import Linked
 from clew.compiler.parts import Call
 from clew.compiler.runtime import protocol, state
 from clew.compiler.runtime.hosted import Abandoned, Stopped
-from clew.engine import clock
-from clew.engine.result import Status
+from clew.core import clock
 from clew.errors import CompileError
+from clew.running.result import Status
 
 _FUEL, _DEEPEST, _DEPTH_LIMIT, _PROGRAM, _WATCH = (
     WORD[name] for name in ("fuel", "deepest", "depth_limit", "program", "watch")

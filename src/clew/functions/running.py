@@ -11,14 +11,14 @@ from clew.compiler import loading
 from clew.compiler.parts import Call
 from clew.compiler.read.classes import Ownership
 from clew.compiler.runtime.hosted import Stopped
-from clew.engine.limits import Limits
-from clew.engine.result import Result, Status
-from clew.engine.search import PROGRESS_PERIOD
 from clew.errors import InputError
 from clew.functions import fallback, native
 from clew.functions.fast import Fast
 from clew.functions.profiling import Profiler
 from clew.functions.programs import Refused, programs_of
+from clew.running.limits import Limits
+from clew.running.result import Result, Status
+from clew.running.search import PROGRESS_PERIOD
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from clew.engine.result import Result
-from clew.engine.variants import Variant
+from clew.problems.variants import Variant
+from clew.running.result import Result
 from clew.study.subjects import Subject
 
 

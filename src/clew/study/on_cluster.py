@@ -6,14 +6,14 @@ from collections.abc import Generator
 from dataclasses import replace
 from typing import Any
 
-from clew.engine.interrupts import Interrupt
-from clew.engine.sharing.clusters import connected
-from clew.engine.sharing.shipping import Parcel
 from clew.errors import InputError
+from clew.problems.users import UserProblem
+from clew.running.interrupts import Interrupt
+from clew.sharing.clusters import connected
+from clew.sharing.shipping import Parcel
 from clew.study import worker
 from clew.study.plan import Job
 from clew.study.records import Record
-from clew.study.subjects.users import UserProblem
 from clew.user_files import load_class
 
 PAUSE = 0.02

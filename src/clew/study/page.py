@@ -6,12 +6,12 @@ from statistics import fmean
 from typing import NamedTuple
 
 from clew.problems.edge import Board
+from clew.problems.edge.drawing.svg import board_svg
 from clew.problems.edge.formats import json_files, urls
 from clew.study import tables
 from clew.study.analysis import Summary, curve_generations, curve_times
 from clew.study.records import Record
 from clew.view import charts
-from clew.view.board_svg import board_svg
 
 STYLE = """
 :root { color-scheme: light dark; }

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from clew.engine.limits import Limits
-from clew.engine.optimising import SIGNS
-from clew.engine.variants import Variant, check_choice
+from clew.core.optimising import SIGNS
 from clew.errors import InputError
+from clew.problems.variants import Variant, check_choice
+from clew.running.limits import Limits
 from clew.study.records import VERSION
 from clew.study.subjects import BUILT_IN, Subject, find_subject
 from clew.text import stable_repr

@@ -7,10 +7,10 @@ from contextlib import closing
 from multiprocessing.connection import wait
 from typing import Any
 
-from clew.engine.interrupts import starting_processes
-from clew.engine.sharing.shipping import described
 from clew.errors import InputError
 from clew.files import StrPath
+from clew.running.interrupts import starting_processes
+from clew.sharing.shipping import described
 from clew.study import worker
 from clew.study.on_cluster import on_cluster
 from clew.study.plan import Job, Study

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from clew.engine.variants import Variant, Variants
 from clew.errors import InputError, LineError, at_line, located
 from clew.files import StrPath, read_text, source_name
 from clew.nesting import MOST_LEVELS, NestingError, parsed
+from clew.problems.variants import Variant, Variants
 from clew.study.plan import Study
 from clew.study.subjects import Subject, find_subject
 

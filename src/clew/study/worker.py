@@ -14,11 +14,11 @@ from pathlib import Path
 from typing import Any
 
 import clew
-from clew.engine.cores import cores
-from clew.engine.interrupts import ignore_ctrl_c
-from clew.engine.result import Result
-from clew.engine.sharing.shipping import described
 from clew.problems.edge import EdgeResult
+from clew.running.cores import cores
+from clew.running.interrupts import ignore_ctrl_c
+from clew.running.result import Result
+from clew.sharing.shipping import described
 from clew.study.plan import Job
 from clew.study.records import FAILED, Record
 

@@ -1,1 +1,1 @@
-"""Pictures of boards and results, for the terminal and the browser."""
+"""Charts, pages and pictures that serve any problem."""

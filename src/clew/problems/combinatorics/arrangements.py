@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from clew.engine.problem import Problem
+from clew.core.problem import Problem
 from clew.problems.combinatorics.items import Chosen, Items, checked_size
 
 

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from clew.engine.problem import Label
-from clew.engine.variants import Variant, Variants, check_choice
+from clew.core.problem import Label
 from clew.errors import InputError
 from clew.problems.combinatorics.arrangements import Combinations, Permutations, Subsets
 from clew.problems.combinatorics.sums import ORDERS, Budget, SubsetSum
 from clew.problems.combinatorics.words import Parentheses, Strings
+from clew.problems.variants import Variant, Variants, check_choice
 
 
 @dataclass(frozen=True)

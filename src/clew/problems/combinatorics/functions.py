@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, Unpack
 
-from clew.engine import api
-from clew.engine.api import Keywords, Solutions
-from clew.engine.variants import Variant
+from clew import api
+from clew.api import Keywords, Solutions
 from clew.problems.combinatorics.classics import CLASSICS
+from clew.problems.variants import Variant
 
 Choice = str | Variant | None
 

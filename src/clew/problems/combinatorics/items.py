@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import Any
 
-from clew.engine.copying import Shared
+from clew.core.copying import Shared
 from clew.errors import InputError, warn
 
 MOST_ITEMS = 100_000

@@ -5,7 +5,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from clew.engine.problem import Problem
+from clew.core.problem import Problem
 from clew.errors import InputError
 from clew.problems.combinatorics.items import checked_size
 

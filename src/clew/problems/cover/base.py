@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clew.engine.problem import Problem
+from clew.core.problem import Problem
 from clew.problems.cover.model import Cover
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from clew.engine.copying import Shared
+from clew.core.copying import Shared
 from clew.errors import InputError, warn
 from clew.text import brief
 

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from time import perf_counter
 from typing import Any, Unpack
 
-from clew.engine import api
-from clew.engine.api import Keywords, Solutions, split_keywords
-from clew.engine.problem import Label
-from clew.engine.result import Result
-from clew.engine.variants import Variant
+from clew import api
+from clew.api import Keywords, Solutions, split_keywords
+from clew.core.problem import Label
 from clew.errors import InputError
 from clew.problems.cover.base import CoverSearch
 from clew.problems.cover.model import Cover
 from clew.problems.cover.variants import variant_for
+from clew.problems.variants import Variant
+from clew.running.result import Result
 
 Choice = str | Variant | None
 Items = Iterable[Hashable] | None

@@ -1,13 +1,13 @@
 """Edge-matching puzzles, such as Eternity II."""
 
-from clew.problems.edge.backtracker import Backtracker
 from clew.problems.edge.beam.search import Beam
-from clew.problems.edge.board import Board
+from clew.problems.edge.dfs.backtracker import Backtracker
 from clew.problems.edge.formats.reading import read_board, read_puzzle
 from clew.problems.edge.formats.writing import convert, write
-from clew.problems.edge.generator import generate
-from clew.problems.edge.obstacles import obstacles
-from clew.problems.edge.puzzle import Pin, Puzzle
+from clew.problems.edge.model.board import Board
+from clew.problems.edge.model.generator import generate
+from clew.problems.edge.model.obstacles import obstacles
+from clew.problems.edge.model.puzzle import Pin, Puzzle
 from clew.problems.edge.result import EdgeResult
 from clew.problems.edge.solver import count, estimate, problem, solutions, solve
 from clew.problems.edge.variants import VARIANTS

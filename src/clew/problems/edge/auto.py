@@ -4,13 +4,13 @@ import math
 from dataclasses import dataclass
 
 from clew.errors import InputError
-from clew.problems.edge import orders
-from clew.problems.edge.backtracker import Backtracker
 from clew.problems.edge.beam.search import Beam, Passes
-from clew.problems.edge.effort import Effort
-from clew.problems.edge.obstacles import obstacles
-from clew.problems.edge.reach import log_nodes_per_solution
-from clew.problems.edge.twins import has_twins
+from clew.problems.edge.best.improvement import Effort
+from clew.problems.edge.dfs.backtracker import Backtracker
+from clew.problems.edge.dfs.reach import log_nodes_per_solution
+from clew.problems.edge.model import orders
+from clew.problems.edge.model.lookalikes import has_twins
+from clew.problems.edge.model.obstacles import obstacles
 
 # The estimate of a tree's size is rough. The tree search gets this share of the budget, by how many powers of
 # ten the estimate is above it.

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, fields
 from typing import Any
 
-from clew.engine.result import Result
-from clew.problems.edge.board import Board
 from clew.problems.edge.formats.urls import bucas_url, fits_in_letters
-from clew.problems.edge.puzzle import Puzzle
+from clew.problems.edge.model.board import Board
+from clew.problems.edge.model.puzzle import Puzzle
+from clew.running.result import Result
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

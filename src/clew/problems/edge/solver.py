@@ -5,24 +5,24 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any, Unpack
 
-from clew.engine.api import Keywords, Solutions, listing, split_keywords
-from clew.engine.estimating import Estimate, estimate_by
-from clew.engine.limits import Limits, first_unless
-from clew.engine.problem import Label, Problem
-from clew.engine.result import Result
-from clew.engine.search import Progress
-from clew.engine.sharing.options import Sharing
-from clew.engine.sharing.portfolio import portfolio
-from clew.engine.stack import NO_LIMIT
-from clew.engine.variants import Variant
+from clew.api import Keywords, Solutions, listing, split_keywords
+from clew.core.problem import Label, Problem
+from clew.core.stack import NO_LIMIT
 from clew.errors import InputError, located, warn_unused
-from clew.problems.edge.backtracker import Backtracker
-from clew.problems.edge.board import EMPTY, Board
-from clew.problems.edge.effort import Effort, Team
-from clew.problems.edge.puzzle import Puzzle
+from clew.methods.estimate import Estimate, estimate_by
+from clew.problems.edge.best.improvement import Effort, Team
+from clew.problems.edge.dfs.backtracker import Backtracker
+from clew.problems.edge.dfs.tree import Tree
+from clew.problems.edge.model.board import EMPTY, Board
+from clew.problems.edge.model.puzzle import Puzzle
 from clew.problems.edge.result import EdgeResult, checked, with_board
-from clew.problems.edge.tree import Tree
 from clew.problems.edge.variants import BEST_FOR_COUNTING, BEST_FOR_SOLVING, VARIANTS
+from clew.problems.variants import Variant
+from clew.running.limits import Limits, first_unless
+from clew.running.result import Result
+from clew.running.search import Progress
+from clew.sharing.options import Sharing
+from clew.sharing.portfolio import portfolio
 
 DEFAULT_SECONDS = 60
 

@@ -6,7 +6,7 @@ at once: every child is written, and the end of the list moves on only if the ch
 
 import numpy as np
 
-from clew.engine.stack import Stack
+from clew.core.stack import Stack
 from clew.native.primitives import bits, lowest_bit
 from clew.problems.queens.symmetric import CROSS, Symmetric
 

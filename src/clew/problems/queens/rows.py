@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from clew.engine.problem import Problem
+from clew.core.problem import Problem
 from clew.errors import InputError
 from clew.native.primitives import bits
 

@@ -4,21 +4,21 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any, Unpack
 
-from clew.engine import api
-from clew.engine.api import Keywords, Solutions, split_keywords
-from clew.engine.estimating import Estimate
-from clew.engine.estimating import estimate as estimate_of
-from clew.engine.limits import Limits, first_unless
-from clew.engine.problem import Label
-from clew.engine.restarts import restarting
-from clew.engine.result import Result
-from clew.engine.search import Progress, Search
-from clew.engine.sharing.options import Sharing
-from clew.engine.sharing.portfolio import portfolio
-from clew.engine.variants import Variant
+from clew import api
+from clew.api import Keywords, Solutions, split_keywords
+from clew.core.problem import Label
 from clew.errors import InputError, warn_unused
+from clew.methods.estimate import Estimate
+from clew.methods.estimate import estimate as estimate_of
+from clew.methods.restarts import restarting
 from clew.problems.queens.rows import MOST_IN_BITS, Board, checked_size, is_valid
 from clew.problems.queens.variants import BITBOARD, PRUNED, RESTARTS, SYMMETRIC, VARIANTS, Fewest, RowByRow
+from clew.problems.variants import Variant
+from clew.running.limits import Limits, first_unless
+from clew.running.result import Result
+from clew.running.search import Progress, Search
+from clew.sharing.options import Sharing
+from clew.sharing.portfolio import portfolio
 
 NODES_TO_SPARE = 2000  # beyond one for each queen, before a restart
 

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from clew.engine.variants import Variant, Variants, check_choice
 from clew.errors import InputError
 from clew.problems.queens.breadth import BreadthFirst
 from clew.problems.queens.fewest import FewestOptions
 from clew.problems.queens.rows import Bitboard, Board, BruteForce, Mirror, Queens
+from clew.problems.variants import Variant, Variants, check_choice
 
 SEARCHES: dict[tuple[str, str], type[Board]] = {
     ("full boards", "none"): BruteForce,

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from clew.engine.result import Result
 from clew.problems.sudoku.grid import Grid, Symbols
 from clew.problems.sudoku.shape import Shape
+from clew.running.result import Result
 
 STATUSES = ("running", "solved", "exhausted", "time_limit", "node_limit", "interrupted", "gave_up", "bad_input")
 RUNNING, SOLVED, EXHAUSTED, TIME_LIMIT, NODE_LIMIT, INTERRUPTED, GAVE_UP, BAD_INPUT = range(len(STATUSES))

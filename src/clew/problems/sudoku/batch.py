@@ -9,10 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from clew.engine.cores import checked_workers
-from clew.engine.interrupts import stop_with
-from clew.engine.limits import Limits, first_unless
-from clew.engine.variants import Variant
 from clew.errors import InputError
 from clew.problems.sudoku.answers import BAD_INPUT, EXHAUSTED, INTERRUPTED, STATUSES, Answers, Block, SudokuResult
 from clew.problems.sudoku.checker import are_solutions, checked
@@ -20,6 +16,10 @@ from clew.problems.sudoku.formats.values import as_blocks
 from clew.problems.sudoku.method import Request
 from clew.problems.sudoku.solver import check_request, method_for
 from clew.problems.sudoku.variants import VARIANTS, method_class, variant_for
+from clew.problems.variants import Variant
+from clew.running.cores import checked_workers
+from clew.running.interrupts import stop_with
+from clew.running.limits import Limits, first_unless
 
 WAITING_FOR_EACH_WORKER = 3
 

@@ -7,9 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from clew.engine.limits import Limits
-from clew.engine.stack import NO_LIMIT
-from clew.engine.variants import check_choice
+from clew.core.stack import NO_LIMIT
 from clew.errors import InputError
 from clew.problems.sudoku.answers import EXHAUSTED, INTERRUPTED, Answers, Block
 from clew.problems.sudoku.checker import are_solutions
@@ -20,6 +18,8 @@ from clew.problems.sudoku.solver import method_for
 from clew.problems.sudoku.techniques import checked_level
 from clew.problems.sudoku.techniques import difficulty as difficulty_of
 from clew.problems.sudoku.variants import VECTOR, variant_for
+from clew.problems.variants import check_choice
+from clew.running.limits import Limits
 
 # The moves that must take the pattern of givens to itself.
 SYMMETRIES: dict[str, tuple[Any, ...]] = {

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from clew.engine.limits import positive_count
-from clew.engine.result import Result
-from clew.engine.variants import check_choice
-from clew.engine.watch import Watch
 from clew.errors import InputError
 from clew.problems.sudoku.answers import SudokuResult
 from clew.problems.sudoku.grid import Grid
 from clew.problems.sudoku.method import Method, Request
+from clew.problems.variants import check_choice
+from clew.running.limits import positive_count
+from clew.running.result import Result
+from clew.running.watch import Watch
 
 LARGEST_POPULATION = 10_000
 TOURNAMENT = 3

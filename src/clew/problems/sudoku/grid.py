@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from clew.engine.copying import Shared
+from clew.core.copying import Shared
 from clew.problems.sudoku.shape import Shape
 
 Symbols = tuple[str, ...]

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from clew.engine.result import Result
-from clew.engine.stack import NO_LIMIT
-from clew.engine.variants import check_choice
-from clew.engine.watch import Watch
+from clew.core.stack import NO_LIMIT
 from clew.extras import require
 from clew.problems.sudoku.answers import SudokuResult
 from clew.problems.sudoku.formats.values import as_grid
 from clew.problems.sudoku.grid import Grid
 from clew.problems.sudoku.method import Method, Request
+from clew.problems.variants import check_choice
+from clew.running.result import Result
+from clew.running.watch import Watch
 
 LARGEST_OPTION = 2**31 - 1
 

@@ -6,12 +6,12 @@ from functools import partial
 from time import perf_counter
 from typing import Any
 
-from clew.engine.limits import Limits
-from clew.engine.result import Result
-from clew.engine.search import Progress, Search
 from clew.problems.sudoku.answers import INTERRUPTED, Answers, Block, SudokuResult
 from clew.problems.sudoku.grid import Grid
 from clew.problems.sudoku.shape import Shape
+from clew.running.limits import Limits
+from clew.running.result import Result
+from clew.running.search import Progress, Search
 
 
 @dataclass(frozen=True)

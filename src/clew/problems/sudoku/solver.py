@@ -4,12 +4,9 @@ import threading
 from dataclasses import fields, replace
 from typing import Any, Unpack
 
-from clew.engine import api
-from clew.engine.api import Keywords, split_keywords
-from clew.engine.limits import Limits, first_unless
-from clew.engine.problem import Label, Problem
-from clew.engine.sharing.options import Sharing
-from clew.engine.variants import Variant
+from clew import api
+from clew.api import Keywords, split_keywords
+from clew.core.problem import Label, Problem
 from clew.errors import InputError, warn_unused
 from clew.problems.sudoku.answers import SudokuResult
 from clew.problems.sudoku.checker import checked
@@ -20,6 +17,9 @@ from clew.problems.sudoku.method import Method, Request
 from clew.problems.sudoku.shape import Shape
 from clew.problems.sudoku.textbook import ReadingOrder
 from clew.problems.sudoku.variants import LARGEST_VECTOR_SIDE, is_tree, method_class, variant_for
+from clew.problems.variants import Variant
+from clew.running.limits import Limits, first_unless
+from clew.sharing.options import Sharing
 
 MOST_METHODS_KEPT = 4
 _kept = threading.local()

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from clew.engine.problem import Problem
+from clew.core.problem import Problem
 from clew.native.primitives import bits
 from clew.problems.sudoku.checker import is_solution
 from clew.problems.sudoku.grid import Grid

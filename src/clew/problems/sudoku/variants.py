@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from clew.engine.variants import Variant, Variants, check_choice
 from clew.errors import InputError
 from clew.problems.sudoku.genetic import Genetic, GeneticMethod
 from clew.problems.sudoku.grid import Grid
@@ -12,6 +11,7 @@ from clew.problems.sudoku.method import Method, TreeMethod
 from clew.problems.sudoku.propagation import RULES, Propagation
 from clew.problems.sudoku.shape import Shape
 from clew.problems.sudoku.textbook import FewestOptions, ReadingOrder, Sudoku
+from clew.problems.variants import Variant, Variants, check_choice
 
 LARGEST_VECTOR_SIDE = 9  # so that a crowd fits a byte, and the sum of a grid's masks fits a lane
 

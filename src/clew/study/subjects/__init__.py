@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from clew.engine.variants import Variants
 from clew.errors import InputError
 from clew.problems.combinatorics.classics import CLASSICS
+from clew.problems.kind import Subject
+from clew.problems.users import UserProblem
+from clew.problems.variants import Variants
 from clew.study.subjects.classics import Classic
-from clew.study.subjects.protocol import Subject
 from clew.study.subjects.puzzles import Cover, Edge, Queens, Sudoku
-from clew.study.subjects.users import UserProblem
 from clew.user_files import split_target
 
 __all__ = ["BUILT_IN", "Subject", "find_subject", "variants_of"]

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from clew.engine.variants import Variants
 from clew.errors import InputError
 from clew.problems.combinatorics.classics import CLASSICS
 from clew.problems.combinatorics.items import MOST_ITEMS, checked_size
-from clew.study.subjects.protocol import Subject, called, literal
+from clew.problems.kind import Subject, called, literal
+from clew.problems.variants import Variants
 
 SPAN = re.compile(r"(-?\d{1,18})\.\.(-?\d{1,18})")
 NEEDED = {"combinations": "k", "strings": "length", "subset-sum": "target", "budget": "budget"}

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from clew.engine.limits import positive_count
-from clew.engine.problem import Problem
-from clew.engine.result import Result
+from clew.core.problem import Problem
 from clew.errors import InputError
 from clew.problems import cover, edge, queens, sudoku
 from clew.problems.combinatorics.items import checked_size
-from clew.problems.edge.puzzle import whole
+from clew.problems.edge.model.puzzle import whole
+from clew.problems.kind import Subject, called, literal, paths_of
 from clew.problems.sudoku.formats.values import is_puzzle_text
-from clew.study.subjects.protocol import Subject, called, literal, paths_of
+from clew.running.limits import positive_count
+from clew.running.result import Result
 
 MOST_PUZZLES = 10_000
 

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from clew.problems.edge.beam.route import Route
-from clew.problems.edge.colours import late_worth
-from clew.problems.edge.puzzle import GREY
+from clew.problems.edge.model.colours import late_worth
+from clew.problems.edge.model.puzzle import GREY
 
 # These were tuned on generated puzzles.
 BREAKS_PER_NAT = 0.17

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from clew.problems.edge.board import EMPTY, Board
-from clew.problems.edge.colours import renumbered_sides
-from clew.problems.edge.obstacles import cell_kind, grey_kind
-from clew.problems.edge.puzzle import GREY, SIDES, Puzzle, opposite
-from clew.problems.edge.twins import distinct_codes, earlier_twins
+from clew.problems.edge.model.board import EMPTY, Board
+from clew.problems.edge.model.colours import renumbered_sides
+from clew.problems.edge.model.lookalikes import distinct_codes, earlier_twins
+from clew.problems.edge.model.obstacles import cell_kind, grey_kind
+from clew.problems.edge.model.puzzle import GREY, SIDES, Puzzle, opposite
 
 BLANK, SCRAP = 0, 1  # slots: one that always reads 0, and one that is never read
 

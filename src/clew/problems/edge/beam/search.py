@@ -5,16 +5,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from clew.engine import clock
-from clew.engine.variants import check_choice
+from clew.core import clock
 from clew.errors import InputError
 from clew.native.primitives import scramble
-from clew.problems.edge import orders
 from clew.problems.edge.beam.outlook import Outlook
 from clew.problems.edge.beam.route import Route
 from clew.problems.edge.beam.sweep import FINISHED, PAUSED, Sweep, bytes_per_place, record_words
-from clew.problems.edge.board import EMPTY, Board
-from clew.problems.edge.effort import Effort
+from clew.problems.edge.best.improvement import Effort
+from clew.problems.edge.model import orders
+from clew.problems.edge.model.board import EMPTY, Board
+from clew.problems.variants import check_choice
 
 ESTIMATES = ("breaks", "counts", "colours")
 ORDERS = {"row-major": orders.row_major, "comb": orders.short_comb, "shrinking": orders.shrinking}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clew.engine import clock
+from clew.core import clock
 from clew.native.primitives import copy_words, rarely, read_shared, scramble
 from clew.problems.edge.beam.outlook import Outlook
 from clew.problems.edge.beam.route import BLANK, SCRAP, Route

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from clew.problems.edge.candidates import Candidates, Step, Touch
-from clew.problems.edge.puzzle import SIDES, opposite
+from clew.problems.edge.dfs.candidates import Candidates, Step, Touch
+from clew.problems.edge.model.puzzle import SIDES, opposite
 
 LANES = 16
 BANK = 8 * LANES  # the pieces that one vector has a bit for

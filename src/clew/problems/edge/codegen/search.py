@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from clew.engine import clock, loop
-from clew.engine.search import Search
-from clew.engine.stack import DONE, LEAVE, OPEN, SCAN, Stack
-from clew.engine.work import Work
+from clew.core import clock, loop
+from clew.core.stack import DONE, LEAVE, OPEN, SCAN, Stack
+from clew.core.work import Work
 from clew.native import machine
 from clew.native.primitives import RANGE, lowest_bit
 from clew.problems.edge.codegen import emit
 from clew.problems.edge.codegen.memory import LANES, MORE, UNFILTERED, Memory, Shape, address, index_of, looked_up
+from clew.running.search import Search
 
 # Every turn of the loop is a node, so these bound the time of a call. The first are short, since small work is
 # soon asked back.

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from clew.errors import InputError
 from clew.problems.edge.formats.rows import Row, Table, check_widths
-from clew.problems.edge.puzzle import Frame, Pin, PinError, Puzzle
+from clew.problems.edge.model.puzzle import Frame, Pin, PinError, Puzzle
 
 
 def is_hint_file(table: Table) -> bool:

@@ -9,9 +9,9 @@ from typing import Any
 
 from clew.errors import InputError, LineError, warn
 from clew.nesting import NestingError, parsed
-from clew.problems.edge.board import EMPTY, Board
 from clew.problems.edge.formats import urls
-from clew.problems.edge.puzzle import Frame, Pin, PinError, Puzzle, whole
+from clew.problems.edge.model.board import EMPTY, Board
+from clew.problems.edge.model.puzzle import Frame, Pin, PinError, Puzzle, whole
 
 BOARD_VERSION = 1
 BOARD_KEYS = ("board_edges", "board", "tiles", "url")

@@ -9,9 +9,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from clew.errors import InputError, at_line
-from clew.problems.edge.board import Board
 from clew.problems.edge.formats.rows import Row, Table, check_count, check_widths, parse_table
-from clew.problems.edge.puzzle import GREY, MAX_SIDE, SIDES, Frame, Puzzle, Tile, checked_tile
+from clew.problems.edge.model.board import Board
+from clew.problems.edge.model.puzzle import GREY, MAX_SIDE, SIDES, Frame, Puzzle, Tile, checked_tile
 
 Quad = tuple[int, ...]
 

@@ -4,7 +4,7 @@ import re
 
 from clew.errors import InputError, at_line
 from clew.problems.edge.formats.rows import Row, Table, check_count, check_widths
-from clew.problems.edge.puzzle import GREY, Frame, Pin, PinError, Puzzle, checked_tile, turned
+from clew.problems.edge.model.puzzle import GREY, Frame, Pin, PinError, Puzzle, checked_tile, turned
 
 DIGITS = 16
 RIM = 2**DIGITS - 1

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from clew.errors import InputError, located, warn_unused
 from clew.files import StrPath, read_text, source_name
-from clew.problems.edge.board import Board
 from clew.problems.edge.formats import hints as hint_files
 from clew.problems.edge.formats import json_files, piece_lists, puzzle_csv, urls
 from clew.problems.edge.formats.rows import Table, parse_table
-from clew.problems.edge.puzzle import Puzzle
+from clew.problems.edge.model.board import Board
+from clew.problems.edge.model.puzzle import Puzzle
 
 SIZE_LIMIT = 4 * 2**20
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 from string import ascii_lowercase
 
 from clew.errors import InputError
-from clew.problems.edge.board import EMPTY, Board
-from clew.problems.edge.puzzle import GREY, Frame, Tile, checked_tile
+from clew.problems.edge.model.board import EMPTY, Board
+from clew.problems.edge.model.puzzle import GREY, Frame, Tile, checked_tile
 
 LAST_LETTER = len(ascii_lowercase) - 1
 LAST_MOTIF, MOST_NUMBERED = 22, 999

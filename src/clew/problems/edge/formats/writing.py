@@ -6,9 +6,9 @@ from functools import partial
 from clew.endings import TEXT, check_ending, ending_of
 from clew.errors import InputError, warn
 from clew.files import StrPath, write_atomically
-from clew.problems.edge.board import EMPTY, Board
 from clew.problems.edge.formats import hints, json_files, piece_lists, puzzle_csv, urls
-from clew.problems.edge.puzzle import Pin, Puzzle
+from clew.problems.edge.model.board import EMPTY, Board
+from clew.problems.edge.model.puzzle import Pin, Puzzle
 
 
 def _piece_list(puzzle: Puzzle) -> str:

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from clew.engine import clock
-from clew.engine.result import Result
-from clew.engine.watch import Watch
+from clew.core import clock
 from clew.problems.sudoku.answers import STATUSES, SudokuResult
 from clew.problems.sudoku.grid import Grid
 from clew.problems.sudoku.learning.search import Learner
 from clew.problems.sudoku.method import Method, Request
 from clew.problems.sudoku.shape import Shape
+from clew.running.result import Result
+from clew.running.watch import Watch
 
 
 class LearningMethod(Method):

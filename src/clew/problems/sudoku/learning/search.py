@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from clew.engine import clock
+from clew.core import clock
 from clew.native.primitives import read_shared, scramble
 from clew.problems.sudoku.answers import EXHAUSTED, NODE_LIMIT, RUNNING, SOLVED
 from clew.problems.sudoku.learning.trail import (

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from clew.engine import clock
-from clew.engine.stack import NO_LIMIT
+from clew.core import clock
+from clew.core.stack import NO_LIMIT
 from clew.native.primitives import bits, call_native, lowest_bit, rarely, read_shared
 from clew.problems.sudoku.answers import EXHAUSTED, NODE_LIMIT, RUNNING, SOLVED, Answers
 from clew.problems.sudoku.shape import Shape

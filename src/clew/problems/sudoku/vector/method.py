@@ -4,15 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from clew.engine import clock
-from clew.engine.result import Result
-from clew.engine.watch import Watch
+from clew.core import clock
 from clew.native.primitives import bits
 from clew.problems.sudoku.answers import INTERRUPTED, RUNNING, TIME_LIMIT, Answers, Block
 from clew.problems.sudoku.grid import Grid
 from clew.problems.sudoku.method import Method, Request
 from clew.problems.sudoku.shape import Shape
 from clew.problems.sudoku.vector.lanes import FINISHED, Lanes
+from clew.running.result import Result
+from clew.running.watch import Watch
 
 
 class VectorMethod(Method):

@@ -1,0 +1,1 @@
+"""The `Problem` protocol, and the one loop that searches it. Nothing here knows of time, workers or results."""

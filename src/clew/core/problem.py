@@ -1,0 +1,106 @@
+"""What a user writes."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from clew.core.copying import Shared
+
+DEPTH_LIMIT = 1_000_000
+NO_INCUMBENT = 2**62
+
+
+@dataclass(frozen=True)
+class Label(Shared):
+    """What a checkpoint knows one of clew's own problems by. These must not change from release to release."""
+
+    problem: str
+    variant: str
+    data: Any
+    settings: Any = None  # of the variant, which a user may declare anew under the same name
+
+
+class Problem:
+    """A search tree, described by hooks over one shared state.
+
+    Define `options`, `choose`, `complete` and usually `undo`. The other hooks cost nothing when absent.
+    What a hook answers must depend only on the path from the root, never on branches searched before.
+
+    Two settings go in the class statement, as in `class Mine(Problem, bounds_check=False)`:
+    `bounds_check=False` drops the index checks of this class, and not of its subclasses;
+    `depth_limit` is the depth past which a search raises DepthLimitError.
+    """
+
+    incumbent: Any = NO_INCUMBENT
+    _bounds_check: ClassVar[bool] = True
+    _depth_limit: int = DEPTH_LIMIT
+    _label: Label | None = None
+    _is_private: ClassVar[bool] = False  # made for one search, which then needs no copy
+
+    def __init_subclass__(cls, bounds_check: bool = True, depth_limit: int | None = None, **rest: Any) -> None:
+        super().__init_subclass__(**rest)
+        cls._bounds_check = bounds_check
+        if depth_limit is not None:
+            cls._depth_limit = depth_limit
+
+    def options(self, depth: int) -> Iterable[int]:
+        """The integers to try at this node: a range, an integer array, or `clew.bits(mask)`."""
+        raise NotImplementedError
+
+    def allowed(self, depth: int, option: int) -> bool:
+        """Whether the option may be chosen. A refused option is an attempt, not a node."""
+        return True
+
+    def choose(self, depth: int, option: int) -> None:
+        """Change the state to that of the child."""
+        raise NotImplementedError
+
+    def undo(self, depth: int, option: int) -> None:
+        """Restore whatever `choose` changed that a later decision reads."""
+
+    def viable(self, depth: int) -> bool:
+        """Look-ahead, tested on entering any node. False cuts the branch."""
+        return True
+
+    def complete(self, depth: int) -> bool:
+        """Whether this node is a leaf."""
+        raise NotImplementedError
+
+    def accept(self, depth: int) -> bool:
+        """Whether this viable node is a solution. The search goes on below an accepted inner node."""
+        return self.complete(depth)
+
+    def weight(self, depth: int) -> int:
+        """How many solutions this one stands for in `count`."""
+        return 1
+
+    def score(self, depth: int) -> float:
+        """If defined, the search keeps the path to the first node with the highest score."""
+        return 0
+
+    def cost(self, depth: int) -> float:
+        """For `minimize` and `maximize`: the value of this solution. Hooks may read the best so far as `incumbent`."""
+        return 0
+
+    def bound(self, depth: int) -> float:
+        """The best cost that anything below this node could have. Unless that beats `incumbent`, it is cut."""
+        return 0
+
+    def key(self, depth: int) -> Any:
+        """An int or a tuple of ints. Nodes with the same depth and key have the same subtree, searched only once."""
+        return 0
+
+    def solution(self) -> Any:
+        """Plain Python: the value of the present state. If not defined, a solution is its tuple of options."""
+        raise NotImplementedError
+
+    def valid(self, solution: Any) -> bool:
+        """Plain Python: an independent test of a finished solution, for `clew.check`."""
+        return True
+
+    def _count_below(self, depth: int, stack: Any) -> bool:
+        """For clew's own tuned searches: count all that is below this node, tell the stack, and return True.
+
+        The loop asks only when no limit could fall inside the subtree, so the figures are those of the plain search.
+        """
+        return False

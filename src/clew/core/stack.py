@@ -1,0 +1,287 @@
+"""All that the search loop remembers: the path, the options left along it, and the counters."""
+
+from typing import Any
+
+import numpy as np
+
+from clew.core import clock
+from clew.errors import DepthLimitError
+from clew.native.primitives import (
+    BITS,
+    RANGE,
+    SEQUENCE,
+    UNKNOWN,
+    copy_into,
+    kind_of,
+    lowest_bit,
+    read_shared,
+    scramble,
+    span_of,
+)
+
+# What happens next to the node at `depth`.
+ENTER, OPEN, SCAN, LEAVE, DONE = range(5)
+
+# What a stack that remembers says of a key.
+MISS, HIT, NOT_YET = range(3)
+
+NO_LIMIT = 2**63 - 1
+POOL_LIMIT = 2**23
+FIRST_DEPTHS, FIRST_POOL = 64, 1024
+PER_DEPTH = ("path", "best", "kinds", "cursors", "ends", "steps", "pool_starts", "keys", "eras", "firsts")
+
+
+class Stack:
+    """A frame holds the options that a node has left, from `cursor` to `end`, in one of three ways:
+
+    RANGE: the options themselves, a `step` apart. BITS: `cursor` is the mask, and `end` is 0.
+    SEQUENCE: positions in `pool`. The deepest frame is in scalars, so that it stays in registers.
+
+    Compiled, the tables are arrays. Interpreted they are lists, which are faster and yield Python ints.
+    """
+
+    _trusted = True
+    _compile_time = ("shuffled",)
+
+    def __init__(self, depth_limit: int, shuffled: bool, seed: int) -> None:
+        self.depth_limit = depth_limit
+        self.shuffled = shuffled
+        self.seed = seed % 2**63
+        self.phase = ENTER
+        self.depth = 0
+        self.floor = 0  # the search ends when it leaves the node at this depth
+        self.fence = NO_LIMIT  # the loop returns rather than enter a node this deep, if it has never been so deep
+        self.cursor = self.end = self.step = 0
+        self.node_limit = self.solution_limit = NO_LIMIT
+        self.is_unlimited = self.is_replaying = self.lists_solutions = self.has_incumbent = False
+        self.era = 0  # how often the incumbent has changed; `eras` has this for when each node was opened
+        self.spared = 0  # the last options at the floor, which another search takes
+        self.clock = clock.TICKS
+        self.tick = 0
+        self.room = min(FIRST_DEPTHS, depth_limit + 1)
+        (
+            self.path,
+            self.best,
+            self.kinds,
+            self.cursors,
+            self.ends,
+            self.steps,
+            self.pool_starts,
+            self.keys,
+            self.eras,
+            self.firsts,
+        ) = (self._table(self.room + 1) for _ in PER_DEPTH)
+        self.pool = self._table(FIRST_POOL)
+        self.reset_counters()
+
+    def reset_counters(self) -> None:
+        self.nodes = self.attempts = self.backtracks = self.solutions = 0
+        self.max_depth = self.deepest_counted = self.depth
+        self.best_score: float = 0
+        self.best_depth = -1
+
+    def must_pause(self) -> bool:
+        return read_shared(self.clock) != self.tick
+
+    def frame_kind(self, known: int) -> int:
+        if self.shuffled:
+            return SEQUENCE
+        return self.kinds[self.depth] if known == UNKNOWN else known
+
+    def open(self, options: Any, known: int) -> bool:
+        """Start a frame with these options. False if the pool has no room for them."""
+        depth = self.depth
+        kind = SEQUENCE if self.shuffled else kind_of(options)
+        if kind == SEQUENCE:
+            self.cursor = self.pool_starts[depth]
+            self.end = copy_into(self.pool, self.cursor, options)
+            if not 0 <= self.end <= POOL_LIMIT:
+                return False
+            self.pool_starts[depth + 1] = self.end
+            if self.shuffled:
+                self.shuffle()
+        else:
+            self.cursor, self.end, self.step = span_of(options)
+            self.steps[depth] = self.step
+            if known == UNKNOWN:
+                self.pool_starts[depth + 1] = self.pool_starts[depth]
+        self.kinds[depth] = kind
+        self.firsts[depth], self.ends[depth] = self.cursor, self.end
+        return True
+
+    def shuffle(self) -> None:
+        """Fisher and Yates's shuffle, drawn from the seed and the path alone."""
+        depth = self.depth
+        key = scramble(self.keys[depth - 1], self.path[depth - 1]) if depth else scramble(self.seed, 0)
+        self.keys[depth] = key
+        for i in range(1, self.end - self.cursor):
+            here, there = self.cursor + i, self.cursor + scramble(~key, i) % (i + 1)
+            self.pool[here], self.pool[there] = self.pool[there], self.pool[here]
+
+    def peek(self, kind: int) -> int:
+        if kind == RANGE:
+            return self.cursor
+        return lowest_bit(self.cursor) if kind == BITS else self.pool[self.cursor]
+
+    def skip(self, kind: int) -> None:
+        self.attempts += 1
+        if kind == BITS:
+            self.cursor &= self.cursor - 1
+        else:
+            self.cursor += self.step if kind == RANGE else 1
+
+    def push(self, option: int) -> None:
+        self.path[self.depth] = option
+        self.cursors[self.depth] = self.cursor
+        self.depth += 1
+
+    def pop(self) -> None:
+        self.depth -= 1
+        self.cursor = self.cursors[self.depth]
+        self.end = self.ends[self.depth]
+        self.step = self.steps[self.depth]
+
+    def count_subtree(self, nodes: int, leaves: int, solutions: int, deepest: int) -> None:
+        """Add the nodes below this one, in which every option was allowed and every node viable."""
+        self.nodes += nodes
+        self.attempts += nodes
+        self.backtracks += nodes + 1 - leaves
+        self.solutions += solutions
+        self.deepest_counted = max(self.deepest_counted, deepest)
+
+    def recall(self, key: Any) -> int:
+        return MISS
+
+    def remember(self) -> None:
+        pass
+
+    # The rest runs only in Python, between calls of the loop.
+
+    def fresh(self) -> "Stack":
+        return Stack(self.depth_limit, self.shuffled, self.seed)
+
+    def make_room_to_remember(self) -> None:
+        pass
+
+    def mark_partial(self) -> None:
+        """The open nodes have subtrees that this search does not see whole."""
+
+    def rewind(self) -> None:
+        self.phase, self.depth, self.floor, self.spared, self.fence = ENTER, 0, 0, 0, NO_LIMIT
+        self.is_unlimited = False
+        self.reset_counters()
+
+    @staticmethod
+    def _table(size: int) -> Any:
+        return np.zeros(size, np.int64)
+
+    def use_lists(self) -> None:
+        for name in (*PER_DEPTH, "pool"):
+            setattr(self, name, getattr(self, name).tolist())
+
+    def grow(self) -> None:
+        """Make the room that the loop has just asked for."""
+        if self.depth >= self.room:
+            self.reserve(self.depth + 1)
+        elif len(self.pool) >= POOL_LIMIT:
+            raise DepthLimitError(
+                f"the nodes on the path to depth {self.depth:,} hold more than {POOL_LIMIT:,} options "
+                "in all. Is `complete` ever true? A range takes no room, unless it is shuffled."
+            )
+        else:
+            self._extend("pool", min(POOL_LIMIT, 2 * len(self.pool)))
+
+    def reserve(self, depths: int) -> None:
+        if depths > self.depth_limit + 1:
+            raise DepthLimitError(
+                f"the search passed its depth limit of {self.depth_limit:,}. Is `complete` ever true? "
+                "For a deeper tree, write `class Name(clew.Problem, depth_limit=...)`."
+            )
+        if depths > self.room:
+            self.room = min(max(depths, 2 * self.room), self.depth_limit + 1)
+            for name in PER_DEPTH:
+                self._extend(name, self.room + 1)
+
+    def _extend(self, name: str, size: int) -> None:
+        old = getattr(self, name)
+        new = [0] * size if isinstance(old, list) else self._table(size)
+        new[: len(old)] = old
+        setattr(self, name, new)
+
+    def current_path(self) -> tuple[int, ...]:
+        return _first(self.path, self.depth)
+
+    def best_path(self) -> tuple[int, ...] | None:
+        return _first(self.best, self.best_depth) if self.best_depth >= 0 else None
+
+    def options_left(self, depth: int) -> int:
+        return self._options_from(int(self.cursor if depth == self.depth else self.cursors[depth]), depth)
+
+    def options_left_above(self) -> list[int]:
+        """At each open node from the floor down to the deepest one's parent. A path may be a million long."""
+        if isinstance(self.path, list):
+            return [self.options_left(it) for it in range(self.floor, self.depth)]
+        above = slice(self.floor, self.depth)
+        kinds, cursors = self.kinds[above], self.cursors[above]
+        spans = self.ends[above] - cursors
+        steps = np.where(kinds == RANGE, self.steps[above], 1)
+        lefts = np.where(kinds == BITS, np.bitwise_count(cursors.view(np.uint64)), spans // steps)
+        # A span past 64 bits shows as negative.
+        return [self.options_left(it) for it in range(self.floor, self.depth)] if (lefts < 0).any() else lefts.tolist()
+
+    def listed(self, depth: int) -> tuple[Any, ...]:
+        """All the options of an open node whose frame is a SEQUENCE."""
+        first, end = self.firsts[depth], self.pool_starts[depth + 1]
+        return _first(self.pool[first:end], end - first)
+
+    def width(self, depth: int) -> int:
+        """How many options an open node had."""
+        is_shortened = depth == self.floor and self.kinds[depth] != BITS
+        return self._options_from(int(self.firsts[depth]), depth) + (self.spared if is_shortened else 0)
+
+    def _options_from(self, cursor: int, depth: int) -> int:
+        if self.kinds[depth] == BITS:
+            return (cursor % 2**64 if cursor < 0 else cursor).bit_count()
+        return (int(self.ends[depth]) - cursor) // (int(self.steps[depth]) if self.kinds[depth] == RANGE else 1)
+
+    def keep_last(self, left: int) -> None:
+        """Drop options from the front of the deepest frame until `left` remain."""
+        kind = self.kinds[self.depth]
+        if kind == BITS:
+            mask = self.cursor % 2**64 if self.cursor < 0 else self.cursor
+            while mask.bit_count() > left:
+                mask &= mask - 1
+            self.cursor = mask - 2**64 if self.cursor < 0 and mask else mask
+        else:
+            self.cursor = self.end - left * (self.step if kind == RANGE else 1)
+
+    def spare(self, floor: int, count: int) -> None:
+        """Make this open node the floor, and leave its last options to another search."""
+        more = count - (self.spared if floor == self.floor else 0)
+        self.floor, self.spared = floor, count
+        if not more:
+            return
+        if self.kinds[floor] == BITS:
+            mask = int(self.cursor if floor == self.depth else self.cursors[floor])
+            mask = mask % 2**64 if mask < 0 else mask
+            for _ in range(more):
+                mask ^= 1 << mask.bit_length() - 1
+            self.cursors[floor] = mask
+        else:
+            self.ends[floor] -= more * (int(self.steps[floor]) if self.kinds[floor] == RANGE else 1)
+        if floor == self.depth:
+            self.end = int(self.ends[floor])
+            self.cursor = int(self.cursors[floor]) if self.kinds[floor] == BITS else self.cursor
+
+    def remaining(self) -> Any:
+        """The options left in the deepest frame."""
+        kind = self.kinds[self.depth]
+        if kind == RANGE:
+            return range(self.cursor, self.end, self.step)
+        if kind == BITS:
+            return [i for i in range(max(64, self.cursor.bit_length())) if self.cursor >> i & 1]
+        return _first(self.pool[self.cursor : self.end], self.end - self.cursor)
+
+
+def _first(table: Any, length: int) -> tuple[int, ...]:
+    return tuple(table[:length] if isinstance(table, list) else table[:length].tolist())

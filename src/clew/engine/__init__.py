@@ -1,1 +1,0 @@
-"""The Problem protocol, the one search loop, and what drives it. It knows no particular problem."""

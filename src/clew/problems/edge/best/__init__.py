@@ -1,0 +1,1 @@
+"""What the methods that look for the best full board share."""

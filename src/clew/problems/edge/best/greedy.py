@@ -1,0 +1,26 @@
+"""A full board at once, with nothing to compile."""
+
+import numpy as np
+
+from clew.problems.edge.model.board import EMPTY, Board
+from clew.problems.edge.model.puzzle import GREY, SIDES, Puzzle, opposite, turned
+
+
+def filled(puzzle: Puzzle, board: Board) -> Board:
+    """Give each empty cell the first tile that matches most. It stays empty if no piece of its kind is left."""
+    laid = np.array([turned(tile, rotation) for tile in puzzle.tiles for rotation in SIDES])
+    codes = list(board.placements or ())
+    is_free = ~np.isin(np.arange(len(laid)) // 4, [code // 4 for code in codes])
+    greys, by_side = ((laid == GREY) @ (1 << np.arange(4))).astype(np.uint8), laid.T.astype(np.int16, order="C")
+    for cell in [cell for cell, code in enumerate(codes) if code == EMPTY]:
+        across = [puzzle.neighbour(cell, side) for side in SIDES]
+        fits = np.flatnonzero(is_free & (greys == sum((it is None) << side for side, it in enumerate(across))))
+        wanted = [
+            -1 if it is None or codes[it] == EMPTY else laid[codes[it], opposite(side)]
+            for side, it in enumerate(across)
+        ]
+        if len(fits):
+            matches = sum((by_side[side][fits] == colour).view(np.int8) for side, colour in enumerate(wanted))
+            codes[cell] = int(fits[np.argmax(matches)])
+            is_free[codes[cell] // 4 * 4 :][:4] = False
+    return Board.of(puzzle, codes)

@@ -1,0 +1,1 @@
+"""Depth-first search for edge matching, as readable `Problem`s."""

@@ -1,0 +1,18 @@
+"""What a tree search for edge matching may do, worked out for one puzzle."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from clew.problems.edge.extras.quota import Quota
+from clew.problems.edge.model.puzzle import Puzzle
+
+
+@dataclass(frozen=True)
+class Rules:
+    puzzle: Puzzle
+    cells: Sequence[int]  # the open ones, in order
+    ranking: Sequence[int]  # of each 4 * piece + rotation
+    budgets: Sequence[int]  # the most breaks, by cells filled, pins included
+    per_cell: int = 1
+    quota: Quota | None = None
+    twins_as_one: bool = False

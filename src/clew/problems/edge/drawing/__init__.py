@@ -1,0 +1,1 @@
+"""Boards as SVG, as terminal text, and as a trace's picture."""

@@ -1,0 +1,1 @@
+"""Puzzles, boards and their placements. No solver is imported here."""

@@ -1,0 +1,145 @@
+"""Solvable puzzles in the manner of Eternity II."""
+
+import math
+import random
+from collections import Counter
+
+from clew.errors import InputError
+from clew.problems.edge.model.board import Board
+from clew.problems.edge.model.puzzle import (
+    DOWN,
+    GREY,
+    MAX_COLOUR,
+    RIGHT,
+    SIDES,
+    Frame,
+    Pin,
+    Puzzle,
+    Tile,
+    opposite,
+    turned,
+)
+
+Join = tuple[int, int]  # a cell, and its right or lower side
+
+SWAPS_PER_CELL = 60
+
+
+def generate(
+    width: int,
+    height: int | None = None,
+    *,
+    seed: int = 0,
+    inner_colours: int | None = None,
+    rim_colours: int | None = None,
+    pins: int = 0,
+) -> tuple[Puzzle, Board]:
+    """A puzzle, and the solution that it was cut from.
+
+    Joins along the rim have colours of their own, each colour of a kind is as common as the next, and no two
+    tiles are alike, even when turned. By default there are about as many colours as make one solution likely.
+    """
+    height = width if height is None else height
+    if min(width, height) < 2:
+        raise InputError(f"a generated puzzle is at least 2x2, not {width}x{height}")
+    frame = Frame(width, height)
+    if not 0 <= pins <= frame.cells:
+        raise InputError(f"a {frame.size} puzzle takes 0 to {frame.cells} pins, not {pins}")
+    chance = random.Random(f"edge {seed}")
+    laid = _distinct_tiles(frame, inner_colours, rim_colours, chance)
+    pieces = chance.sample(range(frame.cells), frame.cells)
+    rotations = [chance.randrange(4) for _ in pieces]
+    tiles = dict(zip(pieces, (turned(it, -turns % 4) for it, turns in zip(laid, rotations, strict=True)), strict=True))
+    puzzle = Puzzle(
+        frame.width,
+        frame.height,
+        tuple(tiles[piece] for piece in range(frame.cells)),
+        tuple(Pin(cell, pieces[cell], rotations[cell]) for cell in sorted(chance.sample(range(frame.cells), pins))),
+        f"clew_{frame.size}_{seed}",
+    )
+    return puzzle, Board.of(puzzle, [4 * piece + turns for piece, turns in zip(pieces, rotations, strict=True)])
+
+
+def _distinct_tiles(frame: Frame, inner: int | None, rim: int | None, chance: random.Random) -> list[Tile]:
+    rim_joins, inner_joins = _joins(frame)
+    for kind, asked, joins in (("inner", inner, inner_joins), ("rim", rim, rim_joins)):
+        if asked is not None and not min(1, len(joins)) <= asked <= len(joins):
+            raise InputError(f"a {frame.size} puzzle takes {min(1, len(joins))} to {len(joins)} {kind} colours")
+    usual_inner, usual_rim = _hardest_colour_counts(frame)
+    for extra in range(1 if inner and rim else 8):  # small boards need more colours to keep tiles distinct
+        rim_count = rim or min(usual_rim + (extra + 1) // 2, len(rim_joins))
+        inner_count = inner or min(usual_inner + extra // 2, len(inner_joins))
+        if rim_count + inner_count > MAX_COLOUR:
+            raise InputError(f"there can be at most {MAX_COLOUR} colours in all")
+        palettes = [range(1, rim_count + 1), range(rim_count + 1, rim_count + inner_count + 1)]
+        if tiles := _paint(frame, list(zip((rim_joins, inner_joins), palettes, strict=True)), chance):
+            return tiles
+    raise InputError(
+        f"{rim_count} rim and {inner_count} inner colours are too few for {frame.cells} distinct tiles; ask for more"
+    )
+
+
+def _joins(frame: Frame) -> tuple[list[Join], list[Join]]:
+    """The joins that run between two tiles along the rim, and the rest."""
+    rim: list[Join] = []
+    inner: list[Join] = []
+    for cell in range(frame.cells):
+        for side in (RIGHT, DOWN):
+            if frame.neighbour(cell, side) is not None:
+                along_rim = any(frame.neighbour(cell, (side + turn) % 4) is None for turn in (1, 3))
+                (rim if along_rim else inner).append((cell, side))
+    return rim, inner
+
+
+def _hardest_colour_counts(frame: Frame) -> tuple[int, int]:
+    """The counts at which the arrangements of the tiles just offset the odds of all their joins matching."""
+    inside = max(1, (frame.width - 2) * (frame.height - 2))
+    edges = 2 * (frame.width + frame.height) - 8
+    inner = math.exp((math.lgamma(inside + 1) + inside * math.log(4)) / (2 * inside))
+    rim = math.exp((math.lgamma(edges + 1) + math.lgamma(5) - edges / 2 * math.log(inner)) / (edges + 4))
+    return round(inner), max(2, round(rim))
+
+
+def _paint(frame: Frame, kinds: list[tuple[list[Join], range]], chance: random.Random) -> list[Tile] | None:
+    """Deal each palette evenly over its joins, then swap colours within a kind until the tiles differ."""
+    sides = [[GREY] * 4 for _ in range(frame.cells)]
+    shapes: Counter[tuple[int, ...]] = Counter({(GREY,) * 4: frame.cells})
+
+    def shape(cell: int) -> tuple[int, ...]:
+        return min(tuple(sides[cell][turns:] + sides[cell][:turns]) for turns in SIDES)
+
+    def cost(it: tuple[int, ...]) -> int:
+        """What one more such tile adds. One that looks the same upside down repeats itself."""
+        return shapes[it] + (it[:2] == it[2:])
+
+    def paint(join: Join, colour: int) -> int:
+        cell, side = join
+        change = 0
+        for at, facing in ((cell, side), (cell + (1 if side == RIGHT else frame.width), opposite(side))):
+            shapes[old := shape(at)] -= 1
+            sides[at][facing] = colour
+            change += cost(new := shape(at)) - cost(old)
+            shapes[new] += 1
+        return change
+
+    def swap(first: Join, second: Join) -> int:
+        colours = [sides[cell][side] for cell, side in (first, second)]
+        return paint(first, colours[1]) + paint(second, colours[0])
+
+    clashes = frame.cells * (frame.cells + 1) // 2
+    kind_of = {join: joins for joins, _ in kinds for join in joins}
+    for joins, palette in kinds:
+        for index, join in enumerate(chance.sample(joins, len(joins))):
+            clashes += paint(join, palette[index % len(palette)])
+    suspects: list[Join] = []
+    for _ in range(min(2000 + SWAPS_PER_CELL * frame.cells, 30_000)):
+        if not clashes:
+            return [(up, right, down, left) for up, right, down, left in sides]
+        if not suspects:
+            clashing = {cell for cell in range(frame.cells) if cost(shape(cell)) > 1}
+            suspects = 8 * [it for it in kind_of if it[0] in clashing or frame.neighbour(*it) in clashing]
+        first = suspects.pop()
+        second = chance.choice(kind_of[first])
+        change = swap(first, second)
+        clashes += change + (swap(first, second) if change > 0 else 0)
+    return None

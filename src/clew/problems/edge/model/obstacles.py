@@ -1,0 +1,44 @@
+"""Quick proofs that a puzzle has no perfect solution. They usually point at a typo in the piece list."""
+
+from collections import Counter
+
+from clew.problems.edge.model.board import Board
+from clew.problems.edge.model.puzzle import GREY, SIDES, Frame, Puzzle, Tile, turned
+
+KINDS = {
+    (False, False, False, False): "inner pieces",
+    (False, False, False, True): "edge pieces",
+    (False, False, True, True): "corner pieces",
+    (False, True, False, True): "pieces with grey on opposite sides",
+    (False, True, True, True): "pieces with three grey sides",
+    (True, True, True, True): "all-grey pieces",
+}
+
+
+def obstacles(puzzle: Puzzle) -> list[str]:
+    """Reasons why no perfect solution exists. An empty list proves nothing."""
+    found = []
+    counts = Counter(colour for tile in puzzle.tiles for colour in tile if colour != GREY)
+    if odd := [
+        f"colour {colour} is on {count} side{'s' * (count > 1)}"
+        for colour, count in sorted(counts.items())
+        if count % 2
+    ]:
+        found.append(f"odd colour counts, where every join takes two sides: {', '.join(odd)}")
+    have = Counter(grey_kind(tile) for tile in puzzle.tiles)
+    need = Counter(cell_kind(puzzle, cell) for cell in range(puzzle.cells))
+    if wrong := [f"{have[it]} {it} where {need[it]} fit" for it in KINDS.values() if have[it] != need[it]]:
+        found.append(f"the wrong kinds of piece for {puzzle.size}: {', '.join(wrong)}")
+    for cell, side, matches in Board.with_pins_and(puzzle, {}).joins():
+        if not matches:
+            found.append(f"the pins at cells {cell} and {puzzle.neighbour(cell, side)} touch and don't match")
+    return found
+
+
+def grey_kind(tile: Tile) -> str:
+    return KINDS[min(tuple(it == GREY for it in turned(tile, turns)) for turns in SIDES)]  # type: ignore[index]
+
+
+def cell_kind(frame: Frame, cell: int) -> str:
+    up, right, down, left = (int(frame.neighbour(cell, side) is not None) for side in SIDES)
+    return grey_kind((up, right, down, left))

@@ -1,0 +1,1 @@
+"""What every search needs around the loop: a request, a budget, a cursor, an executor and a result."""

@@ -1,0 +1,119 @@
+"""What tells one search from another, in terms that outlast a change of machine, Python or clew."""
+
+import copy
+import dataclasses
+import platform
+from functools import cached_property, partial
+from operator import itemgetter
+from typing import Any
+
+from clew.core.names import Name
+from clew.core.work import Work
+from clew.errors import warn
+from clew.native.primitives import SEQUENCE, kind_of
+from clew.running.search import Search
+from clew.sharing import identity_v1
+from clew.sharing.digests import digest
+from clew.sharing.reach import Reach
+
+FIRST_NODES = 200
+# Why a checkpoint is another search's, by the first part of its identity that differs.
+DIFFERENCES = {
+    "problem": "it is of {theirs}, and this is {ours}",
+    "goal": "it is of a {theirs}, and this is a {ours}",
+    "variant": "it is of the variant {theirs}, and this is {ours}",
+    "settings": "the variant's settings have changed since it was saved",
+    "shuffle": "its options were in another order (the seed of its shuffle was {theirs}, and this is {ours})",
+    "start": "it began at another place in the tree",
+    "data": "it is of another instance of the problem",
+    "code": "the class's code has changed since it was saved, or a value that the code reads",
+    "tree": "the search no longer takes the same first steps",
+}
+
+
+class Identity:
+    """The search stands at its start. A built-in problem describes itself, so that its code is free to change."""
+
+    def __init__(self, search: Search, goal: str) -> None:
+        self._problem = problem = search._original
+        label, stack, start = problem._label, search._stack, search._named_work() or Work()
+        self._given: dict[str, Any] = {"goal": goal, "shuffle": stack.seed if stack.shuffled else None}
+        if label:
+            self._given |= {"problem": label.problem, "variant": label.variant, "data": digest(label.data)}
+            self._given["settings"] = digest(_unusual(label.settings))
+        else:
+            self._reach = Reach(problem)
+            self._given |= {"problem": type(problem).__name__, "data": digest(problem), "code": self._reach.source}
+            self._given |= {"bytecode": self._reach.bytecode, "python": ".".join(platform.python_version_tuple()[:2])}
+        self._given["start"] = digest((repr(start.path), start.entered, start.left, start.above, start.spared))
+        self._search = search
+
+    @cached_property
+    def parts(self) -> dict[str, Any]:
+        """The first steps come last, since they may change a global that the rest covers."""
+        return self._given | {"tree": digest(_first_steps(self._search, by_name=True))}
+
+    def difference(self, theirs: dict[str, Any], version: int) -> str | None:
+        """Why the checkpoint with this identity is another search's, if it is."""
+        ours, old = (
+            dict(self._given if version == 1 else self.parts),
+            identity_v1.OldIdentity(self._problem, self._search.open_work()),
+        )
+        if version == 1:
+            ours = {name: ours.get(name) for name in ("problem", "goal", "variant", "shuffle")}
+            ours |= old.parts(partial(_first_steps, self._search, by_name=False), theirs)
+        elif "bytecode" in ours and ours["bytecode"] == theirs.get("bytecode"):
+            ours["code"] = theirs.get("code")
+        elif "bytecode" in ours and self._lacks_source(theirs):
+            ours["code"] = ours["bytecode"]  # which differs
+        for part, wording in DIFFERENCES.items():
+            if theirs.get(part) != ours.get(part):
+                if part == "code" and ours.get("python") != theirs.get("python") and self._lacks_source(theirs):
+                    return f"some of its code has no source file, so only Python {theirs['python']} can compare it"
+                return wording.format(theirs=theirs.get(part), ours=ours.get(part))
+        if version == 1 and not self._problem._label:
+            self._warn_of_what_version_1_left_out(old.seen)
+        return None
+
+    def _lacks_source(self, theirs: dict[str, Any]) -> bool:
+        return "python" in theirs and None in (self._given["code"], theirs.get("code"))
+
+    def _warn_of_what_version_1_left_out(self, seen: set[int]) -> None:
+        unseen = [it for it in self._reach.functions if id(it) not in seen]
+        if names := [it.__qualname__ for it in unseen if not it.__name__.startswith("__")]:
+            warn(
+                f"this checkpoint is from clew 0.1.0, which kept no record of {', '.join(names[:5])}"
+                f"{' and others' * (len(names) > 5)}. If that code has been edited since, delete the checkpoint"
+            )
+
+
+def _first_steps(search: Search, by_name: bool) -> tuple[int, int, Any]:
+    """With `by_name`, options that aren't integers are taken in the order of their names, which a set's is not."""
+    probe, options = search._twin(), search._hooks.options
+
+    def in_order(problem: Any, depth: int) -> Any:
+        if kind_of(given := options(problem, depth)) != SEQUENCE:
+            return given
+        listed = given.tolist() if hasattr(given, "tolist") else list(given)
+        names = probe._names.of_all(listed, -1)
+        is_named = any(isinstance(it, Name) for it in names)
+        return (
+            [it for _, it in sorted(zip(map(str, names), listed, strict=True), key=itemgetter(0))]
+            if is_named
+            else listed
+        )
+
+    if by_name and not (search.result.compiled or search._original._label):
+        probe._hooks = copy.copy(probe._hooks)
+        probe._hooks.options = in_order
+    probe._move_to(search._named_work() or Work())
+    steps = probe.run(nodes=FIRST_NODES)
+    place = probe._named_work() if by_name else probe.open_work()
+    probe._unwind()
+    return steps.nodes, steps.solutions, place and (repr(place.path) if by_name else place.path)
+
+
+def _unusual(settings: Any) -> list[tuple[str, Any]]:
+    """Those that are not at their defaults, so that a later clew may add a setting."""
+    fields = dataclasses.fields(settings) if settings else ()
+    return sorted((it.name, getattr(settings, it.name)) for it in fields if getattr(settings, it.name) != it.default)

@@ -1,0 +1,182 @@
+"""A hash of all the code and data that a problem's hooks can reach."""
+
+import dataclasses
+import dis
+import hashlib
+import importlib.util
+from collections.abc import Callable
+from contextlib import suppress
+from enum import Enum
+from functools import cached_property
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+from clew.core.copying import held
+from clew.core.problem import Problem
+from clew.native.bytecode import instructions, nested_codes
+from clew.sharing.contents import Content, is_value, name_of
+from clew.sharing.digests import DataWalk
+from clew.sharing.ownership import is_the_users, is_users_file, module_name_of
+from clew.sharing.sources import bytecode_text, source_text
+
+# What Python or clew puts on a class, and that has no bearing on the tree.
+BOOKKEEPING = {"_abc_impl", "_is_protocol", "_is_runtime_protocol", "_bounds_check", "_depth_limit"}
+INTROSPECTIONS: dict[str, Callable[[Any], Any]] = {
+    "__subclasses__": lambda it: tuple(type.__subclasses__(it)) if isinstance(it, type) else (),
+    "__doc__": lambda it: (it.__doc__ or "").split(),  # Python 3.13 strips the indent
+}
+LOOKS_UP_GLOBALS, LOOKS_UP_ATTRIBUTES = {"globals", "eval", "exec"}, {"getattr", "vars", "__dict__", "attrgetter"}
+
+
+def parts_of(problem: Problem) -> list[Any]:
+    """The objects that a problem can reach. Two problems with one hash list the same ones in the same order."""
+    return Reach(problem).objects
+
+
+class Reach(DataWalk):
+    """From an object to its class, from a class to its methods, and from a function to what it names or captures.
+
+    `source` and `bytecode` cover the same things. The first outlasts a change of Python, and is None if some function
+    has no source. Libraries count by name, apart from any package that holds the problem's own class.
+    """
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__()
+        self.packages = {it.__module__.partition(".")[0] for it in type(problem).__mro__ if issubclass(it, Problem)}
+        self.packages -= {"clew"}
+        self.functions: list[FunctionType] = []
+        self.words: set[str] = set()  # any of these may be used as an attribute's name
+        self.namespaces: list[tuple[dict[str, Any], set[str]]] = []  # each with the names that are taken in so far
+        self.asked: set[tuple[str, int]] = set()
+        self.structure = self.digest(problem)
+
+    @cached_property
+    def source(self) -> str | None:
+        sources = [source_text(it) for it in self.functions]
+        return None if None in sources else _hash([self.structure, *sources])
+
+    @cached_property
+    def bytecode(self) -> str:
+        return _hash([self.structure, *(bytecode_text(it.__code__) for it in self.functions)])
+
+    def is_the_users(self, code: Any) -> bool:
+        return is_the_users(code) or module_name_of(code).partition(".")[0] in self.packages
+
+    def content(self, value: Any) -> Content:
+        if type(value) is str and value.isidentifier():
+            self.words.add(value)
+        if not isinstance(value, type | FunctionType | ModuleType):
+            return super().content(value)
+        if isinstance(value, FunctionType):
+            return Content(
+                name_of(value), self.of_function(value) if self.is_written(value) else self.wrapped_by(value)
+            )
+        if not self.is_the_users(value):
+            return Content(name_of(value))
+        if isinstance(value, ModuleType):
+            self.namespaces.append((vars(value), set()))
+            return Content("module")
+        return Content(name_of(value), [type(value), *value.__bases__, *self.of_class(value)])
+
+    def is_written(self, function: Any) -> bool:
+        """By the user, and not by `dataclass`, `namedtuple`, or Python itself for the annotations."""
+        if not isinstance(function, FunctionType) or not self.is_the_users(function):
+            return False
+        is_made = "__create_fn__" in function.__code__.co_qualname or "_tuple_new" in function.__globals__
+        return not is_made and function.__code__.co_name != "__annotate__"
+
+    def wrapped_by(self, function: FunctionType) -> list[Any]:
+        """The user's functions that a library's decorator holds."""
+        captured = [it for cell in function.__closure__ or () for it in held(cell)]
+        registered = getattr(function, "registry", {})
+        inner = [vars(function).get("__wrapped__"), *filter(self.is_written, captured)]
+        return [it for it in inner if it is not None] + [it for pair in registered.items() for it in pair]
+
+    def of_class(self, maker: type) -> list[Any]:
+        members = dict(maker.__members__) if issubclass(maker, Enum) else {}
+        for name, member in vars(maker).items():
+            is_special = name.startswith("__") and name.endswith("__")
+            is_special |= issubclass(maker, Enum) and name.startswith("_") and name.endswith("_")
+            inner = getattr(member, "__func__", None) or getattr(member, "fget", member) if is_special else None
+            if not is_special or self.is_written(inner) or self.is_written(getattr(inner, "__wrapped__", None)):
+                members.setdefault(name, member)
+        # A problem's own __init__ has run, and counts by the attributes that it left.
+        left_out = BOOKKEEPING | ({"__init__"} if issubclass(maker, Problem) else set())
+        ordered: list[Any] = sorted(it for it in members.items() if it[0] not in left_out)
+        if issubclass(maker, Enum):
+            ordered.append(list(maker.__members__))
+        if dataclasses.is_dataclass(maker):
+            fields, settings = dataclasses.fields(maker), vars(maker).get("__dataclass_params__")
+            ordered += [getattr(settings, it, None) for it in ("eq", "order", "frozen")]
+            ordered += [(it.name, it.compare, *_given(it.default), *_given(it.default_factory)) for it in fields]
+        return ordered
+
+    def of_function(self, function: FunctionType) -> list[Any]:
+        self.functions.append(function)
+        codes, space = list(nested_codes(function.__code__)), function.__globals__
+        steps = [it for code in codes for it in instructions(code)]
+        names = {it.argval for it in steps if it.opname in ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_FROM_DICT_OR_GLOBALS")}
+        self.words.update(it for code in codes for it in (*code.co_names, *_texts(code.co_consts)))
+        if names & LOOKS_UP_GLOBALS and not any(it is space for it, _ in self.namespaces):
+            self.namespaces.append((space, set()))
+        cells = dict(zip(function.__code__.co_freevars, map(held, function.__closure__ or ()), strict=True))
+        return [
+            function.__defaults__,
+            *(tuple(sorted(it.items())) for it in (function.__kwdefaults__ or {}, vars(function))),
+            *((name, *it) for name, it in sorted(cells.items())),
+            *((name, space[name]) for name in sorted(names & space.keys())),
+            *(it for code in codes for it in _imported(code, space)),
+        ]
+
+    def more(self) -> list[Any]:
+        """The members of the user's modules that some code names. Where a name may be computed, all but the objects."""
+        found, is_computed = [], bool(self.words & (LOOKS_UP_GLOBALS | LOOKS_UP_ATTRIBUTES))
+        for space, taken in self.namespaces:
+            for name in sorted(it for it in space.keys() - taken if not it.startswith("__")):
+                is_definition = is_value(space[name]) or callable(space[name])
+                if name in self.words or (is_computed and is_definition):
+                    taken.add(name)
+                    found.append((name, space[name]))
+        return found + self.introspected()
+
+    def introspected(self) -> list[Any]:
+        """What code can learn of a class or function only by asking for it by name."""
+        found = []
+        for word, ask in INTROSPECTIONS.items():
+            for code in self.objects if word in self.words else ():
+                is_new = isinstance(code, type | FunctionType) and (word, id(code)) not in self.asked
+                if is_new and self.is_the_users(code):
+                    self.asked.add((word, id(code)))
+                    found.append(ask(code))
+        return found
+
+
+def _given(default: Any) -> list[Any]:
+    return [] if default is dataclasses.MISSING else [default]
+
+
+def _texts(constants: Any) -> list[str]:
+    inner = (text for it in constants if isinstance(it, tuple | frozenset) for text in _texts(it))
+    return [*(it for it in constants if isinstance(it, str)), *inner]
+
+
+def _imported(code: CodeType, space: dict[str, Any]) -> list[ModuleType]:
+    """The user's modules that a function imports for itself. It may not have got that far yet."""
+    steps: list[dis.Instruction] = [it for it in instructions(code) if it.opname != "EXTENDED_ARG"]
+    modules = []
+    for level, wanted, step in zip(steps, steps[1:], steps[2:], strict=False):
+        with suppress(Exception):
+            if step.opname == "IMPORT_NAME" and (level.argval or _is_users_package(step.argval.partition(".")[0])):
+                modules.append(__import__(step.argval, space, None, wanted.argval, level.argval))
+    return modules
+
+
+def _is_users_package(name: str) -> bool:
+    spec = importlib.util.find_spec(name)
+    return spec is not None and any(
+        map(is_users_file, filter(None, [spec.origin, *(spec.submodule_search_locations or ())]))
+    )
+
+
+def _hash(texts: list[Any]) -> str:
+    return hashlib.sha256("\n".join(texts).encode()).hexdigest()[:32]

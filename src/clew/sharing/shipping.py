@@ -1,0 +1,129 @@
+"""Sending a search to a process that may lack the user's files, and bringing its answers back."""
+
+import io
+import pickle
+import sys
+import traceback
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from enum import Enum
+from typing import Any
+
+from clew.errors import InputError
+from clew.sharing.ownership import has_users_file, is_users_file
+
+
+class Unsendable(InputError):
+    """Something can't be pickled. One process does not need it to be."""
+
+
+class Parcel:
+    """A value as bytes. Classes and functions of installed packages go by name, and all others go whole.
+
+    Both ends keep the objects that went into it, in one order. Later messages refer to those by number, so an enum's
+    member or a sentinel comes back as the very object that was sent.
+    """
+
+    def __init__(self, value: Any, data: bytes, objects: list[Any], parts: Sequence[Any] = ()) -> None:
+        self.value, self.data, self._objects, self.parts = value, data, objects, parts
+        self._numbers = {id(it): number for number, it in enumerate(objects)}
+
+    @classmethod
+    def of(cls, value: Any, parts: Sequence[Any] = ()) -> "Parcel":
+        """Of the value's `parts`, those that it leaves behind arrive as None."""
+        import cloudpickle
+
+        objects, file = [], io.BytesIO()
+
+        class Noting(cloudpickle.Pickler):  # type: ignore[misc]
+            def reducer_override(self, part: Any) -> Any:
+                hashing: Any = type(part).__hash__
+                if hashing is object.__hash__ or isinstance(part, type | Enum):
+                    objects.append(part)
+                return super().reducer_override(part)
+
+        already = cloudpickle.list_registry_pickle_by_value()
+        with ExitStack() as registered:
+            for name, module in list(sys.modules.items()):
+                if name not in already and has_users_file(module) and module.__name__ == name:
+                    cloudpickle.register_pickle_by_value(module)
+                    registered.callback(cloudpickle.unregister_pickle_by_value, module)
+            try:
+                pickler = Noting(file)
+                pickler.dump(value)
+                # The pickler remembers what it has written, so these are only references.
+                written = pickler.memo.copy()
+                pickler.dump((sent := objects[:], [it if id(it) in written else None for it in parts]))
+            except Exception as error:
+                raise Unsendable(f"the problem can't be sent to another process: {described(error)}") from None
+        return cls(value, file.getvalue(), sent, parts)
+
+    @classmethod
+    def opened(cls, data: bytes) -> "Parcel":
+        unpickler = pickle.Unpickler(io.BytesIO(data))
+        try:
+            return cls(unpickler.load(), data, *unpickler.load())
+        except Exception as error:
+            raise Unsendable(f"a worker can't load the problem: {described(error)}") from None
+
+    def dumps(self, message: Any) -> bytes:
+        import cloudpickle
+
+        numbers, file = self._numbers, io.BytesIO()
+
+        class Referring(cloudpickle.Pickler):  # type: ignore[misc]
+            def persistent_id(self, part: Any) -> int | None:
+                return numbers.get(id(part))
+
+        try:
+            Referring(file).dump(message)
+        except Exception as error:
+            raise Unsendable(f"a solution can't be sent between processes: {described(error)}") from None
+        return file.getvalue()
+
+    def loads(self, data: bytes) -> Any:
+        objects = self._objects
+
+        class Resolving(pickle.Unpickler):
+            def persistent_load(self, number: int) -> Any:
+                return objects[number]
+
+        try:
+            return Resolving(io.BytesIO(data)).load()
+        except Exception as error:
+            raise Unsendable(f"a solution can't be sent between processes: {described(error)}") from None
+
+    def dumps_error(self, error: BaseException) -> bytes:
+        """As much of the exception as survives pickling, with the user's part of its traceback as a note."""
+        # A function that was sent whole has lost its file's name, but its globals have it.
+        places = (
+            (frame.f_globals.get("__file__") or frame.f_code.co_filename, line, frame.f_code.co_name)
+            for frame, line in traceback.walk_tb(error.__traceback__)
+        )
+        if frames := [traceback.FrameSummary(*it) for it in places if is_users_file(it[0])]:
+            error.add_note("In the worker:\n" + "".join(traceback.format_list(frames)).rstrip())
+        kind, notes = type(error), {"__notes__": getattr(error, "__notes__", [])}
+        forms = (error, _Rebuilt(kind, error.args, vars(error)), _Rebuilt(kind, (str(error),), notes))
+        for form in forms:
+            with suppress(Exception):
+                if str(self.loads(data := self.dumps(form))) == str(error):
+                    return data
+        return self.dumps(_Rebuilt(RuntimeError, (described(error),), notes))
+
+
+class _Rebuilt:
+    """Unpickles as an exception, without calling an `__init__` that may want other arguments."""
+
+    def __init__(self, kind: type[BaseException], arguments: tuple[Any, ...], attributes: dict[str, Any]) -> None:
+        self.recipe = _new_exception, (kind, arguments), attributes
+
+    def __reduce__(self) -> Any:
+        return self.recipe
+
+
+def _new_exception(kind: type[BaseException], arguments: tuple[Any, ...]) -> BaseException:
+    return kind.__new__(kind, *arguments)
+
+
+def described(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}"

@@ -1,0 +1,139 @@
+"""Pictures of a problem's state. A picture is a list of sprites: bits of SVG, which many steps can share."""
+
+import base64
+from collections.abc import Callable
+from html import escape
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from clew.checking.values import plain, shown
+from clew.core.problem import Problem
+from clew.text import printable
+
+CELL = 40
+LINE, LETTER = 20, 8.5  # of text in a 14-point fixed-width font
+MOST_LINES, LONGEST_LINE, MOST_CELLS = 60, 90, 4096
+IMAGE = 400
+
+View = Callable[[Any], Any]
+
+
+class Spot(NamedTuple):
+    """The cell of a move, and the sprite of what goes there."""
+
+    column: int
+    row: int
+    sprite: str
+
+
+def as_text(text: object) -> str:
+    return escape(printable(str(text)))
+
+
+def cell_text(column: int, row: int, text: object, attributes: str = "") -> str:
+    size = min(24, 56 / max(len(str(text)), 1))
+    place = f'x="{(column + 0.5) * CELL:g}" y="{(row + 0.5) * CELL + 0.35 * size:.1f}" font-size="{size:.1f}"'
+    return f'<text {place} text-anchor="middle" fill="currentColor"{attributes}>{as_text(text)}</text>'
+
+
+def rules(columns: int, rows: int, across: int = 1, down: int = 1) -> str:
+    """The lines of a grid, every so many cells."""
+    upright = "".join(f"M{it * CELL} 0v{rows * CELL}" for it in range(0, columns + 1, across))
+    return upright + "".join(f"M0 {it * CELL}h{columns * CELL}" for it in range(0, rows + 1, down))
+
+
+class Board:
+    """Shows a view of the user's, or failing that the attributes that the search changes."""
+
+    background = ""
+    marks_changes = True
+
+    def __init__(self, problem: Problem, view: View | None = None) -> None:
+        self.view = view or _method(problem, "view", 0)
+        self.describe = _method(problem, "describe", 2)
+        self.width = self.height = 0.0
+        self.first: dict[str, list[str]] | None = None
+        self.changing: dict[str, None] = {}
+
+    def move(self, state: Any, path: list[Any], option: Any) -> tuple[str, Spot | None]:
+        """An option in words, and on the board."""
+        return str(self.describe(state, len(path), option)) if self.describe else str(plain(option)), None
+
+    def solution(self, state: Any, solution: Any) -> str:
+        return solution if isinstance(solution, str) else shown(solution)
+
+    def sprites(self, state: Any, path: list[Any]) -> list[str]:
+        picture = self.view(state) if self.view else "\n".join([f"path = {shown(path)}", *self.attributes(state)])
+        if isinstance(picture, str):
+            return self.image(picture) if picture.lstrip().startswith(("<svg", "<?xml")) else self.lines(picture)
+        rows = plain(picture)
+        if not (isinstance(rows, list | tuple) and all(isinstance(it, list | tuple | str) for it in rows)):
+            return self.grid([rows]) if isinstance(rows, list | tuple) else self.lines(str(picture))
+        return self.grid(rows) if sum(map(len, rows)) <= MOST_CELLS else self.lines(str(picture))
+
+    def attributes(self, state: Any) -> list[str]:
+        """An attribute is shown from when it first changes."""
+        public = {name: it for name, it in getattr(state, "__dict__", {}).items() if not name.startswith("_")}
+        texts = {name: _attribute_lines(name, it) for name, it in public.items()}
+        self.first = self.first or texts
+        self.changing |= dict.fromkeys(it for it in texts if texts[it] != self.first.get(it))
+        return [line for name in self.changing for line in texts.get(name, ())]
+
+    def lines(self, text: str) -> list[str]:
+        lines = [
+            it if len(it) <= LONGEST_LINE else it[: LONGEST_LINE - 1] + "…" for it in text.expandtabs().split("\n")
+        ]
+        lines[MOST_LINES:] = ["…"] * (len(lines) > MOST_LINES)
+        self.reach(max(36, *map(len, lines)) * LETTER + 16, LINE * (len(lines) + 0.6))
+        style = 'x="8" font-family="monospace" font-size="14" fill="currentColor" xml:space="preserve"'
+        return [f'<text y="{LINE * row}" {style}>{as_text(it)}</text>' for row, it in enumerate(lines, 1)]
+
+    def grid(self, rows: Any) -> list[str]:
+        columns = max(map(len, rows), default=0)
+        self.reach(columns * CELL, len(rows) * CELL)
+        signs = {True: "●", False: "", None: ""}
+        cells = (
+            (x, y, signs[it] if it is None or isinstance(it, bool) else it)
+            for y, row in enumerate(rows)
+            for x, it in enumerate(plain(row))
+        )
+        return [
+            f'<path d="{rules(columns, len(rows))}" stroke="#b9c0c9"/>',
+            *(cell_text(*it) for it in cells if it[2] != ""),
+        ]
+
+    def image(self, svg: str) -> list[str]:
+        """As an image, in which no script runs."""
+        self.reach(IMAGE, IMAGE)
+        whole = svg if "xmlns=" in svg else svg.replace("<svg", '<svg xmlns="http://www.w3.org/2000/svg"', 1)
+        source = f"data:image/svg+xml;base64,{base64.b64encode(whole.encode(errors='replace')).decode()}"
+        return [f'<image width="{IMAGE}" height="{IMAGE}" href="{source}"/>']
+
+    def reach(self, width: float, height: float) -> None:
+        self.width, self.height = max(self.width, width), max(self.height, height)
+
+
+def _method(problem: Problem, name: str, parameters: int) -> Any:
+    """These are no hooks, so a method of the same name that takes other arguments is the user's own affair."""
+    method = getattr(type(problem), name, None)
+    return method if getattr(getattr(method, "__code__", None), "co_argcount", None) == parameters + 1 else None
+
+
+def _attribute_lines(name: str, value: Any) -> list[str]:
+    if isinstance(value, np.ndarray):
+        numbers = value.view(np.uint8) if value.dtype == bool else value
+        text = np.array2string(numbers, LONGEST_LINE - len(name) - 3, precision=4, threshold=400)
+    else:
+        text = shown(value)
+    first, *rest = text.split("\n")
+    return [f"{name} = {first}", *(" " * (len(name) + 3) + it for it in rest)]
+
+
+def board_for(problem: Problem, view: View | None) -> Board:
+    is_built_in = any(it.__module__.startswith("clew.problems.") for it in type(problem).__mro__)
+    if view or _method(problem, "view", 0) or not is_built_in:
+        return Board(problem, view)
+    from clew.tracing.drawn import drawn_board  # imports every problem
+
+    return drawn_board(problem) or Board(problem)

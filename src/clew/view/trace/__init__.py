@@ -1,5 +1,0 @@
-"""`clew.trace`: a search, step by step, as text, as a page and as an animation."""
-
-from clew.view.trace.traces import Trace, trace
-
-__all__ = ["Trace", "trace"]

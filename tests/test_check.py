@@ -12,7 +12,7 @@ from sudokus import TWO
 
 import clew
 from clew.problems import edge, queens, sudoku
-from clew.problems.combinatorics.classics import CLASSICS
+from clew.problems.combinatorics.kind import CLASSICS
 
 
 def check(problem, **keywords):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import clew
 from clew import study
 from clew.problems import combinatorics as classics
-from clew.problems.combinatorics.classics import CLASSICS
+from clew.problems.combinatorics.kind import CLASSICS
 
 items = st.lists(st.sampled_from(["a", "b", None, 1.5, (1, 2)]), max_size=5)
 numbers = st.lists(st.integers(-9, 9), max_size=7)

@@ -3,7 +3,7 @@
 import os
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from clew.text import brief
@@ -69,3 +69,9 @@ def warn_unused(why: str, **options: object) -> None:
     """Name each of these options that was given. Earlier releases took them, so they are not refused."""
     for name in (name for name, it in options.items() if it):
         warn(f"{name} has no effect: {why}")
+
+
+def check_choice(setting: str, value: object, choices: Iterable[object]) -> None:
+    known = list(choices)
+    if not any(value == choice and type(value) is type(choice) for choice in known):
+        raise InputError(f"{setting} must be one of {', '.join(map(str, known))}, not {value!r}")

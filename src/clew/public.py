@@ -1,6 +1,6 @@
 """The names that `import clew` offers."""
 
-from clew.api import Solutions, count, maximize, minimize, solutions, solve
+from clew.api import count, maximize, minimize, solutions, solve
 from clew.checking import check
 from clew.checking.report import Report
 from clew.core.problem import Problem
@@ -11,7 +11,7 @@ from clew.methods.estimate import Estimate, estimate
 from clew.native.primitives import bits
 from clew.problems.variants import Variant
 from clew.running.result import Result
-from clew.running.search import Search
+from clew.running.search import Search, Solutions
 from clew.tracing import Trace, trace
 
 __all__ = [

@@ -10,13 +10,14 @@ from clew.checking.report import Finding, Report
 from clew.checking.subtrees import check_subtrees
 from clew.checking.undo import check_options, check_undo
 from clew.checking.values import rounding_of
-from clew.checking.walks import Budget
+from clew.checking.walks import Allowance
 from clew.core.copying import private_copy
-from clew.core.hooks import Hooks
+from clew.core.hooks import hooks_of
+from clew.running.request import Request
 from clew.core.optimising import SIGNS, first_incumbent
 from clew.core.problem import Problem
-from clew.errors import warn_unused
-from clew.problems.variants import check_choice
+from clew.errors import InputError, warn_unused
+from clew.errors import check_choice
 from clew.running.limits import Limits, positive_count
 
 SECONDS, NODES = 20, 200_000
@@ -34,29 +35,33 @@ def check(
     workers: int | None = None,
     compiled: bool | None = None,
     goal: str | None = None,
+    dominance: bool | str | None = None,
 ) -> Report:
     """Check the problem's undo, pruning, bound, key and compiled form, each against a search without that fault.
 
     `time` is for the whole check, and `nodes` and `limit` for each of its searches. It takes one core.
     `compiled=False` leaves out the compiled form, and `compiled=True` makes a class that has none a fault.
-    `goal` is "minimize" or "maximize", for a class with `cost`.
+    `goal` is "minimize" or "maximize", for a class with `cost`. With `dominance`, `key` is checked for that use.
     """
     warn_unused("a check runs on one core", workers=workers is not None and positive_count("workers", workers) > 1)
     check_choice("goal", goal, (None, *SIGNS))
+    request = Request(goal=goal or "count", weighted=not goal, seed=seed or 0, shuffle=shuffle, dominance=dominance)
     if goal:
-        Hooks(problem, False, SIGNS[goal])
+        if dominance and "key" not in hooks_of(problem).defined:
+            raise InputError(f"{type(problem).__name__} must define key(self, depth) for dominance")
+        hooks_of(problem, sign=request.sign)
         problem = private_copy(problem)
         problem.incumbent = first_incumbent(problem, SIGNS[goal])
     if time is None and nodes is None:
         time, nodes = SECONDS, NODES
     limits = Limits.checked(time, nodes, limit)
-    budget = Budget(perf_counter() + limits.time, limits.nodes, limits.solutions, seed or 0, shuffle)
+    allowance = Allowance(perf_counter() + limits.time, limits.nodes, limits.solutions, seed or 0, shuffle)
     with rounding_of(problem), np.errstate(over="ignore"):  # the last check looks into overflow
-        undo, walk = check_undo(problem, budget.share(UNDO_SHARE))
+        undo, walk = check_undo(problem, allowance.share(UNDO_SHARE))
         if walk.error:
             rest = [Finding(it, "skipped", "The search as written raises.") for it in ("pruning", "compiling")]
         else:
-            rest = check_subtrees(problem, budget.share(SUBTREE_SHARE), goal, undoes_well=undo.path is None)
-            rest.insert(0, check_pruning(problem, budget.share(PRUNING_SHARE)))
-            rest.append(check_compiling(problem, budget, compiled, goal))
+            rest = check_subtrees(problem, allowance.share(SUBTREE_SHARE), request, undoes_well=undo.path is None)
+            rest.insert(0, check_pruning(problem, allowance.share(PRUNING_SHARE)))
+            rest.append(check_compiling(problem, allowance, request.but(compiled=compiled)))
     return Report(type(problem).__name__, (undo, *check_options(walk), *rest), walk.result)

@@ -9,13 +9,18 @@ from typing import Any
 import numpy as np
 
 from clew.checking.report import Finding
-from clew.checking.values import contrast, same, shown
-from clew.checking.walks import Budget, described, place
+from clew.checking.values import contrast, same
+from clew.view.values import shown
+from clew.checking.walks import Allowance, described, place
 from clew.core.copying import private_copy
 from clew.core.problem import Problem
 from clew.core.work import share_ahead
 from clew.errors import CompileError, InterpretedWarning
-from clew.running.search import Search
+from clew.running.budget import Budget
+from clew.running.cursor import Cursor
+from clew.running.limits import Limits
+from clew.running.request import Request
+from clew.running.traversal import Traversal
 
 CHECK = "compiling"
 STRIDE = 200
@@ -25,25 +30,25 @@ OBSERVED = ("status", "solutions", "nodes", "attempts", "backtracks", "score", "
 class Side:
     """One of the two searches, and what can be seen of it after its latest step."""
 
-    def __init__(self, problem: Problem, budget: Budget, compiled: bool | None) -> None:
-        self.search = Search(problem, seed=budget.seed, shuffle=budget.shuffle, compiled=compiled, goal=budget.goal)
+    def __init__(self, problem: Problem, request: Request) -> None:
+        self.cursor = Cursor(problem, request)
         self.seen: dict[str, Any] = {}
 
     def step(self, nodes: int) -> None:
         """To the next solution, or by so many nodes."""
         try:
-            result = self.search.run(nodes=nodes, limit=1)
+            result = Traversal(self.cursor, Budget(Limits.checked(None, nodes, 1))).finish()
         except Exception as error:
             self.seen = {"error": described(error)}
             return
         if result.status == "interrupted":
             raise KeyboardInterrupt
-        self.seen = {"path": self.path, "solution": self.search._solution() if result.status == "solved" else None}
+        self.seen = {"path": self.path, "solution": self.cursor.solution() if result.status == "solved" else None}
         self.seen |= {name: getattr(result, name) for name in OBSERVED}
 
     @property
     def path(self) -> tuple[int, ...]:
-        return self.search._stack.current_path()
+        return self.cursor.stack.current_path()
 
 
 @dataclass
@@ -55,18 +60,18 @@ class Race:
     agreed: int = 0
     path: tuple[int, ...] = ()
 
-    def run(self, budget: Budget, careful_from: float) -> bool:
+    def run(self, allowance: Allowance, careful_from: float) -> bool:
         """False at the first difference. From `careful_from` nodes on, it goes a node at a time."""
         while True:
-            stride = int(max(1, min(STRIDE, careful_from - self.agreed, budget.nodes - self.agreed)))
+            stride = int(max(1, min(STRIDE, careful_from - self.agreed, allowance.nodes - self.agreed)))
             for side in (self.plain, self.fast):
-                if "error" not in self.plain.seen or self.plain.search._original._bounds_check:
+                if "error" not in self.plain.seen or self.plain.cursor.original._bounds_check:
                     side.step(stride)
             seen = self.plain.seen
             if not same(seen, self.fast.seen) or "error" in seen:
                 return False
             self.agreed, self.path = seen["nodes"], seen["path"]
-            is_spent = self.agreed >= budget.nodes or seen["solutions"] >= budget.solutions or not budget.seconds
+            is_spent = self.agreed >= allowance.nodes or seen["solutions"] >= allowance.solutions or not allowance.seconds
             if self.is_whole or is_spent:
                 return True
 
@@ -75,22 +80,22 @@ class Race:
         return self.plain.seen.get("status") == "exhausted"
 
 
-def check_compiling(problem: Problem, budget: Budget, compiled: bool | None, goal: str | None) -> Finding:
-    if compiled is False:
+def check_compiling(problem: Problem, allowance: Allowance, request: Request) -> Finding:
+    if request.compiled is False:
         return Finding(CHECK, "skipped", "It was not asked for.")
     began = perf_counter()
     try:
-        Search(problem, seed=budget.seed, shuffle=budget.shuffle, compiled=True, goal=goal)
+        Cursor(problem, request.but(compiled=True))
     except CompileError as error:
-        return Finding(CHECK, "fault" if compiled else "skipped", str(error))
-    budget = replace(budget, goal=goal, deadline=budget.deadline + perf_counter() - began)
+        return Finding(CHECK, "fault" if request.compiled else "skipped", str(error))
+    allowance = replace(allowance, deadline=allowance.deadline + perf_counter() - began)
     overflows: list[str] = []
     with warnings.catch_warnings(), np.errstate(over="call", call=lambda kind, _: overflows.append(kind)):
         warnings.simplefilter("ignore", InterpretedWarning)
-        finding = _compared(problem, problem, budget.share(0.5))
+        finding = _compared(problem, problem, allowance.share(0.5), request)
         if finding.verdict == "fault" or (widened := _with_exact_integers(problem)) is None:
             return finding
-        exact = _compared(problem, widened, budget)  # NumPy's integers wrap in the interpreter too
+        exact = _compared(problem, widened, allowance, request)  # NumPy's integers wrap in the interpreter too
     if exact.verdict == "inconclusive" and not exact.covered:
         message = "NumPy arithmetic in a hook overflows, and clew can't tell whether that matters."
         return Finding(CHECK, "inconclusive", message, finding.covered) if overflows else finding
@@ -110,26 +115,26 @@ def _with_exact_integers(problem: Problem) -> Problem | None:
     return exact
 
 
-def _compared(problem: Problem, interpreted: Problem, budget: Budget) -> Finding:
+def _compared(problem: Problem, interpreted: Problem, allowance: Allowance, request: Request) -> Finding:
     def race() -> Race:
-        return Race(Side(problem, budget, None), Side(interpreted, budget, False))
+        return Race(Side(problem, request.but(compiled=None)), Side(interpreted, request.but(compiled=False)))
 
     first = race()
-    if first.run(budget, np.inf):
+    if first.run(allowance, np.inf):
         extent = f"{'all' if first.is_whole else 'the first'} {first.agreed:,} nodes"
         message = f"On {extent}, the compiled and the interpreted search agree."
-        if not first.fast.search.result.compiled:
+        if not first.fast.cursor.executor.is_compiled:
             message += " But a value outgrew 64 bits, so the compiled one went on interpreted."
-        share = 1.0 if first.is_whole else min(0.999, 1 - share_ahead(first.plain.search._stack))
+        share = 1.0 if first.is_whole else min(0.999, 1 - share_ahead(first.plain.cursor.stack))
         return Finding(CHECK, "passed" if first.is_whole else "inconclusive", message, share)
     again = race()
-    again.run(replace(budget, deadline=np.inf, nodes=first.agreed + 2 * STRIDE), first.agreed)
+    again.run(replace(allowance, deadline=np.inf, nodes=first.agreed + 2 * STRIDE), first.agreed)
     return _explained(again)
 
 
 def _explained(race: Race) -> Finding:
     fast, plain = race.fast.seen, race.plain.seen
-    if "error" in plain and race.plain.search._original is not race.fast.search._original:
+    if "error" in plain and race.plain.cursor.original is not race.fast.cursor.original:
         return Finding(CHECK, "inconclusive", "The hooks don't run on Python's integers.")
     if "error" in plain and "error" in fast:
         return Finding(CHECK, "fault", f"After {place(race.path)}, the search raises {plain['error']}", path=race.path)
@@ -143,7 +148,7 @@ def _explained(race: Race) -> Finding:
         f"After {place(race.path)}, the two differ in their {name}: "
         f"{shown(fast.get(name))} compiled, and {shown(plain.get(name))} interpreted."
     ]
-    ours, theirs = (getattr(it.search._problem, "__dict__", {}) for it in (race.fast, race.plain))
+    ours, theirs = (getattr(it.cursor.problem, "__dict__", {}) for it in (race.fast, race.plain))
     differing = [it for it in ours if it in theirs and not same(ours[it], theirs[it])]
     too_large = [it for it in differing if np.any(np.abs(np.asarray(theirs[it], object)) >= 2**63)]
     lines += [contrast(it, ours[it], theirs[it], "but interpreted it is") for it in too_large or differing]

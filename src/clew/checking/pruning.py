@@ -7,8 +7,9 @@ from typing import Any
 
 from clew.checking.report import Finding, Verdict
 from clew.checking.states import Choice
-from clew.checking.values import key_of, plain, shown
-from clew.checking.walks import Budget, Enough, Walk, described, place
+from clew.checking.values import key_of
+from clew.view.values import plain, shown
+from clew.checking.walks import Allowance, Enough, Walk, described, place
 from clew.checking.watchdog import Overrun, watchdog
 from clew.core.problem import Problem
 
@@ -74,9 +75,9 @@ class Overruling(Walk):
         self.is_stuck = False
         self.asked = 0
 
-    def run(self, budget: Budget) -> Walk:
+    def run(self, allowance: Allowance) -> Walk:
         with watchdog(lambda: self.asked if self.cuts else None):
-            return super().run(budget)
+            return super().run(allowance)
 
     def ask(self, hook: str, *arguments: Any) -> Any:
         if self.is_stuck and hook != "undo":
@@ -131,20 +132,20 @@ class Widening(Overruling):
             return answer
         return [*answer, *(it for it in self.written.taken if it not in answer and not isinstance(it, Choice))]
 
-    def run(self, budget: Budget) -> Walk:
+    def run(self, allowance: Allowance) -> Walk:
         with watchdog(lambda: self.asked):
-            return Walk.run(self, budget)
+            return Walk.run(self, allowance)
 
 
-def check_pruning(problem: Problem, budget: Budget) -> Finding:
+def check_pruning(problem: Problem, allowance: Allowance) -> Finding:
     written = AsWritten(problem)
     cuts, has_valid = [it for it in CUTS if it in written.hooks.defined], "valid" in written.hooks.defined
     skipped = Finding(CHECK, "skipped", "The class has no viable, allowed or valid.")
     if not (cuts or has_valid or "weight" in written.hooks.defined):
         return skipped
-    if getattr(problem, "_loses_by_design", False):
+    if problem._loses_by_design:
         return Finding(CHECK, "skipped", "This variant's cuts are meant to lose solutions.")
-    written.run(budget.share(0.25))
+    written.run(allowance.share(0.25))
     if written.invalid:
         solution, path = written.invalid
         message = f"The search accepts {shown(solution)}, at {place(path)}, and valid refuses it."
@@ -154,44 +155,44 @@ def check_pruning(problem: Problem, budget: Budget) -> Finding:
         message += described(written.error)
         return Finding(CHECK, "fault" if written.is_judging else "inconclusive", message, written.covered)
     if not cuts and (written.weighted or not has_valid):
-        return _weighed(problem, written, budget, "The class has no cuts") if written.weighted else skipped
+        return _weighed(problem, written, allowance, "The class has no cuts") if written.weighted else skipped
     if not cuts:
         message = f"There are no cuts. On {written.extent}, valid accepts every solution."
         return Finding(CHECK, "passed" if written.is_whole else "inconclusive", message, written.covered)
-    return _judged(problem, written, cuts, budget) if has_valid else _on_trust(problem, written, cuts, budget)
+    return _judged(problem, written, cuts, allowance) if has_valid else _on_trust(problem, written, cuts, allowance)
 
 
-def _judged(problem: Problem, written: AsWritten, cuts: list[str], budget: Budget) -> Finding:
+def _judged(problem: Problem, written: AsWritten, cuts: list[str], allowance: Allowance) -> Finding:
     uncut = Overruling(problem, written, cuts, inf)
-    uncut.run(budget.share(0.6))
+    uncut.run(allowance.share(0.6))
     lost = uncut.lost
     if not (uncut.is_whole or lost):  # a false cut is often the only one on its path, and that tree is far smaller
         once = Overruling(problem, written, cuts, 1)
-        once.run(budget)
+        once.run(allowance)
         lost = once.lost
     is_settled = written.is_whole and uncut.is_whole and not uncut.trouble
     is_weighted = written.result.solutions != written.leaves
     if lost and not (is_settled and is_weighted and uncut.valid_ones == written.result.solutions):
         return _loss(written, uncut, *lost)
     if not is_settled:
-        why = uncut.trouble or (uncut.error and described(uncut.error)) or f"the budget covers {uncut.extent}"
+        why = uncut.trouble or (uncut.error and described(uncut.error)) or f"the allowance covers {uncut.extent}"
         message = f"No lost or invalid solution was seen. But without the cuts, {why}."
         return Finding(
             CHECK, "inconclusive", message + ("" if uncut.trouble else " Try a smaller case."), uncut.covered
         )
     if written.weighted and not lost:
-        return _weighed(problem, written, budget, "The cuts remove no valid solution")
+        return _weighed(problem, written, allowance, "The cuts remove no valid solution")
     saved, before = uncut.result.nodes - written.result.nodes, uncut.result.nodes
     how = "lose only solutions that weight counts" if lost else "lose nothing"
     message = f"The cuts {how}, and save {saved:,} of {before:,} nodes ({saved / before:.1%}). Every solution is valid."
     return Finding(CHECK, "passed", message, 1.0)
 
 
-def _weighed(problem: Problem, written: AsWritten, budget: Budget, why: str) -> Finding:
+def _weighed(problem: Problem, written: AsWritten, allowance: Allowance, why: str) -> Finding:
     """A weight that no cut accounts for is no fault, since `options` may leave out what it stands for."""
     if "valid" in written.hooks.defined and written.is_whole:
         wide = Widening(problem, written)
-        if wide.run(budget).is_whole and not wide.trouble and wide.valid_ones == written.result.solutions:
+        if wide.run(allowance).is_whole and not wide.trouble and wide.valid_ones == written.result.solutions:
             message = f"{why}. options leaves out {wide.valid_ones - written.leaves:,}, and weight counts just so many."
             return Finding(CHECK, "passed", message, 1.0)
     weight, path = written.weighted or (1, ())
@@ -208,7 +209,7 @@ def _loss(written: AsWritten, uncut: Overruling, solution: Any, cut: Cut) -> Fin
     found, lines = written.result.solutions, [f"{cut}, which loses the valid solution {shown(solution)}."]
     if written.hooks.solution and not written.is_whole:
         verdict = "inconclusive"
-        lines.append(f"Unless it is found again later: the budget covers {written.extent}. Try a smaller case.")
+        lines.append(f"Unless it is found again later: the allowance covers {written.extent}. Try a smaller case.")
     elif written.leaves != found and written.is_whole and uncut.is_whole and found < MIXED_RATIO * uncut.valid_ones:
         lines.append(f"weight does not make up for the cuts: it counts {found:,}, and there are {uncut.valid_ones:,}.")
     elif "weight" in written.hooks.defined and (uncut.valid_ones <= found or not written.is_whole):
@@ -220,12 +221,12 @@ def _loss(written: AsWritten, uncut: Overruling, solution: Any, cut: Cut) -> Fin
     return Finding(CHECK, verdict, "\n".join(lines), uncut.covered, cut.path, solution=plain(solution))
 
 
-def _on_trust(problem: Problem, written: AsWritten, cuts: list[str], budget: Budget) -> Finding:
+def _on_trust(problem: Problem, written: AsWritten, cuts: list[str], allowance: Allowance) -> Finding:
     """`accept` can clear a `viable`, but can't convict one: it may rely on that `viable` having been obeyed."""
     lines = [f"The class has no valid, so {' and '.join(cuts)} {'is' if len(cuts) == 1 else 'are'} taken on trust."]
     if "viable" in cuts:
         uncut = Overruling(problem, written, ["viable"], inf)
-        uncut.run(budget.share(0.5))
+        uncut.run(allowance.share(0.5))
         if uncut.lost:
             solution, cut = uncut.lost
             lines.append(f"{cut}, and below it lies {shown(solution)}. If that is a solution, the cut is false.")

@@ -1,15 +1,18 @@
 """Checks `bound` and `key` against what really lies below each node, in a search that uses neither."""
 
+from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from math import inf
 from typing import Any
 
 from clew.checking.report import Finding
-from clew.checking.values import exactly, key_of, plain, same, shown
-from clew.checking.walks import Budget, Walk, described, place
+from clew.checking.values import exactly, key_of, same
+from clew.view.values import plain, shown
+from clew.checking.walks import Allowance, Walk, described, place
 from clew.core.optimising import SIGNS
 from clew.core.problem import Problem
+from clew.running.request import Request
 from clew.running.search import Search
 
 Path = tuple[Any, ...]
@@ -23,6 +26,7 @@ class Below:
 
     bound: Any = None
     key: Hashable = None
+    cost: Any = None  # so far; only for dominance
     is_open: bool = False
     solutions: int = 0
     best: dict[str, tuple[Any, Any, Path]] = field(default_factory=dict)
@@ -33,8 +37,10 @@ class Below:
 
 
 class Surveying(Walk):
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, request: Request) -> None:
         super().__init__(problem, copying=True)
+        self.request = request
+        self.opened: defaultdict[Hashable, list[tuple[Below, Path]]] = defaultdict(list)  # by key, for dominance
         self.levels = [Below(), Below()]  # the first is above the root
         self.counts: dict[Hashable, tuple[int, Path]] = {}
         self.repeats = 0
@@ -57,6 +63,7 @@ class Surveying(Walk):
         node.bound, node.key = (
             plain(self.ask(it, depth)) if it in self.hooks.defined else None for it in ("bound", "key")
         )
+        node.cost = plain(self.ask("cost", depth)) if self.request.dominance else None
         return super().options(depth)
 
     def choose(self, depth: int, option: int) -> None:
@@ -86,25 +93,30 @@ class Surveying(Walk):
                 self.grazed[goal] = max(filter(None, cases), key=lambda it: abs(it[1] - it[2][0]))
             elif goal not in self.overshot or SIGNS[goal] * best[0] <= SIGNS[goal] * self.overshot[goal][2][0]:
                 self.overshot[goal] = path, node.bound, best
-        if node.is_open and "key" in self.hooks.defined:
+        if node.is_open and self.request.dominance:
+            self.opened[self.request.dominance == "same-depth" and len(path), key_of(node.key)].append((node, path))
+        elif node.is_open and "key" in self.hooks.defined:
             first = self.counts.setdefault((len(path), key_of(node.key)), (node.solutions, path))
             self.repeats += first[1] != path
             if first[0] != node.solutions and self.merged is None:
                 self.merged = first, (node.solutions, path), node.key
 
 
-def check_subtrees(problem: Problem, budget: Budget, goal: str | None, undoes_well: bool) -> list[Finding]:
+def check_subtrees(problem: Problem, allowance: Allowance, request: Request, undoes_well: bool) -> list[Finding]:
     """Unless it `undoes_well`, the optimiser itself is not run, since its answer would be no fault of the bound's."""
-    walk = Surveying(problem)
+    walk, goal = Surveying(problem, request), request.goal if request.sign else None
     defined = walk.hooks.defined
     has_bound = "cost" in defined and ("bound" in defined or goal is not None)
     if not (has_bound or "key" in defined):
         return []
-    walk.run(budget.share(0.8))
+    walk.run(allowance.share(0.8))
     if walk.is_whole:
         walk.close(())
     walk.overshot = {goal: it for goal, it in walk.grazed.items() if walk.differ(it[1], it[2][0])} | walk.overshot
-    findings = [_bound(problem, walk, budget, goal, undoes_well)] if has_bound else []
+    findings = [_bound(problem, walk, allowance, goal, undoes_well)] if has_bound else []
+    if request.dominance:
+        is_settled = undoes_well and findings[0].verdict == "passed"
+        return [*findings, _dominance(problem, walk, allowance, is_settled)]
     return findings + ([_key(walk)] if "key" in defined else [])
 
 
@@ -127,7 +139,49 @@ def _key(walk: Surveying) -> Finding:
     return Finding("key", "fault", message, walk.covered, second)
 
 
-def _bound(problem: Problem, walk: Surveying, budget: Budget, goal: str | None, undoes_well: bool) -> Finding:
+def _dominance(problem: Problem, walk: Surveying, allowance: Allowance, is_settled: bool) -> Finding:
+    """Of two nodes with one key, the one that has cost no more must have a solution as good as any below the other.
+
+    If the rest `is_settled`, the optimiser itself is run too, since a node may be cut for one that is above it.
+    """
+    goal, sign = walk.request.goal, walk.request.sign
+
+    def best_below(opened: tuple[Below, Path]) -> Any:
+        return sign * opened[0].best[goal][0] if goal in opened[0].best else inf
+
+    for nodes in walk.opened.values():
+        worst = None  # of the nodes that have cost no more than this one
+        for opened in sorted(nodes, key=lambda opened: (sign * opened[0].cost, -best_below(opened))):
+            worst = max(worst or opened, opened, key=best_below)
+            if best_below(opened) < best_below(worst) and (
+                best_below(worst) == inf or walk.differ(best_below(opened), best_below(worst))
+            ):
+                return _false_dominance(walk, worst, opened)
+    repeats = sum(len(nodes) - 1 for nodes in walk.opened.values())
+    if is_settled and walk.levels[0].best:
+        cost, solution, path = walk.levels[0].best[goal]
+        search = Search(problem, goal=goal, compiled=False, dominance=walk.request.dominance)
+        result = search.run(time=max(allowance.seconds, 1) if allowance.deadline < inf else None)
+        if result.status == "exhausted" and walk.differ(result.cost, cost):
+            message = f"With dominance, {goal} ends with the cost {shown(result.cost)}, but {shown(solution)} has {shown(cost)}."
+            return Finding("key", "fault", message, 1.0, path, solution=plain(solution))
+    return _unfaulted("key", walk, f"a key comes again {repeats:,} times, and a worse cost never leads to a better one.")
+
+
+def _false_dominance(walk: Surveying, kept: tuple[Below, Path], cut: tuple[Below, Path]) -> Finding:
+    goal = walk.request.goal
+    cost, solution, _ = cut[0].best[goal]
+    lacks = f"the best has the cost {shown(kept[0].best[goal][0])}" if goal in kept[0].best else "there is no solution"
+    message = (
+        f"key is {shown(kept[0].key)} at {place(kept[1])}, where cost is {shown(kept[0].cost)}, and at {place(cut[1])}, "
+        f"where it is {shown(cut[0].cost)}. So dominance may cut the second. But below it lies {shown(solution)}, with "
+        f"the cost {shown(cost)}, and below the first {lacks}. The key must hold all that later choices and costs "
+        "depend on."
+    )
+    return Finding("key", "fault", message, walk.covered, cut[1], solution=plain(solution))
+
+
+def _bound(problem: Problem, walk: Surveying, allowance: Allowance, goal: str | None, undoes_well: bool) -> Finding:
     """With no goal named, a bound is a fault only if it is false for both."""
     sound = [it for it in ([goal] if goal else SIGNS) if it not in walk.overshot]
     if not sound:
@@ -146,7 +200,7 @@ def _bound(problem: Problem, walk: Surveying, budget: Budget, goal: str | None, 
         return _unfaulted("bound", walk, "no bound cuts a better solution.")
     cost, solution, path = walk.levels[0].best[goal]
     result = Search(problem, goal=goal, compiled=False).run(
-        time=max(budget.seconds, 1) if budget.deadline < inf else None
+        time=max(allowance.seconds, 1) if allowance.deadline < inf else None
     )
     if result.status == "exhausted" and walk.differ(result.cost, cost):
         message = f"{goal} ends with the cost {shown(result.cost)}, but {shown(solution)} has {shown(cost)}. "

@@ -13,8 +13,9 @@ import numpy as np
 from clew.checking.report import Finding
 from clew.checking.rounding import Numbers, holds_floats, numbers_of, wipe_rounding
 from clew.checking.states import Choice, State
-from clew.checking.values import contrast, exactly, key_of, same, shown
-from clew.checking.walks import Budget, Enough, Walk, described, place
+from clew.checking.values import contrast, exactly, key_of, same
+from clew.view.values import shown
+from clew.checking.walks import Allowance, Enough, Walk, described, place
 from clew.core.copying import own_attributes
 from clew.core.problem import Problem
 
@@ -149,13 +150,13 @@ def _agree(hook: str, first: Any, second: Any, state: Any) -> bool:
     return is_unordered and key_of(first, in_any_order=True) == key_of(second, in_any_order=True)
 
 
-def check_undo(problem: Problem, budget: Budget) -> tuple[Finding, Recording]:
+def check_undo(problem: Problem, allowance: Allowance) -> tuple[Finding, Recording]:
     """If floats differ at all, there is a second look, with the rounding of each undo wiped away."""
-    finding, written, reference = _compared(problem, budget.share(0.7), wiping=False)
+    finding, written, reference = _compared(problem, allowance.share(0.7), wiping=False)
     if not (reference.saw_rounding or (reference.difference and reference.has_floats)):
         return finding, written
     with exactly():
-        closer, wiped, copied = _compared(problem, budget, wiping=True)
+        closer, wiped, copied = _compared(problem, allowance, wiping=True)
     if closer.verdict == "fault" and wiped.leaks & set(closer.attributes):
         return (finding if finding.verdict == "fault" else closer), written
     if (seen := reference.difference) and not copied.difference and copied.asked > seen.number:
@@ -180,13 +181,13 @@ def check_options(written: Recording) -> list[Finding]:
     return [Finding("options", "inconclusive", message, written.covered, tuple(above))]
 
 
-def _compared(problem: Problem, budget: Budget, wiping: bool) -> tuple[Finding, Recording, Comparing]:
+def _compared(problem: Problem, allowance: Allowance, wiping: bool) -> tuple[Finding, Recording, Comparing]:
     written = Recording(problem, wiping)
-    written.run(budget.share(0.3))
+    written.run(allowance.share(0.3))
     reference = Comparing(problem, True, written)
-    reference.run(budget)
+    reference.run(allowance)
     if reference.difference:
-        finding = _explained(problem, written, reference, reference.difference, replace(budget, deadline=inf))
+        finding = _explained(problem, written, reference, reference.difference, replace(allowance, deadline=inf))
     elif written.error:
         message = f"At {place(written.last_path)}, the search raises {described(written.error)}"
         finding = Finding(CHECK, "fault", message, written.covered, written.last_path)
@@ -199,10 +200,10 @@ def _compared(problem: Problem, budget: Budget, wiping: bool) -> tuple[Finding, 
     return finding, written, reference
 
 
-def _explained(problem: Problem, written: Recording, reference: Walk, question: Question, budget: Budget) -> Finding:
+def _explained(problem: Problem, written: Recording, reference: Walk, question: Question, allowance: Allowance) -> Finding:
     ours, theirs = (Comparing(problem, it, written, question.number) for it in (False, True))
-    ours.run(budget)
-    theirs.run(budget)
+    ours.run(allowance)
+    theirs.run(allowance)
     answer = written.answers[question.number]
     said = f"raises {answer.text}" if isinstance(answer, Raised) else f"gives {shown(answer)}"
     lines = [

@@ -12,29 +12,13 @@ from typing import Any
 import numpy as np
 
 from clew.text import stable_repr
+from clew.view.values import plain, shown
 
 ROUNDINGS, LEAST_TOLERANCE = 1000, 1e-9
 LARGEST_AMOUNT = 1e15  # anything larger stands for infinity
 LAST_PLACES, MOST_PLACES = 16, 3
 
 _tolerance = ContextVar("tolerance", default=(LEAST_TOLERANCE, 0.0))
-_short = reprlib.Repr()
-_short.maxtuple = _short.maxlist = _short.maxset = _short.maxdict = 24
-_short.maxstring = _short.maxother = 120
-
-
-def plain(value: Any) -> Any:
-    """With NumPy's values as Python's, two levels down."""
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
-    if isinstance(value, tuple | list):
-        items = [it.tolist() if isinstance(it, np.ndarray | np.generic) else it for it in value]
-        return items if isinstance(value, list) else tuple(items)
-    return value
-
-
-def shown(value: Any) -> str:
-    return _short.repr(plain(value))
 
 
 def _parts(value: Any) -> dict[Any, Any] | None:

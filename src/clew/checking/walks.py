@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from clew.checking.states import State
-from clew.checking.values import shown
+from clew.view.values import shown
 from clew.core.problem import Problem
 from clew.core.relay import Relay
 from clew.running.result import Result
@@ -22,19 +22,20 @@ PACKAGE = str(Path(__file__).parents[1])
 
 
 @dataclass(frozen=True)
-class Budget:
+class Allowance:
+    """The terms on which each of a check's searches runs. They all share one deadline."""
+
     deadline: float
     nodes: int
     solutions: int
     seed: int
     shuffle: bool
-    goal: str | None = None  # only the compiled form is checked as an optimiser
 
     @property
     def seconds(self) -> float:
         return max(0, self.deadline - perf_counter())
 
-    def share(self, share: float) -> "Budget":
+    def share(self, share: float) -> "Allowance":
         return replace(self, deadline=perf_counter() + share * self.seconds)
 
 
@@ -64,10 +65,10 @@ class Walk(Relay):
             )
             self._depth_limit = min(self._depth_limit, MEMORY_FOR_COPIES // size)
 
-    def run(self, budget: Budget) -> "Walk":
-        search = Search(self, compiled=False, seed=budget.seed, shuffle=budget.shuffle)
+    def run(self, allowance: Allowance) -> "Walk":
+        search = Search(self, compiled=False, seed=allowance.seed, shuffle=allowance.shuffle)
         try:
-            search.run(time=budget.seconds, nodes=budget.nodes, limit=budget.solutions)
+            search.run(time=allowance.seconds, nodes=allowance.nodes, limit=allowance.solutions)
         except Enough:
             pass
         except Exception as error:

@@ -10,9 +10,9 @@ from clew.errors import InputError
 from clew.study import growth_report
 from clew.study.growth import Step
 from clew.study.growth import growth as measured
-from clew.study.study_file import load_variants
-from clew.study.subjects import find_subject
-from clew.study.subjects.classics import items_of
+from clew.problems.variant_files import load_variants
+from clew.problems.registry import find_kind
+from clew.problems.kind import items_of
 from clew.terminal import destinations, options, output
 from clew.terminal.options import Declared, Json, Nodes, Out
 
@@ -36,15 +36,15 @@ def growth(
     as_json = destinations.text_or_json(out, as_json)
     options.check_plot(plot)
     output.warn_unused("no --variant names one of them", variants=declared and not names)
-    numbers = set(items_of(sizes))
+    numbers = set(items_of(sizes, MOST_SIZES))
     if not (0 < len(numbers) <= MOST_SIZES and all(type(it) is int for it in numbers)):
         raise InputError(f"the sizes are 1 to {MOST_SIZES} whole numbers, as in 4..12; not {' '.join(sizes)}")
     steps: list[Step] = []
     with showing_user_errors(), suppress(KeyboardInterrupt):
-        subject = find_subject(problem)
-        known = load_variants(declared, problem) if declared else subject.variants
-        variants = [known.find(it) for it in dict.fromkeys(",".join(names or [subject.plain_variant]).split(","))]
-        steps.extend(measured(subject, numbers, variants, time, nodes))
+        kind = find_kind(problem)
+        known = load_variants(declared, kind) if declared else kind.variants
+        variants = [known.find(it) for it in dict.fromkeys(",".join(names or [kind.plain_variant]).split(","))]
+        steps.extend(measured(kind, numbers, variants, time, nodes))
     is_whole = len(steps) == len(numbers)
     if steps:
         if plot:

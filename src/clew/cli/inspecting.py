@@ -14,11 +14,17 @@ from clew.terminal.options import Json, Limit, Nodes, Out, Seed, Shuffle, Time, 
 from clew.tracing.traces import EVENTS, MOST_ANIMATED
 from clew.user_files import split_target
 
-MAY_BE_RANDOM = ("queens", "edge")  # some of their variants use the seed
-
-Target = Annotated[str, typer.Argument(metavar="PROBLEM", help="FILE.py:CLASS, or a built-in problem such as queens.")]
+Target = Annotated[str, typer.Argument(metavar="PROBLEM", help="FILE.py:CLASS, or a built-in problem.")]
 Arguments = Annotated[list[str] | None, typer.Argument(metavar="[ARG]...", help="As VALUE or NAME=VALUE.")]
 PlainVariant = Annotated[str | None, typer.Option("--variant", metavar="NAME", help="By default, a textbook search.")]
+
+
+def _loaded(target: str, words: list[str], variant: str | None, seed: int, shuffle: bool) -> tuple[clew.Problem, bool]:
+    """The problem, and whether its options are to be shuffled."""
+    problem, kind, chosen = load_problem(target, words, variant, seed)
+    shuffle = bool(shuffle or kind.keywords_of(chosen).get("shuffle"))
+    options.check_seed({"seed": seed, "shuffle": shuffle}, kind.is_random(chosen, "count"))
+    return problem, shuffle
 
 
 def check(
@@ -27,6 +33,7 @@ def check(
     variant: PlainVariant = None,
     minimize: options.Minimize = False,
     maximize: options.Maximize = False,
+    dominance: options.Dominance = None,
     compiled: options.Compiled = None,
     time: Annotated[
         float | None, typer.Option(metavar="SECONDS", help=f"For the whole check; by default {SECONDS}.")
@@ -45,11 +52,10 @@ def check(
 ) -> None:
     """Look for faults in a problem's undo, pruning, bound, key and compiled form. Exits with 1 if there is one."""
     as_json = destinations.text_or_json(out, as_json, split_target(target)[0], *arguments or ())
-    options.check_seed({"seed": seed, "shuffle": shuffle}, target in MAY_BE_RANDOM)
     output.warn_unused("the check is of an optimiser", count=count and (minimize or maximize))
     goal = options.one_of(minimize=minimize, maximize=maximize)
     with showing_user_errors():
-        problem = load_problem(target, arguments or [], variant, seed)
+        problem, shuffle = _loaded(target, arguments or [], variant, seed, shuffle)
         report = clew.check(
             problem,
             time=time,
@@ -59,6 +65,7 @@ def check(
             shuffle=shuffle,
             workers=workers,
             compiled=compiled,
+            dominance=dominance,
             goal=goal,
         )
     destinations.deliver(output.to_json(report.fields()) if as_json else str(report), out)
@@ -86,15 +93,13 @@ def trace(
     """Show a search step by step: as indented text, or with --out as a page or an animation."""
     words = arguments or []
     as_json = destinations.text_or_json(out, as_json, split_target(target)[0], *words, also=(*PAGE, *PICTURE))
-    options.check_seed({"seed": seed, "shuffle": shuffle}, target in MAY_BE_RANDOM)
     goal = options.one_of(minimize=minimize, maximize=maximize)
     with showing_user_errors():
-        problem = load_problem(target, words, variant, seed)
+        problem, shuffle = _loaded(target, words, variant, seed, shuffle)
         if ending_of(out) in PICTURE and events > MOST_ANIMATED:
             output.warn_unused(f"an animation takes up to {MOST_ANIMATED:,}", events=events != EVENTS)
             events = MOST_ANIMATED
         title = " ".join([target, *(it for it in words if len(it) < 40)])
-        shuffle |= target == "queens" and variant == "random-order"
         made = clew.trace(
             problem,
             events=events,

@@ -1,6 +1,7 @@
 """The commands, and what becomes of their errors."""
 
 import errno
+import importlib
 import io
 import os
 import sys
@@ -10,32 +11,33 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 import clew
-from clew.cli import classics, cover, fast, growth, inspecting, queens, run, study
-from clew.problems.edge import commands as edge
-from clew.problems.sudoku import commands as sudoku
+from clew.cli import fast, growth, inspecting, run, study
+from clew.problems.registry import BUILT_IN
 from clew.terminal.output import BAD_INPUT, INTERRUPTED, PIPE_CLOSED, warn
+from clew.terminal.verbs import TAKES_NUMBERS, add_commands
 
-app = typer.Typer(
-    help="A backtracking engine: plain Python at the speed of C, with exact node counts.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-# Unknown options are let through so that a negative number can be an argument.
-TAKES_NUMBERS = {"ignore_unknown_options": True}
-for _command in (run.run, inspecting.check, inspecting.trace):
-    app.command(context_settings=TAKES_NUMBERS)(_command)
-app.command(context_settings=fast.PASSES_ON)(fast.fast)
-app.command()(growth.growth)
-app.add_typer(edge.app, name="edge")
-app.add_typer(queens.app, name="queens")
-app.add_typer(sudoku.app, name="sudoku")
-app.add_typer(cover.app, name="cover")
-app.add_typer(study.app, name="study")
-app.command("variants")(study.variants)
-for _name, _help in classics.HELP.items():
-    app.command(_name, help=_help, context_settings=TAKES_NUMBERS, rich_help_panel="Classics")(classics.command(_name))
+
+def make_app() -> typer.Typer:
+    app = typer.Typer(
+        help="A backtracking engine: plain Python at the speed of C, with exact node counts.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_options)
+    for command in (run.run, inspecting.check, inspecting.trace):
+        app.command(context_settings=TAKES_NUMBERS)(command)
+    app.command(context_settings=fast.PASSES_ON)(fast.fast)
+    app.command()(growth.growth)
+    app.command("variants")(study.variants)
+    for kind in BUILT_IN.values():
+        if kind.commands:
+            app.add_typer(importlib.import_module(kind.commands).app, name=kind.name)
+        else:
+            add_commands(app, kind)
+    app.add_typer(study.app, name="study")
+    return app
 
 
 def _print_version(wanted: bool) -> None:
@@ -44,11 +46,13 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
     pass
+
+
+app = make_app()
 
 
 def _show_warning(message: Any, *_: Any, **__: Any) -> None:

@@ -14,7 +14,8 @@ from clew.endings import JSON, TEXT, ending_of
 from clew.errors import InputError
 from clew.running.cores import cores
 from clew.study.records import FAILED, Record
-from clew.study.study_file import load_variants
+from clew.problems.registry import find_kind
+from clew.problems.variant_files import load_variants
 from clew.terminal import destinations, output
 from clew.terminal.options import Cluster, Declared, Json
 
@@ -28,11 +29,13 @@ def variants(
 ) -> None:
     """Show a problem's variants, each under the one that it changes."""
     with showing_user_errors():
-        tree = list((load_variants(declared, problem) if declared else study.variants_of(problem)).tree())
+        kind = find_kind(problem)
+        tree = list((load_variants(declared, kind) if declared else kind.variants).tree())
     if as_json:
         rows = [
             {"name": it.name, "family": it.family, "parent": it.parent and it.parent.name}
             | {"change": it.change, "settings": it.values}
+            | ({"search": it.search} if it.search else {})
             for _, it in tree
         ]
         print(output.to_json({"problem": problem, "variants": rows}))

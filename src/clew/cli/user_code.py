@@ -12,40 +12,26 @@ import typer
 
 import clew
 from clew.errors import InputError
-from clew.problems.users import UserProblem
-from clew.study.subjects import BUILT_IN, find_subject
+from clew.problems.users import UserClass
+from clew.problems.kind import Kind
+from clew.problems.variants import Variant
+from clew.terminal.verbs import split_words
+from clew.problems.registry import BUILT_IN, find_kind
 from clew.terminal.output import BAD_INPUT
 from clew.user_files import split_target
 
 PLUMBING = r"contextlib|concurrent.futures|loky|distributed"
 
 
-def split_words(words: list[str], takes_flags: bool) -> tuple[list[str], dict[str, str]]:
-    """The plain words, and those given as NAME=VALUE or, with `takes_flags`, as --NAME VALUE."""
-    named: dict[str, str] = {}
-    plain, rest = [], iter(words)
-    for word in rest:
-        is_flag = re.match(r"--[a-z]|-[a-z]$", word)
-        if is_flag and not takes_flags:
-            raise InputError(f"there is no option {word}; give the class's own arguments as VALUE or NAME=VALUE")
-        name, equals, value = (word.lstrip("-") if is_flag else word).partition("=")
-        if is_flag or (equals and name.isidentifier()):
-            name, value = name.replace("-", "_"), value if equals else next(rest, "")
-            named[name] = f"{named[name]},{value}" if is_flag and name in named else value
-        else:
-            plain.append(word)
-    return plain, named
-
-
-def load_problem(target: str, words: list[str], variant: str | None = None, seed: int = 0) -> clew.Problem:
+def load_problem(
+    target: str, words: list[str], variant: str | None = None, seed: int = 0
+) -> tuple[clew.Problem, Kind, Variant]:
     """A built-in problem or a class of the user's, made with the words as its arguments."""
-    subject = BUILT_IN.get(target) or (
-        UserProblem(target) if os.path.exists(split_target(target)[0]) else find_subject(target)
-    )
-    instance = subject.from_words(*split_words(words, takes_flags=target in BUILT_IN))
-    if target not in BUILT_IN and variant is None:
-        return subject.problem({}, instance, seed)
-    return subject.problem(subject.portable(subject.variants.find(variant or subject.plain_variant)), instance, seed)
+    is_a_file = target not in BUILT_IN and os.path.exists(split_target(target)[0])
+    kind = UserClass(target) if is_a_file else find_kind(target)
+    instance = kind.from_words(*split_words(words, takes_flags=target in BUILT_IN))
+    chosen = kind.find(variant or kind.plain_variant)
+    return kind.problem(instance, chosen, seed), kind, chosen
 
 
 @contextmanager

@@ -7,12 +7,11 @@ however long a node takes, and the loop never reads the time.
 import os
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import numpy as np
 
 PERIOD = 0.01
+LINGER = 20  # ticks after the last search, since starting the thread takes longer than a small search
 NEVER = -1  # a tick that the counter never shows, so the loop pauses at every chance
 
 TICKS = np.zeros(1, np.int64)
@@ -22,10 +21,11 @@ ALARMS: dict[int, memoryview] = {}  # each tick also sets the first word of thes
 class _Ticker:
     def __init__(self) -> None:
         self.lock = threading.Lock()
-        self.users = 0
+        self.users = self.idle_ticks = 0
         self.running = False
 
     def start(self) -> None:
+        self.idle_ticks = 0
         if not self.running:
             self.running = True
             threading.Thread(target=self.run, name="clew clock", daemon=True).start()
@@ -37,7 +37,8 @@ class _Ticker:
             for alarm in list(ALARMS.values()):
                 alarm[0] = -1
             with self.lock:
-                if not (self.users or ALARMS):
+                self.idle_ticks = 0 if self.users or ALARMS else self.idle_ticks + 1
+                if self.idle_ticks > LINGER:
                     self.running = False
                     return
 
@@ -58,13 +59,13 @@ def ring(key: int, alarm: memoryview) -> None:
         _ticker.start()
 
 
-@contextmanager
-def ticking() -> Iterator[None]:
+def start() -> None:
+    """Tick until the matching `stop`."""
     with _ticker.lock:
         _ticker.users += 1
         _ticker.start()
-    try:
-        yield
-    finally:
-        with _ticker.lock:
-            _ticker.users -= 1
+
+
+def stop() -> None:
+    with _ticker.lock:
+        _ticker.users -= 1

@@ -3,12 +3,15 @@
 import inspect
 from collections.abc import Callable
 from functools import lru_cache
+from operator import attrgetter
 from types import FunctionType
 from typing import Any
 
 from clew.core.problem import Problem
 from clew.errors import InputError
+from clew.protocols import Compilable
 
+MOST_KEPT = 256
 REQUIRED = ("options", "choose", "complete")
 # A method of one of these names that takes other arguments is a helper, as `valid(self, row, column)` often is.
 COMMON_WORDS = ("valid", "cost", "bound", "key")
@@ -32,27 +35,50 @@ THROUGH_THE_OBJECT: dict[str, Callable[..., Any]] = {
 }
 
 
-class Hooks:
+_members_of = attrgetter(*THROUGH_THE_OBJECT, "_count_below", "_saw_solution")
+_known: dict[Any, "Hooks"] = {}
+
+
+def hooks_of(
+    problem: Problem, weighted: bool = False, sign: int = 0, keyed: bool = False, guided: bool = False
+) -> "Hooks":
+    """As `Hooks`, shared among problems for as long as their class stays as it is."""
+    how = weighted, sign, keyed, guided
+    if not (isinstance(problem, Problem) and THROUGH_THE_OBJECT.keys().isdisjoint(vars(problem))):
+        return Hooks(problem, *how)
+    key = type(problem), _members_of(type(problem)), how
+    try:
+        return _known[key]
+    except TypeError:  # an array of the class's has a hook's name
+        return Hooks(problem, *how)
+    except KeyError:
+        if len(_known) >= MOST_KEPT:
+            _known.clear()
+        return _known.setdefault(key, Hooks(problem, *how))
+
+
+class Hooks(Compilable):
     """Hooks are looked up on the class, so data such as `self.weight = array` is never taken for one."""
 
-    _compile_time = ("scores", "accepts", "counts_below", "sign", "bounds", "remembers")
+    _compile_time = ("scores", "accepts", "counts_below", "sign", "bounds", "remembers", "screens", "is_watched")
 
-    def __init__(self, problem: Problem, weighted: bool, sign: int = 0) -> None:
-        """`sign` is 1 to minimise, -1 to maximise, and otherwise 0."""
+    def __init__(self, problem: Problem, weighted: bool, sign: int, keyed: bool, guided: bool) -> None:
+        """`sign` is 1 to minimise, -1 to maximise, and otherwise 0. Unless it is `keyed`, `key` is not used."""
         if not isinstance(problem, Problem):
             given = f"the class {problem.__name__}" if isinstance(problem, type) else type(problem).__name__
             raise TypeError(f"expected an instance of a subclass of clew.Problem, not {given}")
         own = {name: hook for name in THROUGH_THE_OBJECT if (hook := _own_hook(problem, name))}
         if missing := [name for name in REQUIRED if name not in own]:
             raise TypeError(f"{type(problem).__name__} must define {', '.join(missing)}")
-        for name in (it for it in list(own) if not _takes_its_parameters(it, own[it])):
+        for name in [name for name, hook in own.items() if not _takes_its_parameters(name, hook)]:
             if name not in COMMON_WORDS:
                 wanted = ", ".join(_parameters(name))
                 raise TypeError(f"{type(problem).__name__}.{name} is a hook, so it must take ({wanted})")
             del own[name]
         if sign and "cost" not in own:
             raise InputError(f"{type(problem).__name__} must define cost(self, depth) to be minimised or maximised")
-        self.sign, self.bounds, self.remembers = sign, bool(sign) and "bound" in own, not sign and "key" in own
+        self.sign, self.bounds, self.remembers = sign, bool(sign) and "bound" in own, keyed and "key" in own
+        self.screens = self.remembers or guided
         self.cost = own["cost"] if sign else Problem.cost
         self.bound = own["bound"] if self.bounds else Problem.bound
         self.key = own["key"] if self.remembers else Problem.key
@@ -68,6 +94,8 @@ class Hooks:
         self.solution = own.get("solution")
         self.count_below = type(problem)._count_below
         self.counts_below = weighted and self.count_below is not Problem._count_below
+        self.solutions_at = vars(type(problem)).get("_solutions_at")
+        self.is_watched = type(problem)._saw_solution is not Problem._saw_solution
         self.own, self.defined = own, frozenset(own)
         self.scores = "score" in own
         self.accepts = "accept" in own

@@ -1,17 +1,18 @@
-"""The search loop. The same source runs compiled and interpreted."""
+"""The search loop. The same source runs compiled and interpreted, and no other code puts the hooks in order."""
 
 from typing import Any
 
+from clew.core.guide import Guide
 from clew.core.hooks import Hooks
-from clew.core.stack import DONE, ENTER, HIT, LEAVE, NO_LIMIT, NOT_YET, OPEN, SCAN, Stack
+from clew.core.stack import DONE, ENTER, HIT, LEAVE, NO_LIMIT, NOT_YET, OPEN, SCAN, SCREEN, Stack
 from clew.errors import Beyond64Bits
 from clew.native.primitives import copy_first, rarely, returned_kind, returns_a_key
 
 # Why the loop returned.
-PAUSED, SOLUTION, NODE_LIMIT, NEEDS_ROOM, FINISHED, NEEDS_MEMORY, REMEMBERED = range(7)
+PAUSED, SOLUTION, NODE_LIMIT, NEEDS_ROOM, FINISHED, NEEDS_MEMORY, REMEMBERED, GUIDE_IS_FULL = range(8)
 
 
-def advance(problem: Any, hooks: Hooks, stack: Stack) -> int:
+def advance(problem: Any, hooks: Hooks, stack: Stack, guide: Guide) -> int:
     """Search until there is something to report, and say what.
 
     Invariant: the problem's state is that of the node `stack.path[:stack.depth]`, `stack.phase` says
@@ -26,21 +27,19 @@ def advance(problem: Any, hooks: Hooks, stack: Stack) -> int:
                 if stack.depth >= min(stack.room, stack.fence):
                     return NEEDS_ROOM
                 stack.max_depth = stack.depth
-            if stack.phase == ENTER and enter(problem, hooks, stack):
+            if stack.phase == ENTER and enter(problem, hooks, stack, guide) and not stack.buffer_solution():
                 return SOLUTION
-            if hooks.remembers and stack.phase == OPEN and not stack.is_replaying:
-                outcome = stack.recall(hooks.key(problem, stack.depth))
-                if outcome == NOT_YET:
-                    return NEEDS_MEMORY
-                if outcome == HIT:
-                    stack.phase = LEAVE
-                    if stack.solutions >= stack.solution_limit and stack.solution_limit != NO_LIMIT:
-                        return REMEMBERED
+            if hooks.screens and stack.phase == SCREEN:
+                event = screen(problem, hooks, stack, guide)
+                if event != PAUSED:
+                    return event
             if stack.phase == OPEN:
                 if hooks.sign:
                     stack.eras[stack.depth] = stack.era
                 if not stack.open(hooks.options(problem, stack.depth), known):
                     return NEEDS_ROOM
+                if guide.steers:
+                    guide.opened(stack)
                 stack.phase = SCAN
             if stack.must_pause():
                 return PAUSED
@@ -58,6 +57,9 @@ def advance(problem: Any, hooks: Hooks, stack: Stack) -> int:
             while stack.cursor != stack.end:
                 option = stack.peek(kind)
                 if hooks.allowed(problem, stack.depth, option):
+                    if guide.steers and not guide.takes(stack):
+                        stack.cursor = stack.end
+                        continue
                     # Stopping only here lets a tree of exactly `node_limit` nodes end as exhausted.
                     if stack.nodes >= stack.node_limit:
                         return NODE_LIMIT
@@ -76,8 +78,8 @@ def advance(problem: Any, hooks: Hooks, stack: Stack) -> int:
                 stack.phase = LEAVE
 
 
-def enter(problem: Any, hooks: Hooks, stack: Stack) -> bool:
-    """Count the node, score it, and decide whether to open it. True if it is a solution to report."""
+def enter(problem: Any, hooks: Hooks, stack: Stack, guide: Guide) -> bool:
+    """Count the node, score it, and judge whether it is a leaf. True if it is a solution to report."""
     depth = stack.depth
     stack.nodes += 1
     if hooks.scores:
@@ -91,33 +93,61 @@ def enter(problem: Any, hooks: Hooks, stack: Stack) -> bool:
         return False
     is_leaf = bool(hooks.complete(problem, depth))
     is_solution = bool(hooks.accept(problem, depth)) if hooks.accepts else is_leaf
+    if guide.steers:
+        guide.enters(stack)
+        is_solution = is_solution and guide.reports(problem, stack)
     if hooks.sign and not stack.is_replaying:
-        is_solution = is_solution and improves(problem, hooks, stack)
-        if hooks.bounds and not is_leaf:
-            is_leaf = stack.has_incumbent and not beats(hooks.bound(problem, depth), problem, hooks)
+        is_solution = is_solution and improves(problem, hooks, stack, guide)
     if is_solution:
+        if hooks.is_watched:
+            problem._saw_solution(depth)
         total = stack.solutions + hooks.weight(problem, depth)
         if rarely(total < 0):
             raise Beyond64Bits("the count is past 2**63")
         stack.solutions = total
-    stack.phase = LEAVE if is_leaf else OPEN
+    if hooks.bounds and stack.has_incumbent and not (is_leaf or stack.is_replaying):
+        bound = hooks.bound(problem, depth)
+        is_leaf = not beats(bound, problem, hooks, guide)
+        if hooks.is_watched and is_leaf:
+            problem._saw_cut(bound)
+    stack.phase = LEAVE if is_leaf else SCREEN if hooks.screens else OPEN
     if hooks.counts_below and stack.is_unlimited and not is_leaf and hooks.count_below(problem, depth, stack):
         stack.phase = LEAVE
     return is_solution and stack.solutions >= stack.solution_limit and not stack.is_replaying
 
 
-def improves(problem: Any, hooks: Hooks, stack: Stack) -> bool:
+def screen(problem: Any, hooks: Hooks, stack: Stack, guide: Guide) -> int:
+    """Let the table of keys, and then the guide, cut the node. PAUSED means that there is nothing to report."""
+    if guide.steers and guide.is_full():
+        return GUIDE_IS_FULL
+    if hooks.remembers and not stack.is_replaying and not (guide.steers and guide.revisits(stack)):
+        cost = hooks.cost(problem, stack.depth) if hooks.sign else 0
+        outcome = stack.recall(hooks.key(problem, stack.depth), cost)
+        if outcome == NOT_YET:
+            return NEEDS_MEMORY
+        if outcome == HIT:
+            stack.phase = LEAVE
+            return REMEMBERED if stack.solutions >= stack.solution_limit != NO_LIMIT else PAUSED
+    stack.phase = LEAVE if guide.steers and not guide.opens(problem, stack) else OPEN
+    return PAUSED
+
+
+def improves(problem: Any, hooks: Hooks, stack: Stack, guide: Guide) -> bool:
     """If this solution is the best so far, make it the incumbent."""
     cost = hooks.cost(problem, stack.depth)
     if cost != cost:
         raise ValueError("cost returned NaN")
-    if stack.has_incumbent and not beats(cost, problem, hooks):
+    if stack.has_incumbent and not beats(cost, problem, hooks, guide):
         return False
-    problem.incumbent = cost
+    if guide.hides_incumbent:
+        guide.incumbent = cost
+    else:
+        problem.incumbent = cost
     stack.has_incumbent = True
     return True
 
 
-def beats(cost: Any, problem: Any, hooks: Hooks) -> bool:
+def beats(cost: Any, problem: Any, hooks: Hooks, guide: Guide) -> bool:
     """Put so that a bound that is NaN cuts nothing."""
-    return not (cost >= problem.incumbent if hooks.sign > 0 else cost <= problem.incumbent)
+    incumbent = guide.incumbent if guide.hides_incumbent else problem.incumbent
+    return not (cost >= incumbent if hooks.sign > 0 else cost <= incumbent)

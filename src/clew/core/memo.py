@@ -1,12 +1,13 @@
-"""A stack that remembers how many solutions lie below each key."""
+"""Stacks with a table of keys: one remembers the solutions below each key, the other the least cost of reaching it."""
 
 from typing import Any
 
+import numpy as np
+
 from clew.core.stack import HIT, MISS, NOT_YET, Stack
-from clew.errors import Beyond64Bits, InputError
+from clew.errors import Beyond64Bits
 from clew.native.primitives import hash_words, put_key, rarely
 
-MEMORY = 512  # megabytes
 FIRST_SLOTS = 1024
 WINDOW = 8  # the slots that an entry may take in a full table
 MOVED_AT_ONCE = 2**14
@@ -15,12 +16,7 @@ PARTIAL = -1
 DEPTH, COUNT, KEY = range(3)
 # While a table grows, the two before it may still be alive. Interpreted, a word is also an object.
 GROWTH_OVERHEAD, WORD_BYTES, OBJECT_BYTES = 1.75, 8, 56
-
-
-def checked_memory(memory: Any) -> float:
-    if memory is not None and not (isinstance(memory, int | float) and 0 <= memory < 2**40):
-        raise InputError(f"memory must be a number of megabytes, not {memory!r}")
-    return MEMORY if memory is None else memory
+EXACT_AS_FLOAT = 2**53
 
 
 class RememberingStack(Stack):
@@ -31,20 +27,29 @@ class RememberingStack(Stack):
     or PARTIAL if the search has not seen all that is below it.
     """
 
-    def __init__(self, depth_limit: int, shuffled: bool, seed: int, memory: float) -> None:
-        super().__init__(depth_limit, shuffled, seed)
-        self.memory = memory
-        self.words = self.wanted_words = self.slots = self.filled = self.to_move = 0
-        self.is_full = False
-        self.entries, self.table, self.old_table = (self._table(0) for _ in range(3))
+    entries: Any
+    table: Any
+    old_table: Any
 
-    def recall(self, key: Any) -> int:
-        """On a hit, the subtree's solutions have been added."""
-        at = self.depth * self.words
-        self.wanted_words = KEY + put_key(self.entries, at + KEY, key)
+    def __init__(self, depth_limit: int, shuffled: bool, seed: int, lists_options: bool, memory: float) -> None:
+        super().__init__(depth_limit, shuffled, seed, lists_options)
+        self.memory = memory
+        self.wanted_words = 0
+        self.empty_table()
+
+    def takes_key(self, key: Any) -> bool:
+        """Put the key in this node's entry. False if Python must make room first."""
+        self.wanted_words = KEY + put_key(self.entries, self.depth * self.words + KEY, key)
         if rarely(self.must_grow() or self.to_move > 0):
             self.move_some()
+            return False
+        return True
+
+    def recall(self, key: Any, cost: Any) -> int:
+        """On a hit, the subtree's solutions have been added."""
+        if not self.takes_key(key):
             return NOT_YET
+        at = self.depth * self.words
         self.entries[at + DEPTH], self.entries[at + COUNT] = self.depth + 1, self.solutions
         slot = self.slot_for(self.entries, at)
         if not self.is_same(slot, self.entries, at) or (self.table[slot + COUNT] and self.lists_solutions):
@@ -101,11 +106,16 @@ class RememberingStack(Stack):
     # The rest runs only in Python.
 
     def fresh(self) -> Stack:
-        return RememberingStack(self.depth_limit, self.shuffled, self.seed, self.memory)
+        return RememberingStack(self.depth_limit, self.shuffled, self.seed, self.lists_options, self.memory)
 
     def use_lists(self) -> None:
         super().use_lists()
-        self.entries, self.table, self.old_table = [], [], []
+        self.empty_table()
+
+    def empty_table(self) -> None:
+        self.entries, self.table, self.old_table = (
+            [] if isinstance(self.path, list) else self._table(0) for _ in range(3)
+        )
         self.words = self.slots = self.filled = self.to_move = 0
         self.is_full = False
 
@@ -124,3 +134,59 @@ class RememberingStack(Stack):
 
     def mark_partial(self) -> None:
         self.entries[:] = [PARTIAL] * len(self.entries)
+
+
+class DominanceStack(RememberingStack):
+    """For an optimiser. An entry has, in place of a count, the best cost at which a node with its key was opened.
+
+    Assumption: of two nodes with one key, the one that has cost no more so far has a solution below it that is as good
+    as any below the other. Unless `any_depth`, that need hold only for nodes of one depth.
+    """
+
+    costs: Any  # the table, read as floats
+
+    def __init__(
+        self, depth_limit: int, shuffled: bool, seed: int, lists_options: bool, memory: float, sign: int, any_depth: bool
+    ) -> None:  # fmt: skip
+        super().__init__(depth_limit, shuffled, seed, lists_options, memory)
+        self.sign, self.any_depth = sign, any_depth
+
+    def recall(self, key: Any, cost: Any) -> int:
+        if not abs(cost) < EXACT_AS_FLOAT:  # it would be rounded, or is NaN
+            return MISS
+        if not self.takes_key(key):
+            return NOT_YET
+        at = self.depth * self.words
+        self.entries[at + DEPTH] = 1 if self.any_depth else self.depth + 1
+        slot = self.slot_for(self.entries, at)
+        if self.is_same(slot, self.entries, at):
+            before = self.costs[slot + COUNT]
+            if cost >= before if self.sign > 0 else cost <= before:
+                return HIT
+        self.store(self.entries, at)
+        self.costs[slot + COUNT] = cost
+        return MISS
+
+    def remember(self) -> None:
+        pass
+
+    # The rest runs only in Python.
+
+    def fresh(self) -> Stack:
+        frames = self.depth_limit, self.shuffled, self.seed, self.lists_options
+        return DominanceStack(*frames, self.memory, self.sign, self.any_depth)
+
+    def forget(self) -> None:
+        """An entry stands for a search of its subtree, which may not have been finished."""
+        self.empty_table()
+
+    def empty_table(self) -> None:
+        super().empty_table()
+        self._view_costs()
+
+    def make_room_to_remember(self) -> None:
+        super().make_room_to_remember()
+        self._view_costs()
+
+    def _view_costs(self) -> None:
+        self.costs = self.table if isinstance(self.table, list) else self.table.view(np.float64)

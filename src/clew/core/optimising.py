@@ -82,7 +82,7 @@ def _is_infinite(value: Any) -> bool:
 
 def _tests_for_infinity(problem: Problem) -> bool:
     """As in `self.incumbent == math.inf`."""
-    methods = {name for owner in type(problem).__mro__[:-2] for name in vars(owner)}
+    methods = {name for owner in type(problem).__mro__ if owner not in Problem.__mro__ for name in vars(owner)}
     for steps in (list(_steps(problem, it, set(methods))) for it in methods):
         for place in (place for place, it in enumerate(steps) if it.argval == "incumbent"):
             near = [it.argval for it in steps[max(0, place - NEARBY) : place + NEARBY + 1]]

@@ -1,26 +1,14 @@
 """What a user writes."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
-from clew.core.copying import Shared
+from clew.protocols import Extensions
 
-DEPTH_LIMIT = 1_000_000
 NO_INCUMBENT = 2**62
 
 
-@dataclass(frozen=True)
-class Label(Shared):
-    """What a checkpoint knows one of clew's own problems by. These must not change from release to release."""
-
-    problem: str
-    variant: str
-    data: Any
-    settings: Any = None  # of the variant, which a user may declare anew under the same name
-
-
-class Problem:
+class Problem(Extensions):
     """A search tree, described by hooks over one shared state.
 
     Define `options`, `choose`, `complete` and usually `undo`. The other hooks cost nothing when absent.
@@ -32,10 +20,6 @@ class Problem:
     """
 
     incumbent: Any = NO_INCUMBENT
-    _bounds_check: ClassVar[bool] = True
-    _depth_limit: int = DEPTH_LIMIT
-    _label: Label | None = None
-    _is_private: ClassVar[bool] = False  # made for one search, which then needs no copy
 
     def __init_subclass__(cls, bounds_check: bool = True, depth_limit: int | None = None, **rest: Any) -> None:
         super().__init_subclass__(**rest)
@@ -79,7 +63,10 @@ class Problem:
         return 0
 
     def cost(self, depth: int) -> float:
-        """For `minimize` and `maximize`: the value of this solution. Hooks may read the best so far as `incumbent`."""
+        """For `minimize` and `maximize`: the value of this solution. Hooks may read the best so far as `incumbent`.
+
+        With `dominance`, it is asked at inner nodes too, for the cost so far.
+        """
         return 0
 
     def bound(self, depth: int) -> float:
@@ -97,10 +84,3 @@ class Problem:
     def valid(self, solution: Any) -> bool:
         """Plain Python: an independent test of a finished solution, for `clew.check`."""
         return True
-
-    def _count_below(self, depth: int, stack: Any) -> bool:
-        """For clew's own tuned searches: count all that is below this node, tell the stack, and return True.
-
-        The loop asks only when no limit could fall inside the subtree, so the figures are those of the plain search.
-        """
-        return False

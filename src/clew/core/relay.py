@@ -1,9 +1,10 @@
 """A problem that passes each question on to another, for tools that watch a search or bend it."""
 
+from functools import partial
 from typing import Any
 
 from clew.core.copying import detached, private_copy
-from clew.core.hooks import Hooks
+from clew.core.hooks import hooks_of
 from clew.core.problem import Problem
 
 
@@ -13,22 +14,23 @@ class Relay(Problem):
     _is_private = True
 
     def __init__(self, problem: Problem) -> None:
-        self.hooks = Hooks(problem, weighted=True)
+        self.hooks = hooks_of(problem, weighted=True)
         self.copies: dict[int, Any] = {}
         self.state = private_copy(problem, self.copies)
         self.path: list[Any] = []
         self.tried: list[list[int]] = []  # for each open node, its children so far, and its options not refused
         self._depth_limit = problem._depth_limit
-        self._is_leaf = False
         self._solution: Any = None
-        self.hooks.own.setdefault("undo", Problem.undo)
-        self.hooks.own.setdefault("valid", Problem.valid)
-        if self.hooks.scores:
-            vars(self)["score"] = lambda depth: self.ask("score", depth)
+        self._answers = {"undo": Problem.undo, "valid": Problem.valid} | self.hooks.own
+        self.pass_on("score", "accept")
+
+    def pass_on(self, *hooks: str) -> None:
+        """Those of these hooks that the problem has. The loop does without the others, as it would for the problem."""
+        vars(self).update({hook: partial(self.ask, hook) for hook in self.hooks.defined.intersection(hooks)})
 
     def ask(self, hook: str, *arguments: Any) -> Any:
         """The hook's answer, in a form that later moves can't change."""
-        answer = self.hooks.own[hook](self.state, *arguments)
+        answer = self._answers[hook](self.state, *arguments)
         if hook in ("allowed", "viable", "complete", "accept"):
             return bool(answer)
         if hook == "options" and not isinstance(answer, range):
@@ -73,15 +75,11 @@ class Relay(Problem):
         return "viable" not in self.hooks.defined or bool(self.ask("viable", depth))
 
     def complete(self, depth: int) -> bool:
-        self._is_leaf = bool(self.ask("complete", depth))
-        return self._is_leaf
+        return bool(self.ask("complete", depth))
 
-    def accept(self, depth: int) -> bool:
-        is_solution = bool(self.ask("accept", depth)) if self.hooks.accepts else self._is_leaf
-        if is_solution:
-            self._solution = self.ask("solution") if self.hooks.solution else self.chosen()
-            self.found(self._solution)
-        return is_solution
+    def _saw_solution(self, depth: int) -> None:
+        self._solution = self.ask("solution") if self.hooks.solution else self.chosen()
+        self.found(self._solution)
 
     def weight(self, depth: int) -> Any:
         return self.ask("weight", depth) if "weight" in self.hooks.defined else 1

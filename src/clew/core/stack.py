@@ -18,9 +18,10 @@ from clew.native.primitives import (
     scramble,
     span_of,
 )
+from clew.protocols import Compilable
 
-# What happens next to the node at `depth`.
-ENTER, OPEN, SCAN, LEAVE, DONE = range(5)
+# What happens next to the node at `depth`. Only a search with a table of keys or a guide has the phase SCREEN.
+ENTER, SCREEN, OPEN, SCAN, LEAVE, DONE = range(6)
 
 # What a stack that remembers says of a key.
 MISS, HIT, NOT_YET = range(3)
@@ -28,10 +29,14 @@ MISS, HIT, NOT_YET = range(3)
 NO_LIMIT = 2**63 - 1
 POOL_LIMIT = 2**23
 FIRST_DEPTHS, FIRST_POOL = 64, 1024
-PER_DEPTH = ("path", "best", "kinds", "cursors", "ends", "steps", "pool_starts", "keys", "eras", "firsts")
+PER_DEPTH = ("path", "best", "kinds", "cursors", "ends", "steps", "pool_starts", "keys", "eras", "firsts", "notes")
+
+# A row of the buffer: the counters as they stood at a solution, and then its path.
+ROW_DEPTH, ROW_SOLUTIONS, ROW_NODES, ROW_ATTEMPTS, ROW_BACKTRACKS, ROW_MAX_DEPTH, ROW_PATH = range(7)
+NO_BUFFER = np.zeros((0, ROW_PATH), np.int64)
 
 
-class Stack:
+class Stack(Compilable):
     """A frame holds the options that a node has left, from `cursor` to `end`, in one of three ways:
 
     RANGE: the options themselves, a `step` apart. BITS: `cursor` is the mask, and `end` is 0.
@@ -40,12 +45,24 @@ class Stack:
     Compiled, the tables are arrays. Interpreted they are lists, which are faster and yield Python ints.
     """
 
-    _trusted = True
-    _compile_time = ("shuffled",)
+    path: Any
+    best: Any  # the path to the node with the best score
+    kinds: Any
+    firsts: Any  # each frame's cursor when it was opened
+    cursors: Any
+    ends: Any
+    steps: Any
+    pool_starts: Any
+    keys: Any  # that each node's shuffle was drawn from
+    eras: Any
+    notes: Any  # the guide's
 
-    def __init__(self, depth_limit: int, shuffled: bool, seed: int) -> None:
+    _trusted = True
+    _compile_time = ("shuffled", "lists_options")
+
+    def __init__(self, depth_limit: int, shuffled: bool, seed: int, lists_options: bool = False) -> None:
         self.depth_limit = depth_limit
-        self.shuffled = shuffled
+        self.shuffled, self.lists_options = shuffled, shuffled or lists_options  # every frame is then a SEQUENCE
         self.seed = seed % 2**63
         self.phase = ENTER
         self.depth = 0
@@ -59,19 +76,12 @@ class Stack:
         self.clock = clock.TICKS
         self.tick = 0
         self.room = min(FIRST_DEPTHS, depth_limit + 1)
-        (
-            self.path,
-            self.best,
-            self.kinds,
-            self.cursors,
-            self.ends,
-            self.steps,
-            self.pool_starts,
-            self.keys,
-            self.eras,
-            self.firsts,
-        ) = (self._table(self.room + 1) for _ in PER_DEPTH)
+        for name in PER_DEPTH:
+            setattr(self, name, np.zeros(self.room + 1, np.int64))
         self.pool = self._table(FIRST_POOL)
+        self.buffer: Any = NO_BUFFER
+        self.buffered = self.buffer_room = 0
+        self.last_solution = NO_LIMIT  # the count at which the search is to stop
         self.reset_counters()
 
     def reset_counters(self) -> None:
@@ -84,14 +94,14 @@ class Stack:
         return read_shared(self.clock) != self.tick
 
     def frame_kind(self, known: int) -> int:
-        if self.shuffled:
+        if self.lists_options:
             return SEQUENCE
         return self.kinds[self.depth] if known == UNKNOWN else known
 
     def open(self, options: Any, known: int) -> bool:
         """Start a frame with these options. False if the pool has no room for them."""
         depth = self.depth
-        kind = SEQUENCE if self.shuffled else kind_of(options)
+        kind = SEQUENCE if self.lists_options else kind_of(options)
         if kind == SEQUENCE:
             self.cursor = self.pool_starts[depth]
             self.end = copy_into(self.pool, self.cursor, options)
@@ -149,7 +159,25 @@ class Stack:
         self.solutions += solutions
         self.deepest_counted = max(self.deepest_counted, deepest)
 
-    def recall(self, key: Any) -> int:
+    def buffer_solution(self) -> bool:
+        """Keep this solution for a listing, so that the loop need not return for it. False if it must."""
+        row = self.buffered
+        if row >= self.buffer_room or ROW_PATH + self.depth > self.buffer.shape[1]:
+            return False
+        if self.solutions >= self.last_solution:
+            return False
+        self.buffer[row, ROW_DEPTH] = self.depth
+        self.buffer[row, ROW_SOLUTIONS] = self.solutions
+        self.buffer[row, ROW_NODES] = self.nodes
+        self.buffer[row, ROW_ATTEMPTS] = self.attempts
+        self.buffer[row, ROW_BACKTRACKS] = self.backtracks
+        self.buffer[row, ROW_MAX_DEPTH] = self.max_depth
+        for depth in range(self.depth):
+            self.buffer[row, ROW_PATH + depth] = self.path[depth]
+        self.buffered, self.solution_limit = row + 1, self.solutions + 1
+        return True
+
+    def recall(self, key: Any, cost: Any) -> int:
         return MISS
 
     def remember(self) -> None:
@@ -158,7 +186,10 @@ class Stack:
     # The rest runs only in Python, between calls of the loop.
 
     def fresh(self) -> "Stack":
-        return Stack(self.depth_limit, self.shuffled, self.seed)
+        return Stack(self.depth_limit, self.shuffled, self.seed, self.lists_options)
+
+    def forget(self) -> None:
+        """The search is to stand elsewhere, and the nodes that are open now may never be finished."""
 
     def make_room_to_remember(self) -> None:
         pass
@@ -178,6 +209,7 @@ class Stack:
     def use_lists(self) -> None:
         for name in (*PER_DEPTH, "pool"):
             setattr(self, name, getattr(self, name).tolist())
+        self.buffer_room = 0
 
     def grow(self) -> None:
         """Make the room that the loop has just asked for."""
@@ -220,14 +252,14 @@ class Stack:
     def options_left_above(self) -> list[int]:
         """At each open node from the floor down to the deepest one's parent. A path may be a million long."""
         if isinstance(self.path, list):
-            return [self.options_left(it) for it in range(self.floor, self.depth)]
+            return list(map(self.options_left, range(self.floor, self.depth)))
         above = slice(self.floor, self.depth)
         kinds, cursors = self.kinds[above], self.cursors[above]
         spans = self.ends[above] - cursors
         steps = np.where(kinds == RANGE, self.steps[above], 1)
         lefts = np.where(kinds == BITS, np.bitwise_count(cursors.view(np.uint64)), spans // steps)
         # A span past 64 bits shows as negative.
-        return [self.options_left(it) for it in range(self.floor, self.depth)] if (lefts < 0).any() else lefts.tolist()
+        return list(map(self.options_left, range(self.floor, self.depth))) if (lefts < 0).any() else lefts.tolist()
 
     def listed(self, depth: int) -> tuple[Any, ...]:
         """All the options of an open node whose frame is a SEQUENCE."""

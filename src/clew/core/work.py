@@ -26,6 +26,7 @@ class Work:
     An optimiser's options may depend on the incumbent, so `incumbents` has the one that each open node saw.
     A node's options may come in another order when it is opened again, as a set's do. `orders` may therefore hold,
     for each depth, their names in the order that the counts refer to.
+    `widths` may hold how many options each open node had, to judge the work's size by.
     """
 
     path: tuple[Any, ...] = ()
@@ -35,9 +36,10 @@ class Work:
     spared: int = 0
     incumbents: tuple[Any, ...] = field(default=(), repr=False)
     orders: tuple[tuple[Any, ...] | None, ...] = field(default=(), repr=False)
+    widths: tuple[int, ...] = field(default=(), repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        for name in ("path", "above", "incumbents", "orders"):
+        for name in ("path", "above", "incumbents", "orders", "widths"):
             object.__setattr__(self, name, tuple(getattr(self, name)))
         is_sound = len(self.above) <= len(self.path) and (self.entered or self.left is None)
         if not is_sound or not 0 <= self.spared <= (self.above[0] if self.above else self.left or 0):
@@ -53,9 +55,8 @@ class Work:
         return self.above if self.left is None else (*self.above, self.left)
 
     def _at(self, depth: int, left: int, above: tuple[int, ...] = (), spared: int = 0) -> "Work":
-        return Work(
-            self.path[:depth], True, left, above, spared, self.incumbents[: depth + 1], self.orders[: depth + 1]
-        )
+        seen, orders = self.incumbents[: depth + 1], self.orders[: depth + 1]
+        return Work(self.path[:depth], True, left, above, spared, seen, orders, self.widths)
 
     def begins_with(self, part: "Work") -> bool:
         """Whether `part` starts at the same place, and ends no later."""
@@ -152,13 +153,14 @@ def share_ahead(stack: Stack) -> float:
     """The share of the tree that a paused search has left."""
     if stack.depth > stack.floor + DEPTHS_THAT_COUNT:
         above = tuple(stack.options_left(stack.floor + it) for it in range(DEPTHS_THAT_COUNT))
-        return share_left(Work((0,) * (stack.floor + len(above)), above=above), widths_of(stack))
+        return share_of(Work((0,) * (stack.floor + len(above)), above=above, widths=widths_of(stack)))
     work = open_work(stack)
-    return share_left(work, widths_of(stack)) if work else 0.0
+    return share_of(replace(work, widths=widths_of(stack))) if work else 0.0
 
 
-def share_left(work: Work, widths: Sequence[int]) -> float:
+def share_of(work: Work) -> float:
     """The work's share of the whole tree, if the subtrees of each node were equal."""
+    widths = work.widths
     sizes = list(accumulate(widths, lambda size, width: size / max(width, 1), initial=1.0))
     lefts = [it - work.spared * (level == 0) for level, it in enumerate(work._lefts[: len(widths)])]
     below = 0.0 if work.left is not None else sizes[min(len(work.path), len(widths))]

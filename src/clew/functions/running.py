@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from inspect import ismethod
-from time import perf_counter
 from types import FunctionType, GeneratorType
 from typing import Any
 
@@ -18,7 +17,7 @@ from clew.functions.profiling import Profiler
 from clew.functions.programs import Refused, programs_of
 from clew.running.limits import Limits
 from clew.running.result import Result, Status
-from clew.running.search import PROGRESS_PERIOD
+from clew.running.budget import Budget
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -38,27 +37,24 @@ class CallResult(Result):
 
 
 class _Run(native.Meter):
-    def __init__(self, limits: Limits, progress: Callable[[Result], object] | None) -> None:
-        self.limits, self.progress, self.most_nodes = limits, progress, limits.nodes
+    def __init__(self, budget: Budget) -> None:
+        self.budget, self.most_nodes = budget, budget.limits.nodes
         self.compiled = True
         self.items: list[Any] | None = None
-        self.start()
-
-    def start(self) -> None:
-        self.began = self.reported = perf_counter()
+        budget.start()
 
     def compiled_in(self, seconds: float) -> None:
         super().compiled_in(seconds)
-        self.start()
+        self.budget.start()
 
     def look(self) -> None:
-        now = perf_counter()
-        if now - self.began >= self.limits.time:
-            self.stop("time_limit")
-        if self.progress and now - self.reported >= PROGRESS_PERIOD:
-            self.reported = now
-            self.read()
-            self.progress(self.result("running"))
+        if self.budget.judge() != "running":
+            self.stop(self.budget.status)
+        self.budget.report(self._progress)
+
+    def _progress(self) -> Result:
+        self.read()
+        return self.result("running")
 
     def finish(self, value: Any) -> Any:
         if not isinstance(value, native.Stepper | GeneratorType):
@@ -83,7 +79,7 @@ class _Run(native.Meter):
             backtracks=0,
             max_depth=depth,
             depth_at_stop=0,
-            seconds=perf_counter() - self.began,
+            seconds=self.budget.seconds,
             compile_seconds=self.compile_seconds,
             compiled=self.compiled,
         )
@@ -114,7 +110,7 @@ def run(
     It stops after `time` seconds or `nodes` nodes, or at Ctrl-C, and the status says which.
     `progress` gets a `Result` ten times a second. Any other keyword goes to the function.
     """
-    fast, meter = Fast(function, compiled), _Run(Limits.checked(time, nodes, None), progress)
+    fast, meter = Fast(function, compiled), _Run(Budget(Limits.checked(time, nodes, None), progress))
     _check_keywords(
         fast.plain,
         (fast.function.__self__, *args) if ismethod(fast.function) else args,
@@ -133,8 +129,8 @@ def run(
             fast.note_refused(obstacles)
         profiler = Profiler(meter, loading.recursing_in(call, tuple(keywords)), Ownership(fast.plain.__module__))
         meter.compiled, meter.nodes, meter.max_depth = False, 0, 0
-        meter.start()
-        with profiler.watching(meter.limits.time):
+        meter.budget.start()
+        with profiler.watching(meter.budget.limits.time):
             value = meter.finish(fallback.call_directly(function, fast.function, fast.plain, args, keywords))
         if not meter.stopped:  # or else a bare `except` has swallowed the stop
             return meter.result("exhausted", value)

@@ -1,27 +1,61 @@
 """Restarts: many short searches from random openings, so that one barren subtree can't take all the time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
-from time import perf_counter
+from functools import partial
+from typing import Any
 
-from clew.errors import InputError
+from clew.core.problem import Problem
+from clew.core.stack import NO_LIMIT
+from clew.core.work import Work
+from clew.errors import InputError, warn_unused
+from clew.methods.method import Method
 from clew.native.primitives import scramble
-from clew.running.interrupts import Interrupt
-from clew.running.limits import Limits, positive_count
-from clew.running.result import Result
-from clew.running.search import PROGRESS_PERIOD, Progress, Search
+from clew.running.budget import Budget
+from clew.running.cursor import Cursor
+from clew.running.limits import Limits
+from clew.running.request import Request
+from clew.running.result import COUNTERS, Result, Status
+from clew.running.runs import Listing
+from clew.running.traversal import Traversal, made_within
+from clew.sharing.portfolio import portfolio
 
-Scout = Callable[[int], Search]  # a shuffled search of the whole tree, from a seed
-Diver = Callable[[Sequence[int]], Search]  # a search of the subtree at a path, in the problem's own order
+Scout = Callable[[int], Cursor]  # on the whole tree, in an order drawn from a seed
+Diver = Callable[[Work], Cursor]  # on a subtree, in the problem's own order
 
+FIRST_CAP = 1000
 # An opening is shortened after this many runs in a row that use less than this share of their nodes.
 BARREN_RUNS, BARREN_SHARE = 4, 0.05
 
 
-def checked_restarts(cap: int | None, opening: int | None) -> tuple[int, int | None]:
-    if cap is None:
-        raise InputError("an opening is only for restarts")
-    return positive_count("restarts", cap), None if opening is None else positive_count("opening", opening)
+class Restarts(Method):
+    """A restart may meet a solution again, so it can't count. Each worker has a seed of its own."""
+
+    name = "a search with restarts"
+    optimises = is_random = True
+    takes = frozenset({"restarts", "opening", "workers", "shuffle", "memory", "dominance"})
+    advice = "; a plain search does"
+
+    def run(self, problem: Problem, request: Request, budget: Budget) -> Result:
+        if request.restarts is None and request.method is None:
+            raise InputError("an opening is only for restarts")
+        warn_unused("an optimiser with restarts runs on one core", workers=request.sign and "workers" in request.given())
+        asked = request.for_a_worker()
+
+        def cursor(**changes: Any) -> Cursor:
+            nonlocal asked
+            made = Cursor(problem, asked.but(**changes))
+            if not (made.executor.is_compiled or asked.compiled is False):
+                asked = asked.but(compiled=False)  # so that it warns only once
+            return made
+
+        def run(seed: int, budget: Budget) -> Result:
+            restarting = Restarting(budget, request.restarts or FIRST_CAP, request.opening, request)
+            return restarting.run(
+                lambda drawn: cursor(shuffle=True, seed=drawn), lambda work: cursor(start=work, seed=seed), seed
+            )
+
+        return portfolio(run, 1 if request.sign else request.cores, request.seed, budget)
 
 
 def luby(index: int) -> int:
@@ -31,115 +65,88 @@ def luby(index: int) -> int:
     return (index + 1) // 2
 
 
-def restarting(
-    scout: Scout,
-    diver: Diver | None,
-    limits: Limits,
-    progress: Progress | None,
-    *,
-    cap: int,
-    opening: int | None,
-    seed: int,
-    set_up: float = 0,
-) -> Result:
+class Restarting:
     """Run `i` has `cap * luby(i)` nodes. Its first `opening` choices are random, or all of them if that is None.
 
     The caps grow without bound, so a finite tree is in the end searched whole, and reported as exhausted.
+    An optimiser takes its best cost from run to run.
     """
-    if limits.solutions != 1:
-        raise InputError(
-            "restarts can meet one solution twice, so they look only for the first: use solve, with no limit"
-        )
-    total = _Total(limits, progress, set_up)
-    with Interrupt() as total.interrupt:
+
+    def __init__(self, budget: Budget, cap: int, opening: int | None, request: Request) -> None:
+        self._budget, self._cap, self._opening, self._request = budget, cap, opening, request
+        self._total: Result | None = None  # of all the runs
+        self._nodes, self._compile_seconds = 0, 0.0
+
+    def run(self, scout: Scout, diver: Diver | None, seed: int) -> Result:
+        budget, cap, opening = self._budget, self._cap, self._opening
         index = barren = 0
-        while True:
-            index += 1
-            until, dives = total.nodes + cap * luby(index), luby(index)
-            searcher = total.made(scout(scramble(seed, index)))
-            while dives and total.nodes < until:
-                if total.run(searcher, until, opening) == "exhausted":
-                    return total.ended("exhausted")
-                if diver and (path := searcher.arrival) is not None and not total.status:
-                    began = total.nodes
-                    dives = dives - 1 if total.run(total.made(diver(path)), until) == "exhausted" else 0
-                    barren = barren + 1 if total.nodes - began < cap * BARREN_SHARE else 0
-                    searcher.skip_arrival()
-                if total.status:
-                    return total.ended(total.status)
-            if opening and barren >= BARREN_RUNS:  # setting up a run would cost more than searching it
-                opening, barren = max(1, opening - 1), 0
+        with budget:
+            while budget.status == "running":
+                index += 1
+                until, dives = self._nodes + cap * luby(index), luby(index)
+                searcher = self._made(partial(scout, scramble(seed, index)))
+                searcher.stack.fence = NO_LIMIT if opening is None else opening
+                while dives and self._nodes < until and budget.status == "running":
+                    self._judge("exhausted" if self._search(searcher, until) == "exhausted" else None)
+                    if diver and searcher.arrival is not None and budget.status == "running":
+                        began, dive = self._nodes, self._made(partial(diver, searcher.subtree()))
+                        dives = dives - 1 if self._search(dive, until) == "exhausted" else 0
+                        barren = barren + 1 if self._nodes - began < cap * BARREN_SHARE else 0
+                        searcher.skip_arrival()
+                        self._judge(None)
+                if opening and barren >= BARREN_RUNS:  # setting up a run would cost more than searching it
+                    opening, barren = max(1, opening - 1), 0
+        return self._shown(self._total, budget.status)
 
+    def _made(self, make: Callable[[], Cursor]) -> Cursor:
+        cursor = made_within(self._budget, make)
+        self._compile_seconds += cursor.executor.compile_seconds
+        return cursor
 
-class _Total:
-    """The results of all the runs as one."""
+    def _judge(self, ending: Status | None) -> None:
+        self._budget.judge(nodes=self._nodes, solutions=self._total.solutions if self._total else 0, ending=ending)
 
-    def __init__(self, limits: Limits, progress: Progress | None, set_up: float) -> None:
-        self.limits, self.progress = limits, progress
-        self.began, self.report_at = perf_counter() - set_up, PROGRESS_PERIOD
-        self.compile_seconds = 0.0
-        self.result: Result | None = None
-        self.interrupt = Interrupt()
+    def _search(self, cursor: Cursor, until: int) -> Status:
+        budget, improved, earlier = self._budget, self._request.improved, self._total
+        cursor.beat(earlier and earlier.cost)
+        before = cursor.result()
 
-    @property
-    def nodes(self) -> int:
-        return self.result.nodes if self.result else 0
+        def report(now: Result) -> None:
+            budget.report(lambda: self._shown(_added(earlier, before, now)))
 
-    @property
-    def seconds(self) -> float:
-        return perf_counter() - self.began - self.compile_seconds
-
-    @property
-    def status(self) -> str | None:
-        """Why to stop, if there is a reason."""
-        reasons = {
-            "solved": self.result and self.result.solutions,
-            "time_limit": self.seconds >= self.limits.time,
-            "node_limit": self.nodes >= self.limits.nodes,
-            "interrupted": self.interrupt.requested or (self.result and self.result.status == "interrupted"),
-        }
-        return next((name for name, holds in reasons.items() if holds), None)
-
-    def made(self, search: Search) -> Search:
-        """Finding the machine code again takes time too, but only a real compile is kept off the clock."""
-        if self.result is None or search.result.compile_seconds > PROGRESS_PERIOD:
-            self.compile_seconds += search.result.compile_seconds
-        return search
-
-    def run(self, search: Search, until: int, depth: int | None = None) -> str:
-        before = search.result
-        after = search.run(
-            time=max(0, self.limits.time - self.seconds),
-            nodes=max(1, min(until, self.limits.nodes) - self.nodes),
-            limit=1,
-            progress=lambda now: self._report(self._adding(before, now)),
-            until_depth=depth,
-        )
-        self.result = self._adding(before, after)
-        self._report(self.result)
+        nodes = max(1, min(until, budget.limits.nodes) - self._nodes)
+        wanted = budget.limits.solutions - (earlier.solutions if earlier and budget.limits.solutions < NO_LIMIT else 0)
+        traversal = Traversal(cursor, Budget(Limits(budget.time_left, nodes, wanted), budget.progress and report))
+        for _ in traversal.found(Listing.VALUES if improved else Listing.NOTHING):
+            if improved:
+                improved(self._shown(_added(earlier, before, traversal.result)))
+        self._total = _added(earlier, before, after := traversal.result)
+        self._nodes = self._total.nodes
+        report(after)
+        if after.status == "interrupted":
+            budget.interrupt()
         return after.status
 
-    def _adding(self, before: Result, now: Result) -> Result:
-        old = self.result or replace(before, nodes=0, attempts=0, backtracks=0)
-        leader = old if now.score is None or (old.score is not None and old.score >= now.score) else now
+    def _shown(self, total: Result | None, status: Status = "running") -> Result:
+        assert total is not None
+        optimal = (status == "exhausted" and total.cost is not None) if self._request.sign else None
         return replace(
-            now,
-            nodes=old.nodes + now.nodes - before.nodes,
-            attempts=old.attempts + now.attempts - before.attempts,
-            backtracks=old.backtracks + now.backtracks - before.backtracks,
-            max_depth=max(old.max_depth, now.max_depth),
-            seconds=self.seconds,
-            compile_seconds=self.compile_seconds,
-            compiled=old.compiled or now.compiled,
-            best=leader.best,
-            score=leader.score,
+            total, status=status, seconds=self._budget.seconds, compile_seconds=self._compile_seconds, optimal=optimal
         )
 
-    def _report(self, result: Result) -> None:
-        if self.progress and result.seconds >= self.report_at:
-            self.progress(replace(result, status="running"))
-            self.report_at = self.seconds + PROGRESS_PERIOD
 
-    def ended(self, status: str) -> Result:
-        assert self.result is not None
-        return replace(self.result, status=status, seconds=self.seconds)  # type: ignore[arg-type]
+def _added(total: Result | None, before: Result, now: Result) -> Result:
+    """With what a cursor has done between two of its results."""
+    if total is None:
+        return now
+    leader = total if now.score is None or (total.score is not None and total.score >= now.score) else now
+    counters: Any = {name: getattr(total, name) + getattr(now, name) - getattr(before, name) for name in COUNTERS}
+    return replace(
+        now,
+        **counters,
+        max_depth=max(total.max_depth, now.max_depth),
+        compiled=total.compiled or now.compiled,
+        solution=(now if now.solutions > before.solutions else total).solution,
+        best=leader.best,
+        score=leader.score,
+    )

@@ -1,56 +1,198 @@
-"""What the tools that take any problem need to know of one."""
+"""All that the commands, studies, checks and traces know of a problem."""
 
 import ast
 import glob
 import inspect
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, Protocol
+from time import perf_counter
+from typing import Any, NamedTuple
 
-import clew
 from clew.core.problem import Problem
 from clew.errors import InputError
-from clew.problems.variants import Variant, Variants
+from clew.methods.estimate import Estimate, estimate
+from clew.methods.method import Method
+from clew.methods.registry import method_for
+from clew.problems.variants import Choice, Variant, Variants
+from clew.protocols import showing
+from clew.running.budget import Progress
+from clew.running.request import Request
 from clew.running.result import Result
+from clew.running.search import Solutions
+
+SPAN = re.compile(r"(-?\d{1,18})\.\.(-?\d{1,18})")
+VERBS = {
+    "solve": "Find a solution.",
+    "count": "Count the solutions.",
+    "estimate": "Predict the nodes, solutions and time of a count, from random probes.",
+    "list": "Print every solution, one a line.",
+}
 
 
-class Subject(Protocol):
-    """Subjects, instances and what `portable` returns are all sent to worker processes."""
+class Exhibit(NamedTuple):
+    """The best thing that some runs of a study found, for its report."""
 
-    @property
-    def name(self) -> str: ...
+    score: int
+    max_score: int
+    instance: str
+    svg: str
+    url: str | None
 
-    @property
-    def variants(self) -> Variants: ...
 
-    @property
-    def plain_variant(self) -> str:
-        """The one to check, trace or grow when none is named."""
+class Kind:
+    """A subclass gives `name`, `variants`, `from_words` and `problem`. The rest has defaults.
 
-    def instances(self, entry: Any, folder: Path) -> list[tuple[str, Any]]:
-        """The named instances that one entry of a study stands for."""
+    An instance is whatever `problem` is made from. Kinds and instances are sent to worker processes.
+    """
+
+    name: str
+    variants: Variants
+    plain_variant: str  # to check, trace or grow when none is named; by default, the first
+    goals: tuple[str, ...] = ("solve", "count")  # that a study may have
+    is_default = False  # whether a study file that names no problem is for this one
+
+    # Its commands are `clew NAME VERB ARGUMENTS`, or with a `default_verb`, `clew NAME [VERB] ARGUMENTS`.
+    help = ""
+    arguments, arguments_help = "ARG...", ""
+    verbs: Mapping[str, str] = VERBS
+    default_verb: str | None = None
+    commands: str | None = None  # a module whose Typer `app` takes the place of those
+
+    def __init_subclass__(cls) -> None:
+        if isinstance(vars(cls).get("variants"), Variants) and "plain_variant" not in vars(cls):
+            cls.plain_variant = next(iter(cls.variants))
+
+    # Instances.
 
     def from_words(self, words: Sequence[str], named: dict[str, str]) -> Any:
         """The instance that a command line gives."""
+        raise NotImplementedError
 
     def sized(self, size: int) -> Any:
         """A standard instance of this size."""
+        return self.from_words([str(size)], {})
 
-    def space(self, instance: Any) -> int | None:
-        """How many candidates brute force would test, if that is known."""
+    def instances(self, entry: Any, folder: Path) -> list[tuple[str, Any]]:
+        """The named instances that one entry of a study stands for."""
+        words = [str(word) for word in (entry if isinstance(entry, list | tuple) else [entry])]
+        return [(" ".join(words), self.from_words(words, {}))]
 
     def identity(self, instance: Any) -> Any:
         """Plain data that changes whenever a run's result would."""
+        return instance
 
-    def portable(self, variant: Variant) -> Any:
+    def space(self, instance: Any) -> int | None:
+        """How many candidates brute force would test, if that is known."""
+        problem = self.problem(instance, self.find(self.plain_variant), 0)
+        return int(space(problem)) if (space := showing(problem, "space")) else None
+
+    def remarks(self, instance: Any, words: Sequence[str]) -> Sequence[str]:
+        """What a command should say of the instance before it searches. It may also warn."""
+        return ()
+
+    # Variants.
+
+    def find(self, variant: str | Variant) -> Variant:
+        found = self.variants.find(variant)
+        if not any(type(found.settings) is type(own.settings) for own in self.variants.values()):
+            raise InputError(f"{found.name} is not a variant of {self.name}")
+        return found
+
+    def default_variant(self, instance: Any, request: Request) -> str | Variant:
+        """The best for this request. The goal of an estimate is "count"."""
+        return self.plain_variant
+
+    def keywords_of(self, variant: Variant) -> Mapping[str, Any]:
+        """Those that the variant adds to a search."""
+        return variant.search
+
+    def is_random(self, variant: Variant | None, verb: str) -> bool:
+        """Whether it uses the seed. None stands for the default."""
+        return False
+
+    def portable(self, variant: Variant) -> Variant:
+        """In a form that can be sent to another process."""
         return variant
 
-    def problem(self, variant: Any, instance: Any, seed: int) -> Problem: ...
+    # Searching.
 
-    def run(self, goal: str, variant: Any, instance: Any, **keywords: Any) -> Result:
-        problem = self.problem(variant, instance, keywords.get("seed") or 0)
-        result: Result = getattr(clew, goal)(problem, **keywords)
-        return result
+    def problem(self, instance: Any, variant: Variant, seed: int) -> Problem:
+        """The variant's tree."""
+        raise NotImplementedError
+
+    def own_method(self, variant: Variant, request: Request) -> Method | None:
+        """A method that takes the instance itself, for a variant that is no plain search of `problem`."""
+        return None
+
+    def verified(self, problem: Any, solution: Any) -> Any:
+        """The solution as users get it, once code that shares no logic with the search has checked it."""
+        if not problem.valid(solution):
+            raise RuntimeError(f"the search returned {solution!r}, which is no solution")
+        return solution
+
+    def asked(
+        self, instance: Any, variant: Choice, goal: str, keywords: Mapping[str, Any], improved: Progress | None = None
+    ) -> tuple[Variant, Request]:
+        """The caller's keywords take the place of the variant's."""
+        request = Request.of(goal, keywords, improved)
+        chosen = self.find(variant or self.default_variant(instance, request))
+        if own := self.keywords_of(chosen):
+            request = request.but(**{name: value for name, value in own.items() if not keywords.get(name)})
+        return chosen, request
+
+    def search(
+        self, instance: Any, variant: Choice, goal: str, keywords: Mapping[str, Any], improved: Progress | None = None
+    ) -> Result:
+        return self.run(instance, *self.asked(instance, variant, goal, keywords, improved))
+
+    def run(self, instance: Any, variant: Variant, request: Request) -> Result:
+        if method := self._own_method(variant, request):
+            return method.search(instance, request)
+        began = perf_counter()
+        problem = self.problem(instance, variant, request.seed)
+        result = method_for(request).search(problem, request, set_up=perf_counter() - began)
+        return replace(result, solution=self.verified(problem, result.solution)) if result.solutions else result
+
+    def solutions(self, instance: Any, variant: Choice, keywords: Mapping[str, Any]) -> Solutions:
+        return self.listing(instance, *self.asked(instance, variant, "list", keywords))
+
+    def listing(self, instance: Any, variant: Variant, request: Request) -> Solutions:
+        if method := self._own_method(variant, request):
+            return method.listing(instance, request)
+        problem = self.problem(instance, variant, request.seed)
+        found = method_for(request).listing(problem, request)
+        is_verified = "_solutions_at" in vars(type(problem))
+        return found if is_verified else found.mapped(lambda solution: self.verified(problem, solution))
+
+    def estimate(self, instance: Any, variant: Choice, keywords: Mapping[str, Any]) -> Estimate:
+        """With the keywords of `clew.estimate`."""
+        chosen = self.find(variant or self.default_variant(instance, Request(goal="count", method="depth-first")))
+        return estimate(self.problem(instance, chosen, 0), **keywords)
+
+    def _own_method(self, variant: Variant, request: Request) -> Method | None:
+        method = self.own_method(variant, request)
+        if method and request.method:
+            raise InputError(f"{method.name} is a method of its own, so it takes no other{method.advice}")
+        return method
+
+    # Showing.
+
+    def text(self, instance: Any, solution: Any, in_one_line: bool) -> str:
+        return str(solution)
+
+    def fields(self, result: Result) -> dict[str, Any]:
+        """As `--json` prints it."""
+        best = {} if result.best is None else {"best": result.best, "score": result.score}
+        return result.statistics() | {"solution": result.solution} | best
+
+    def record(self, result: Any) -> dict[str, Any]:
+        """What a study keeps of a run, beyond its statistics."""
+        return {}
+
+    def exhibit(self, records: Sequence[dict[str, Any]]) -> Exhibit | None:
+        return None
 
 
 def literal(word: str) -> Any:
@@ -62,7 +204,7 @@ def literal(word: str) -> Any:
 
 
 def paths_of(pattern: str | Path, folder: Path) -> list[Path]:
-    return [folder / it for it in sorted(glob.glob(str(pattern), root_dir=folder))] or [folder / pattern]
+    return [folder / name for name in sorted(glob.glob(str(pattern), root_dir=folder))] or [folder / pattern]
 
 
 def called(function: Any, *arguments: Any, **keys: Any) -> Any:
@@ -73,3 +215,15 @@ def called(function: Any, *arguments: Any, **keys: Any) -> Any:
         names = ", ".join(inspect.signature(function).parameters)
         raise InputError(f"this instance: {error}; the arguments are {names}") from None
     return function(*arguments, **keys)
+
+
+def items_of(words: Sequence[str], most: int) -> list[Any]:
+    """Words, or one list with commas. `1..5` is five numbers, cut just past `most`. A number stays as it was typed."""
+    items: list[Any] = []
+    for word in words[0].strip("[]").split(",") if len(words) == 1 else words:
+        if span := SPAN.fullmatch(word):
+            items += range(int(span[1]), int(span[2]) + 1)[: most + 1]
+        else:
+            number = literal(word)
+            items.append(number if type(number) in (int, float) and str(number) == word else word)
+    return items

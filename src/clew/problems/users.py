@@ -1,16 +1,17 @@
-"""A class of the user's as a subject."""
+"""A class of the user's, as a kind."""
 
 import inspect
 from collections.abc import Sequence
-from dataclasses import dataclass, make_dataclass
+from dataclasses import dataclass, make_dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from clew.core.hooks import Hooks
+from clew.core.hooks import hooks_of
+from clew.core.optimising import SIGNS
 from clew.core.problem import Problem
 from clew.errors import InputError
-from clew.problems.kind import Subject, literal
+from clew.problems.kind import Kind, literal
 from clew.problems.variants import Variant, Variants
 from clew.user_files import load_class, read_source, split_target
 
@@ -22,56 +23,81 @@ class Arguments:
 
 
 @dataclass(frozen=True)
-class UserProblem(Subject):
+class Changes:
+    """The settings that differ from the class's defaults, which may be objects that can't be sent."""
+
+    named: dict[str, Any]
+
+
+AS_WRITTEN = Variant("default", "default", None, "the class's own defaults", Changes({}))
+
+
+class AnyProblem(Kind):
+    """An instance is a `Problem`. Its solutions are the user's own affair, which `clew.check` looks into."""
+
+    plain_variant = AS_WRITTEN.name
+    goals = (*Kind.goals, *SIGNS)
+
+    def find(self, variant: str | Variant) -> Variant:
+        return AS_WRITTEN if variant == AS_WRITTEN.name else self.portable(variant)  # type: ignore[arg-type]
+
+    def problem(self, instance: Any, variant: Variant, seed: int) -> Problem:
+        return instance  # type: ignore[no-any-return]
+
+    def verified(self, problem: Any, solution: Any) -> Any:
+        return solution
+
+
+class UserClass(AnyProblem):
     """An instance is the class's leading arguments. Its parameters with defaults are the settings."""
 
-    target: str
-    maker: Any = None  # the class itself, for a machine that lacks the file
+    def __init__(self, target: str, maker: Any = None) -> None:
+        """`maker` is the class itself, for a machine that lacks the file."""
+        self.target, self.maker, self.name = target, maker, Path(target).name
 
     @property
-    def name(self) -> str:
-        return Path(self.target).name
+    def variants(self) -> Variants:  # type: ignore[override]
+        return _root_variant(self.target, read_source(split_target(self.target)[0]))
 
-    @property
-    def variants(self) -> Variants:
-        file, _ = split_target(self.target)
-        return _root_variant(self.target, read_source(file))
+    def with_its_class(self) -> "UserClass":
+        return UserClass(self.target, load_class(self.target))
+
+    def from_words(self, words: Sequence[str], named: dict[str, str]) -> Any:
+        return Arguments(tuple(map(literal, words)), {name: literal(word) for name, word in named.items()})
+
+    def sized(self, size: int) -> Any:
+        return (size,)
 
     def instances(self, entry: Any, folder: Path) -> list[tuple[str, Any]]:
         arguments = tuple(entry) if isinstance(entry, list | tuple) else (entry,)
         return [(" ".join(map(str, arguments)) or "default", arguments)]
 
-    @property
-    def plain_variant(self) -> str:
-        return "default"
-
-    def from_words(self, words: Sequence[str], named: dict[str, str]) -> Any:
-        return Arguments(tuple(map(literal, words)), {name: literal(it) for name, it in named.items()})
-
-    def sized(self, size: int) -> Any:
-        return (size,)
-
-    def space(self, instance: Any) -> int | None:
-        space = getattr(self.problem({}, instance, 0), "space", None)
-        return int(space()) if callable(space) else None
-
     def identity(self, instance: Any) -> Any:
         return instance, read_source(split_target(self.target)[0]).hex()
 
-    def portable(self, variant: Variant) -> Any:
-        """Only what differs from the defaults, which may be objects that can't be sent."""
-        return (self.portable(variant.parent) if variant.parent else {}) | variant.changed
+    def find(self, variant: str | Variant) -> Variant:
+        """The class's own variant needs no second run of its file."""
+        is_named = isinstance(variant, str) and variant != AS_WRITTEN.name
+        return super().find(self.variants.find(variant) if is_named else variant)
 
-    def problem(self, variant: Any, instance: Any, seed: int) -> Problem:
+    def portable(self, variant: Variant) -> Variant:
+        if isinstance(variant.settings, Changes):
+            return variant
+        inherited = self.portable(variant.parent).settings.named if variant.parent else {}
+        changed = {name: value for name, value in variant.changed.items() if name in variant.values}
+        return replace(variant, parent=None, settings=Changes(inherited | changed))
+
+    def problem(self, instance: Any, variant: Variant, seed: int) -> Problem:
         file, maker = split_target(self.target)[0], self.maker or load_class(self.target)
         arguments, keys = (instance.values, instance.named) if isinstance(instance, Arguments) else (instance, {})
+        keys = keys | variant.settings.named
         try:
-            inspect.signature(maker).bind(*arguments, **keys | variant)
+            inspect.signature(maker).bind(*arguments, **keys)
         except TypeError as error:
             raise InputError(f"{file}: {maker.__name__}{inspect.signature(maker)}: {error}") from None
-        made: Problem = maker(*arguments, **keys | variant)
+        made: Problem = maker(*arguments, **keys)
         try:
-            Hooks(made, weighted=False)
+            hooks_of(made)
         except TypeError as error:
             raise InputError(f"{file}: {error}") from None
         return made
@@ -81,6 +107,5 @@ class UserProblem(Subject):
 def _root_variant(target: str, source: bytes) -> Variants:
     """Made once for each text of the file, so that every variant declared on it has the same root."""
     parameters = inspect.signature(load_class(target)).parameters.values()
-    defaults = {it.name: it.default for it in parameters if it.default is not it.empty}
-    settings = make_dataclass("Settings", list(defaults), frozen=True)(**defaults)
-    return Variants([Variant("default", "default", None, "the class's own defaults", settings)])
+    defaults = {each.name: each.default for each in parameters if each.default is not each.empty}
+    return Variants([replace(AS_WRITTEN, settings=make_dataclass("Settings", list(defaults), frozen=True)(**defaults))])

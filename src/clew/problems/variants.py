@@ -7,8 +7,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from clew.errors import InputError
+from clew.errors import InputError, located
+from clew.methods.registry import method_for
+from clew.running.request import KEYWORDS, Request
 
+# The keywords of a search that a variant may set. The others belong to one run.
+SEARCH_KEYWORDS = KEYWORDS - {"time", "nodes", "limit", "seed", "workers", "checkpoint", "cluster", "start", "progress"}
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.+-]{0,63}")
 
 
@@ -17,7 +21,8 @@ class Variant:
     """`settings` is a frozen dataclass, whose type is the method. `change` says in a line what is new.
 
     A variant differs from its parent in exactly one setting. Another method starts a root, with no parent.
-    Node rates are comparable only within a `family`.
+    Node rates are comparable only within a `family`. `search` has keywords of the search, such as `method`, and
+    each of those counts as a setting.
     """
 
     name: str
@@ -25,12 +30,19 @@ class Variant:
     parent: "Variant | None"
     change: str
     settings: Any
+    search: Mapping[str, Any] = dataclasses.field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         if not (isinstance(self.name, str) and NAME.fullmatch(self.name)):
             raise InputError(f"a variant's name is up to 64 letters, digits and _.+-, not {self.name!r}")
         if not dataclasses.is_dataclass(self.settings) or isinstance(self.settings, type):
             raise TypeError(f"the settings of variant {self.name} must be an instance of a dataclass")
+        for unknown in self.search.keys() - SEARCH_KEYWORDS:
+            known = ", ".join(sorted(SEARCH_KEYWORDS))
+            raise InputError(f"variant {self.name}: it can set the keywords {known} of a search, and not {unknown!r}")
+        if self.search:
+            with located(f"variant {self.name}"):
+                method_for(Request.of("minimize", self.search))
         if self.parent is None:
             return
         if type(self.settings) is not type(self.parent.settings):
@@ -44,24 +56,34 @@ class Variant:
     @property
     def values(self) -> dict[str, Any]:
         """Every setting by name."""
-        return {it.name: getattr(self.settings, it.name) for it in dataclasses.fields(self.settings)}
+        return {field.name: getattr(self.settings, field.name) for field in dataclasses.fields(self.settings)}
 
     @property
     def changed(self) -> dict[str, Any]:
         """The settings that differ from the parent's."""
-        inherited = self.parent.values if self.parent else self.values
-        return {name: value for name, value in self.values.items() if value != inherited[name]}
+        parent = self.parent or self
+        own = {name: value for name, value in self.values.items() if value != parent.values[name]}
+        keywords = (name for name in {*self.search, *parent.search} if self.search.get(name) != parent.search.get(name))
+        return own | {f"search.{name}": self.search.get(name) for name in sorted(keywords)}
 
     def child(self, name: str, change: str = "", /, *, family: str | None = None, **setting: Any) -> "Variant":
-        """A variant that changes one setting of this one."""
+        """A variant that changes one setting of this one, or one keyword of the search, such as `method`.
+
+        Where a setting has a keyword's name, the keyword is given as in `search={"width": 100}`.
+        """
+        search = setting.pop("search") if "search" not in self.values and "search" in setting else {}
+        if not isinstance(search, Mapping):
+            raise InputError(f"variant {name}: search is a table of keywords, not {search!r}")
+        change = change or ", ".join(f"{key} = {value}" for key, value in {**setting, **search}.items())
+        search = {**search, **{key: setting.pop(key) for key in SEARCH_KEYWORDS & setting.keys() - self.values.keys()}}
         for unknown in setting.keys() - self.values.keys():
             raise InputError(f"variant {name}: there is no setting {unknown!r}; there are {', '.join(self.values)}")
-        try:
+        with located(f"variant {name}"):
             settings = dataclasses.replace(self.settings, **setting)
-        except InputError as error:
-            raise InputError(f"variant {name}: {error}") from None
-        change = change or ", ".join(f"{key} = {value}" for key, value in setting.items())
-        return Variant(name, family or self.family, self, change, settings)
+        return Variant(name, family or self.family, self, change, settings, {**self.search, **search})
+
+
+Choice = str | Variant | None  # a variant, its name, or None for the default
 
 
 class Variants(Mapping[str, Variant]):
@@ -105,9 +127,3 @@ class Variants(Mapping[str, Variant]):
 
     def __len__(self) -> int:
         return len(self._by_name)
-
-
-def check_choice(setting: str, value: Any, choices: Iterable[Any]) -> None:
-    known = list(choices)
-    if not any(value == it and type(value) is type(it) for it in known):
-        raise InputError(f"{setting} must be one of {', '.join(map(str, known))}, not {value!r}")

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from clew.core import clock
+from clew.core.guide import Guide
 from clew.core.hooks import Hooks
 from clew.core.loop import NEEDS_MEMORY, advance
 from clew.core.problem import Problem
@@ -25,13 +26,18 @@ CARRIED_OVER = (
     "solution_limit",
     "fence",
     "lists_solutions",
+    "last_solution",
+    "buffer",
+    "buffered",
 )
 
 
-def repeat_in_python(failure: Exception, rebuild: Rebuild, live: Problem, hooks: Hooks, stack: Stack) -> Exception:
+def repeat_in_python(
+    failure: Exception, rebuild: Rebuild, live: Problem, hooks: Hooks, stack: Stack, guide: Guide
+) -> Exception:
     """The exception that the failed step raises when it is interpreted; failing that, `failure` itself."""
     # First at a clean copy of the node. Then, for hooks that break the replay rule, where it happened.
-    for attempt in (partial(_on_a_copy, rebuild), partial(_in_place, live)):
+    for attempt in (partial(_on_a_copy, rebuild), partial(_in_place, live, guide)):
         try:
             attempt(hooks, stack)
         except Exception as error:
@@ -47,14 +53,14 @@ def _on_a_copy(rebuild: Rebuild, hooks: Hooks, failed: Stack) -> None:
     problem, stack = rebuild(Work(failed.current_path(), failed.phase == SCAN, left))
     if failed.phase == LEAVE:
         stack.phase, stack.floor = LEAVE, 0
-    while advance(problem, hooks, stack) == NEEDS_MEMORY:
+    while advance(problem, hooks, stack, Guide()) == NEEDS_MEMORY:
         stack.make_room_to_remember()
 
 
-def _in_place(live: Problem, hooks: Hooks, stack: Stack) -> None:
+def _in_place(live: Problem, guide: Guide, hooks: Hooks, stack: Stack) -> None:
     stack.use_lists()
     stack.tick = clock.NEVER
-    advance(live, hooks, stack)
+    advance(live, hooks, stack, guide)
 
 
 def resume_in_python(rebuild: Rebuild, work: Work | None, failed: Stack) -> Problem:

@@ -1,5 +1,6 @@
 """Ctrl-C as a request to stop at the next consistent point."""
 
+import _signal  # type: ignore[import-not-found]  # the wrappers in `signal` take 20 times as long
 import signal
 import threading
 from collections.abc import Iterator
@@ -66,11 +67,11 @@ class Interrupt:
         self._pressed = True
 
     def __enter__(self) -> "Interrupt":
-        handler = signal.getsignal(signal.SIGINT)
+        handler = _signal.getsignal(_signal.SIGINT)
         if isinstance(handler, Interrupt):
             self._outermost = handler
         elif handler is signal.default_int_handler and threading.current_thread() is threading.main_thread():
-            signal.signal(signal.SIGINT, self)
+            _signal.signal(_signal.SIGINT, self)
             self._installed = True
         if self._also_terminate and threading.current_thread() is threading.main_thread():
             self._takes_terminate = signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
@@ -82,4 +83,4 @@ class Interrupt:
         if self._takes_terminate:
             signal.signal(signal.SIGTERM, signal.SIG_DFL)
         if self._installed:
-            signal.signal(signal.SIGINT, signal.default_int_handler)
+            _signal.signal(_signal.SIGINT, signal.default_int_handler)

@@ -2,7 +2,6 @@
 
 import math
 import operator
-from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -31,11 +30,6 @@ class Limits:
         if time is not None and not (isinstance(time, Real) and time >= 0):
             raise InputError(f"time must be a number of seconds, 0 or more, not {time!r}")
         return cls(math.inf if time is None else time, positive_count("nodes", nodes), positive_count("limit", limit))
-
-
-def first_unless(keywords: Mapping[str, Any]) -> Any:
-    """The `limit` of a `solve`."""
-    return 1 if keywords.get("limit") is None else keywords["limit"]
 
 
 def positive_count(name: str, value: Any) -> int:

@@ -2,5 +2,5 @@
 
 The open part of a tree is a list of `Work`s. A worker takes one for a slice of time, and hands back what it counted and
 what is left. Until then the work stays on the list as it was. So at every moment the totals and the list are a
-checkpoint, and a unit that is lost can be done again without being counted twice.
+checkpoint, and a task that is lost can be done again without being counted twice.
 """

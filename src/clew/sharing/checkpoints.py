@@ -15,7 +15,6 @@ from clew.nesting import NestingError, parsed
 from clew.running.result import COUNTERS
 from clew.sharing.identity import Identity
 from clew.sharing.ledger import Ledger
-from clew.sharing.units import Piece
 
 FORMAT, VERSION = "clew checkpoint", 2
 SIZE_LIMIT = 2**28
@@ -25,6 +24,7 @@ SCALARS = ("max_depth", "seconds", "path", "incumbents", "cost", "best", "score"
 def save(path: StrPath, identity: Identity, ledger: Ledger) -> None:
     """Raises OSError, and then the file is as it was."""
     content = {"format": FORMAT, "version": VERSION, "identity": identity.parts} | vars(ledger)
+    content["pieces"] = list(map(_piece, content.pop("works")))
     try:
         plain = json.loads(json.dumps(content, default=_plain))
     except (TypeError, ValueError) as error:
@@ -71,14 +71,19 @@ def _content(text: str) -> dict[str, Any]:
     return content
 
 
+def _piece(work: Work) -> dict[str, Any]:
+    parts = dict(vars(work))
+    return {"widths": parts.pop("widths"), "work": parts}
+
+
 def _ledger(content: dict[str, Any]) -> Ledger:
-    pieces = [
-        Piece(Work(**{name: _tuples(part) for name, part in it["work"].items()}), tuple(it["widths"]))
-        for it in content["pieces"]
+    works = [
+        Work(**{name: _tuples(part) for name, part in piece["work"].items()}, widths=piece["widths"])
+        for piece in content["pieces"]
     ]
     content = {"before_path": 0, "before_best": 0} | content  # version 1 lacks them
-    counters = {it: content["counters"][it] for it in COUNTERS}
-    return Ledger(pieces, content["whole"], counters, **{it: _tuples(content[it]) for it in SCALARS})
+    counters = {name: content["counters"][name] for name in COUNTERS}
+    return Ledger(works, content["whole"], counters, **{name: _tuples(content[name]) for name in SCALARS})
 
 
 def _tuples(value: Any) -> Any:
@@ -88,7 +93,7 @@ def _tuples(value: Any) -> Any:
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, Piece | Work | Name):
+    if isinstance(value, Name):
         return vars(value)
     if not isinstance(value, np.generic):
         raise TypeError(f"{value!r} is none of these")

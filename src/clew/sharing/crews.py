@@ -1,4 +1,4 @@
-"""Those who do the units: threads, processes or a cluster."""
+"""Those who do the tasks: threads, processes or a cluster."""
 
 import os
 import re
@@ -13,10 +13,10 @@ from typing import Any
 from clew.core import clock
 from clew.errors import InputError, warn
 from clew.running.interrupts import ignore_ctrl_c, starting_processes, stop_with
-from clew.running.search import Search
+from clew.running.cursor import Cursor
 from clew.sharing.clusters import connected
 from clew.sharing.shipping import Parcel
-from clew.sharing.units import Job, Outcome, Unit, perform, perform_elsewhere
+from clew.sharing.tasks import Outcome, Task, perform, perform_elsewhere
 
 ROLL_CALL_SECONDS = 1
 MOST_LOSSES = 1000  # in a row
@@ -26,39 +26,39 @@ class Crew(ExitStack):
     size = 1
     shortest_slice, longest_slice = 0.02, 1.0
 
-    def submit(self, unit: Unit) -> Future[Any]:
+    def submit(self, task: Task) -> Future[Any]:
         raise NotImplementedError
 
     def outcome(self, future: Future[Any]) -> Outcome | None:
-        """None if the unit was lost."""
+        """None if the task was lost."""
         raise NotImplementedError
 
     def recall(self) -> None:
-        """Have the units come back early, if they can."""
+        """Have the tasks come back early, if they can."""
 
 
 class Threads(Crew):
-    """Compiled code runs without the GIL. A piece goes back to the search that stands at it, if there is one."""
+    """Compiled code runs without the GIL. A work goes back to the cursor that stands at it, if there is one."""
 
     shortest_slice = longest_slice = 0.1
 
-    def __init__(self, first: Search, size: int) -> None:
+    def __init__(self, first: Cursor, size: int) -> None:
         super().__init__()
         self.size, self._first, self._idle = size, first, [first]
-        self._running: dict[Future[Any], tuple[Search, threading.Event]] = {}
+        self._running: dict[Future[Any], tuple[Cursor, threading.Event]] = {}
         self._pool = self.enter_context(ThreadPoolExecutor(size, "clew worker"))
         self.callback(self.recall)
 
-    def submit(self, unit: Unit) -> Future[Any]:
-        self._idle.sort(key=lambda it: bool(it._standing and it._standing.begins_with(unit.piece.work)))
-        search, stop = self._idle.pop() if self._idle else self._first._twin(), threading.Event()
+    def submit(self, task: Task) -> Future[Any]:
+        self._idle.sort(key=lambda idle: bool(idle.standing and idle.standing.begins_with(task.work)))
+        cursor, stop = self._idle.pop() if self._idle else self._first.fork(), threading.Event()
 
         def work() -> Outcome:
             stop_with(stop)
-            return perform(search, unit)
+            return perform(cursor, task)
 
         future = self._pool.submit(work)
-        self._running[future] = search, stop
+        self._running[future] = cursor, stop
         return future
 
     def outcome(self, future: Future[Any]) -> Outcome:
@@ -77,13 +77,13 @@ class Elsewhere(Crew):
 
     _pool: Any
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, parcel: Parcel) -> None:
         super().__init__()
-        self._parcel, self._name = Parcel.of(job.make, job.parts), secrets.token_hex()
-        self._job: Any = self._parcel.data
+        self._parcel, self._name = parcel, secrets.token_hex()
+        self._search: Any = self._parcel.data
 
-    def submit(self, unit: Unit) -> Future[Any]:
-        future: Future[Any] = self._pool.submit(perform_elsewhere, self._name, self._job, self._parcel.dumps(unit))
+    def submit(self, task: Task) -> Future[Any]:
+        future: Future[Any] = self._pool.submit(perform_elsewhere, self._name, self._search, self._parcel.dumps(task))
         return future
 
     def outcome(self, future: Future[Any]) -> Outcome | None:
@@ -98,12 +98,12 @@ class Processes(Elsewhere):
 
     longest_slice = 0.15
 
-    def __init__(self, job: Job, size: int) -> None:
+    def __init__(self, job: size: int) -> None:
         from multiprocessing import Pipe
 
         from loky import ProcessPoolExecutor
 
-        super().__init__(job)
+        super().__init__(parcel)
         self.size = size
         # The workers see the end of this pipe when this process ends, however it does.
         lifeline, _ = map(self.enter_context, Pipe(duplex=False))
@@ -112,10 +112,10 @@ class Processes(Elsewhere):
         self._pool = ProcessPoolExecutor(size, initializer=_serve, initargs=(lifeline,), env=variables)
         self.callback(self._pool.shutdown, kill_workers=True)
 
-    def submit(self, unit: Unit) -> Future[Any]:
+    def submit(self, task: Task) -> Future[Any]:
         try:
             with starting_processes():
-                return super().submit(unit)
+                return super().submit(task)
         except BrokenExecutor as error:
             raise _death(error) from None
 
@@ -146,15 +146,15 @@ def _serve(lifeline: Any) -> None:
 
 
 class Cluster(Elsewhere):
-    """Dask runs a lost worker's unit again by itself, and gives one result for it."""
+    """Dask runs a lost worker's task again by itself, and gives one result for it."""
 
-    def __init__(self, job: Job, cluster: Any, workers: Any) -> None:
-        super().__init__(job)
+    def __init__(self, job: cluster: Any, workers: Any) -> None:
+        super().__init__(parcel)
         self._client = self.enter_context(connected(cluster, workers))
         self._pool = self._client.get_executor(pure=False)
         self.callback(self._pool.shutdown, wait=False)
         # As a task, and not scattered, so that the scheduler can make it again for a new worker.
-        self._job = self._client.submit(bytes, self._job, pure=False)
+        self._search = self._client.submit(bytes, self._search, pure=False)
         self._size, self._next_roll_call, self._losses = -1, 0.0, 0
 
     @property
@@ -176,7 +176,7 @@ class Cluster(Elsewhere):
         if future.cancelled():
             self._next_roll_call, self._losses = 0, self._losses + 1
             if self._losses > MOST_LOSSES:
-                raise InputError(f"{MOST_LOSSES} units running were lost; see the workers' logs")
+                raise InputError(f"{MOST_LOSSES} tasks running were lost; see the workers' logs")
             return None
         if isinstance(future.exception(), KilledWorker):  # Dask has tried it on several
             raise InputError("every worker that took one part of the search died; a checkpoint keeps the work done")

@@ -11,7 +11,10 @@ from clew.core.names import Name
 from clew.core.work import Work
 from clew.errors import warn
 from clew.native.primitives import SEQUENCE, kind_of
-from clew.running.search import Search
+from clew.running.cursor import Cursor
+from clew.running.budget import Budget
+from clew.running.limits import Limits
+from clew.running.traversal import Traversal
 from clew.sharing import identity_v1
 from clew.sharing.digests import digest
 from clew.sharing.reach import Reach
@@ -32,11 +35,12 @@ DIFFERENCES = {
 
 
 class Identity:
-    """The search stands at its start. A built-in problem describes itself, so that its code is free to change."""
+    """The cursor stands at its start. A built-in problem describes itself, so that its code is free to change."""
 
-    def __init__(self, search: Search, goal: str) -> None:
-        self._problem = problem = search._original
-        label, stack, start = problem._label, search._stack, search._named_work() or Work()
+    def __init__(self, cursor: Cursor) -> None:
+        self._problem = problem = cursor.original
+        label, stack, start, request = problem._label, cursor.stack, cursor.named_work() or Work(), cursor.request
+        goal = f"{request.goal} with {request.dominance} dominance" if request.dominance else request.goal
         self._given: dict[str, Any] = {"goal": goal, "shuffle": stack.seed if stack.shuffled else None}
         if label:
             self._given |= {"problem": label.problem, "variant": label.variant, "data": digest(label.data)}
@@ -46,22 +50,22 @@ class Identity:
             self._given |= {"problem": type(problem).__name__, "data": digest(problem), "code": self._reach.source}
             self._given |= {"bytecode": self._reach.bytecode, "python": ".".join(platform.python_version_tuple()[:2])}
         self._given["start"] = digest((repr(start.path), start.entered, start.left, start.above, start.spared))
-        self._search = search
+        self._cursor = cursor
 
     @cached_property
     def parts(self) -> dict[str, Any]:
         """The first steps come last, since they may change a global that the rest covers."""
-        return self._given | {"tree": digest(_first_steps(self._search, by_name=True))}
+        return self._given | {"tree": digest(_first_steps(self._cursor, by_name=True))}
 
     def difference(self, theirs: dict[str, Any], version: int) -> str | None:
         """Why the checkpoint with this identity is another search's, if it is."""
         ours, old = (
             dict(self._given if version == 1 else self.parts),
-            identity_v1.OldIdentity(self._problem, self._search.open_work()),
+            identity_v1.OldIdentity(self._problem, self._cursor.open_work()),
         )
         if version == 1:
             ours = {name: ours.get(name) for name in ("problem", "goal", "variant", "shuffle")}
-            ours |= old.parts(partial(_first_steps, self._search, by_name=False), theirs)
+            ours |= old.parts(partial(_first_steps, self._cursor, by_name=False), theirs)
         elif "bytecode" in ours and ours["bytecode"] == theirs.get("bytecode"):
             ours["code"] = theirs.get("code")
         elif "bytecode" in ours and self._lacks_source(theirs):
@@ -87,15 +91,15 @@ class Identity:
             )
 
 
-def _first_steps(search: Search, by_name: bool) -> tuple[int, int, Any]:
+def _first_steps(cursor: Cursor, by_name: bool) -> tuple[int, int, Any]:
     """With `by_name`, options that aren't integers are taken in the order of their names, which a set's is not."""
-    probe, options = search._twin(), search._hooks.options
+    probe, options = cursor.fork(), cursor.hooks.options
 
     def in_order(problem: Any, depth: int) -> Any:
         if kind_of(given := options(problem, depth)) != SEQUENCE:
             return given
         listed = given.tolist() if hasattr(given, "tolist") else list(given)
-        names = probe._names.of_all(listed, -1)
+        names = probe.names.of_all(listed, -1)
         is_named = any(isinstance(it, Name) for it in names)
         return (
             [it for _, it in sorted(zip(map(str, names), listed, strict=True), key=itemgetter(0))]
@@ -103,13 +107,13 @@ def _first_steps(search: Search, by_name: bool) -> tuple[int, int, Any]:
             else listed
         )
 
-    if by_name and not (search.result.compiled or search._original._label):
-        probe._hooks = copy.copy(probe._hooks)
-        probe._hooks.options = in_order
-    probe._move_to(search._named_work() or Work())
-    steps = probe.run(nodes=FIRST_NODES)
-    place = probe._named_work() if by_name else probe.open_work()
-    probe._unwind()
+    if by_name and not (cursor.executor.is_compiled or cursor.original._label):
+        probe.hooks = copy.copy(probe.hooks)
+        probe.hooks.options = in_order
+    probe.move_to(cursor.named_work() or Work())
+    steps = Traversal(probe, Budget(Limits.checked(None, FIRST_NODES, None))).finish()
+    place = probe.named_work() if by_name else probe.open_work()
+    probe.unwind()
     return steps.nodes, steps.solutions, place and (repr(place.path) if by_name else place.path)
 
 

@@ -6,8 +6,8 @@ from typing import Any
 from clew.core.names import Name
 from clew.core.work import Work
 from clew.running.result import COUNTERS
-from clew.running.search import Search
-from clew.sharing.units import Outcome, Piece
+from clew.running.cursor import Cursor
+from clew.sharing.tasks import Outcome
 
 Path = tuple[Any, ...]
 
@@ -16,11 +16,11 @@ Path = tuple[Any, ...]
 class Ledger:
     """`whole` is the share of the tree that the search began with. `path` leads to its first or best solution.
 
-    The pieces are in the order of the tree. `before_path` of them come before that solution, and `before_best` before
+    The works are in the order of the tree. `before_path` of them come before that solution, and `before_best` before
     the best-scoring node, so a tie goes to the node that one worker would have met first.
     """
 
-    pieces: list[Piece]
+    works: list[Work]
     whole: float
     counters: dict[str, int] = field(default_factory=lambda: dict.fromkeys(COUNTERS, 0))
     max_depth: int = 0
@@ -33,28 +33,28 @@ class Ledger:
     before_path: int = 0
     before_best: int = 0
 
-    def place_of(self, piece: Piece) -> int:
-        return next(place for place, it in enumerate(self.pieces) if it is piece)
+    def place_of(self, work: Work) -> int:
+        return next(place for place, other in enumerate(self.works) if other is work)
 
-    def replace(self, piece: Piece, parts: list[Piece]) -> None:
-        place = self.place_of(piece)
-        self.pieces[place : place + 1] = parts
+    def replace(self, work: Work, parts: list[Work]) -> None:
+        place = self.place_of(work)
+        self.works[place : place + 1] = parts
         self.before_path += (len(parts) - 1) * (place < self.before_path)
         self.before_best += (len(parts) - 1) * (place < self.before_best)
 
-    def wants_solution_of(self, piece: Piece) -> bool:
-        return self.path is None or self.place_of(piece) < self.before_path
+    def wants_solution_of(self, work: Work) -> bool:
+        return self.path is None or self.place_of(work) < self.before_path
 
-    def enter(self, piece: Piece, outcome: Outcome, sign: int) -> bool:
-        """Replace a piece by what came of it. True if it brought the solution to keep."""
-        result, at, place = outcome.result, outcome.solution_at, self.place_of(piece)
+    def enter(self, work: Work, outcome: Outcome, sign: int) -> bool:
+        """Replace a work by what came of it. True if it brought the solution to keep."""
+        result, at, place = outcome.result, outcome.solution_at, self.place_of(work)
         is_new = at is not None and (
-            sign * result.cost < sign * self.cost if sign and self.path is not None else self.wants_solution_of(piece)  # type: ignore[operator]
+            sign * result.cost < sign * self.cost if sign and self.path is not None else self.wants_solution_of(work)  # type: ignore[operator]
         )
         is_best = result.score is not None and (
             self.score is None or result.score > self.score or (result.score == self.score and place < self.before_best)
         )
-        self.replace(piece, [outcome.left] if outcome.left else [])
+        self.replace(work, [outcome.left] if outcome.left else [])
         if is_new and at:
             self.path, self.incumbents, self.cost, self.before_path = at.path, at.incumbents, result.cost, place
         if is_best:
@@ -64,8 +64,8 @@ class Ledger:
         self.max_depth = max(self.max_depth, result.max_depth)
         return is_new
 
-    def solution(self, search: Search) -> Any:
+    def solution(self, cursor: Cursor) -> Any:
         """The value of the solution at `path`, which an earlier run found, by walking to it."""
-        if self.path is None or (search._hooks.solution is None and not any(isinstance(it, Name) for it in self.path)):
+        if self.path is None or (cursor.hooks.solution is None and not any(isinstance(option, Name) for option in self.path)):
             return self.path
-        return search._twin()._solution_at(Work(self.path, incumbents=self.incumbents))
+        return cursor.fork().solution_at(Work(self.path, incumbents=self.incumbents))

@@ -9,43 +9,46 @@ from typing import Any, TypeVar
 
 from clew.core.stack import NO_LIMIT
 from clew.native.primitives import scramble
-from clew.running.interrupts import Interrupt, stop_with
-from clew.running.limits import Limits
+from clew.running.budget import PROGRESS_PERIOD, Budget
+from clew.running.interrupts import stop_with
 from clew.running.result import Result
-from clew.running.search import PROGRESS_PERIOD, Progress
 
 R = TypeVar("R", bound=Result)
 FINAL = ("solved", "exhausted")
 
 
-def portfolio(
-    run: Callable[[int, Limits, Progress | None], R], workers: int, seed: int, limits: Limits, progress: Progress | None
-) -> R:
-    """`run` takes a seed, limits and a progress function. All stop when one succeeds, and the best result is kept."""
-    workers = min(workers, limits.nodes)
+def portfolio(run: Callable[[int, Budget], R], workers: int, seed: int, budget: Budget) -> R:
+    """`run` takes a seed and a part of the budget. All stop when one succeeds, and the best result is kept."""
+    nodes = budget.limits.nodes
+    workers = min(workers, nodes)
     if workers == 1:
-        return run(seed, limits, progress)
-    share = replace(limits, nodes=limits.nodes if limits.nodes == NO_LIMIT else limits.nodes // workers)
+        return run(seed, budget)
     latest: dict[int, R] = {}
     stop = threading.Event()
-    with Interrupt(), ThreadPoolExecutor(workers, "clew worker", stop_with, (stop,)) as pool:
-        seeds = [seed, *(scramble(seed, it) for it in range(1, workers))]
-        futures = [pool.submit(run, it, share, partial(latest.__setitem__, it)) for it in seeds]
+    with budget, ThreadPoolExecutor(workers, "clew worker", stop_with, (stop,)) as pool:
+        futures = []
+        for own in (seed, *(scramble(seed, worker) for worker in range(1, workers))):
+            part = budget.part(nodes if nodes == NO_LIMIT else nodes // workers, progress=partial(latest.__setitem__, own))
+            part.follow(budget.seconds)
+            futures.append(pool.submit(run, own, part))
         try:
             running = set(futures)
             while running:
                 done, running = wait(running, PROGRESS_PERIOD, FIRST_COMPLETED)
-                if any(it.result().status in FINAL for it in done):
+                if any(future.result().status in FINAL for future in done):
                     break
-                if progress and latest:
-                    progress(_merged(list(latest.values())))
+                if latest:
+                    budget.report(lambda: _merged(list(latest.values())), at_once=True)
         finally:
             stop.set()
-    return _merged([it.result() for it in futures])
+    return _merged([future.result() for future in futures])
 
 
 def _merged(results: list[R]) -> R:
-    best = max(results, key=lambda it: (it.status == "solved", it.status in FINAL, it.score or 0))
-    sums: Any = {name: sum(getattr(it, name) for it in results) for name in ("nodes", "attempts", "backtracks")}
-    most: Any = {name: max(getattr(it, name) for it in results) for name in ("max_depth", "seconds", "compile_seconds")}
+    def each(name: str) -> list[Any]:
+        return [getattr(result, name) for result in results]
+
+    best = max(results, key=lambda result: (result.status == "solved", result.status in FINAL, result.score or 0))
+    sums: Any = {name: sum(each(name)) for name in ("nodes", "attempts", "backtracks")}
+    most: Any = {name: max(each(name)) for name in ("max_depth", "seconds", "compile_seconds")}
     return replace(best, **sums, **most)

@@ -5,6 +5,6 @@ from clew.study.records import read_records
 from clew.study.report import report
 from clew.study.runner import run
 from clew.study.study_file import load
-from clew.study.subjects import variants_of
+from clew.problems.registry import variants_of
 
 __all__ = ["Study", "load", "read_records", "report", "run", "variants_of"]

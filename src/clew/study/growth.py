@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from clew.problems.variants import Variant
 from clew.running.result import Result
-from clew.study.subjects import Subject
+from clew.problems.kind import Kind
 
 
 @dataclass(frozen=True)
@@ -18,15 +18,15 @@ class Step:
 
 
 def growth(
-    subject: Subject, sizes: Iterable[int], variants: Sequence[Variant], time: float | None, nodes: int | None
+    kind: Kind, sizes: Iterable[int], variants: Sequence[Variant], time: float | None, nodes: int | None
 ) -> Iterator[Step]:
     """Count with each variant at each size, smallest first. The limits are for each count."""
     running = list(variants)
-    for size, instance in [(it, subject.sized(it)) for it in sorted(sizes)]:
+    for size, instance in [(it, kind.sized(it)) for it in sorted(sizes)]:
         results = {}
         for variant in running:
-            results[variant.name] = subject.run("count", subject.portable(variant), instance, time=time, nodes=nodes)
+            results[variant.name] = kind.search(instance, variant, "count", {"time": time, "nodes": nodes})
             if results[variant.name].status == "interrupted":
                 raise KeyboardInterrupt
         running = [it for it in running if results[it.name].status == "exhausted"]
-        yield Step(size, subject.space(instance), results)
+        yield Step(size, kind.space(instance), results)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from clew.errors import InputError
-from clew.problems.users import UserProblem
+from clew.problems.users import UserClass
 from clew.running.interrupts import Interrupt
 from clew.sharing.clusters import connected
 from clew.sharing.shipping import Parcel
@@ -26,10 +26,10 @@ def on_cluster(jobs: list[Job], cluster: Any, workers: int | None) -> Generator[
     with Interrupt(also_terminate=True) as interrupt, connected(cluster, workers) as client:
         from distributed import KilledWorker, as_completed
 
-        subject = jobs[0].subject
-        if isinstance(subject, UserProblem):
-            subject = replace(subject, maker=load_class(subject.target))
-        parcels = [Parcel.of(replace(job, subject=subject)).data for job in jobs]
+        kind = jobs[0].kind
+        if isinstance(kind, UserClass):
+            kind = kind.with_its_class()
+        parcels = [Parcel.of(replace(job, kind=kind)).data for job in jobs]
         labels = [json.dumps(job.labels) for job in jobs]
         futures = dict(zip(client.map(_perform, labels, parcels, pure=False), jobs, strict=True))
         ended = as_completed(futures, loop=client.loop)

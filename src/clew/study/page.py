@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from html import escape
 from statistics import fmean
-from typing import NamedTuple
 
 from clew.problems.edge import Board
 from clew.problems.edge.drawing.svg import board_svg
@@ -32,20 +31,9 @@ svg { width: 100%; height: auto; display: block; }
 """
 
 
-class BestBoard(NamedTuple):
-    board: Board
-    instance: str
-    url: str | None
-
-
-def best_board(summary: Summary) -> BestBoard | None:
-    """Read and scored afresh, and linked by a URL made here: a results file may come from anyone."""
-    runs = [it for it in summary.runs if it.get("url") or it.get("tiles")]
-    if not runs:
-        return None
-    run = max(runs, key=lambda it: it.get("score") or 0)
-    board = json_files.board_from(run | {"version": json_files.BOARD_VERSION}, run["instance"], None)
-    return BestBoard(board, run["instance"], urls.bucas_url(board) if urls.fits_in_letters(board) else None)
+def exhibit_of(summary: Summary) -> Exhibit | None:
+    kind = BUILT_IN.get(summary.runs[0]["problem"])
+    return kind.exhibit(summary.runs) if kind else None
 
 
 def page(records: list[Record], families: dict[str, list[Summary]]) -> str:
@@ -143,8 +131,8 @@ def _rates(families: dict[str, list[Summary]]) -> list[tuple[str, str]]:
 def _boards(summaries: list[Summary]) -> list[tuple[str, str]]:
     figures = []
     for summary in summaries:
-        if found := best_board(summary):
-            text = f"{found.board.score} of {found.board.max_score} on {escape(found.instance)}"
+        if found := exhibit_of(summary):
+            text = f"{found.score} of {found.max_score} on {escape(found.instance)}"
             linked = f'<a href="{escape(found.url)}">{text}</a>' if found.url else text
-            figures.append((f"<b>{escape(summary.label('variant'))}</b><br>{linked}", board_svg(found.board)))
+            figures.append((f"<b>{escape(summary.label('variant'))}</b><br>{linked}", found.svg))
     return figures

@@ -11,10 +11,12 @@ from typing import Any
 
 from clew.core.optimising import SIGNS
 from clew.errors import InputError
-from clew.problems.variants import Variant, check_choice
+from clew.problems.variants import Variant
+from clew.errors import check_choice
 from clew.running.limits import Limits
 from clew.study.records import VERSION
-from clew.study.subjects import BUILT_IN, Subject, find_subject
+from clew.problems.registry import find_kind
+from clew.problems.kind import Kind
 from clew.text import stable_repr
 
 MOST_RUNS = 100_000
@@ -24,7 +26,7 @@ MOST_RUNS = 100_000
 class Job:
     """One run. `labels` are the fields of its record that are known beforehand."""
 
-    subject: Subject
+    kind: Kind
     variant: Any
     instance: Any
     labels: dict[str, Any]
@@ -39,7 +41,7 @@ class Study:
 
     def __init__(
         self,
-        problem: str | Subject,
+        problem: str | Kind,
         instances: Sequence[Any],
         variants: Sequence[str | Variant] | None = None,
         *,
@@ -56,19 +58,24 @@ class Study:
         if limits.time == math.inf and nodes is None:
             raise InputError("a study needs a budget for each run: give time or nodes")
         self.budget = {"time": None if limits.time == math.inf else float(limits.time), "nodes": nodes and limits.nodes}
-        self.subject = find_subject(problem, folder) if isinstance(problem, str) else problem
-        check_choice("goal", goal, ("solve", "count", *([] if self.subject.name in BUILT_IN else SIGNS)))
+        self.kind = find_kind(problem, folder) if isinstance(problem, str) else problem
+        check_choice("goal", goal, self.kind.goals)
         given = [it for it in _listed("variants", variants or ()) if isinstance(it, Variant)]
-        self.catalogue = self.subject.variants.including(*declared, *given)
+        self.catalogue = self.kind.variants.including(*declared, *given)
         self.variants = [
             self.catalogue.find(it)
             for it in _listed("variants", list(self.catalogue) if variants is None else variants)
         ]
         self.instances = [
-            it for entry in _listed("instances", instances) for it in self.subject.instances(entry, folder)
+            it for entry in _listed("instances", instances) for it in self.kind.instances(entry, folder)
         ]
         self.seeds = range(min(seeds, 10**18)) if type(seeds) is int else _listed("seeds", seeds)
         self._check_grid()
+
+    @property
+    def subject(self) -> Kind:
+        """The name that release 0.1.0 had for `kind`."""
+        return self.kind
 
     def _check_grid(self) -> None:
         if (runs := len(self.variants) * len(self.instances) * len(self.seeds)) > MOST_RUNS:
@@ -91,14 +98,14 @@ class Study:
     def jobs(self) -> list[Job]:
         """Variants vary fastest, so a study that is cut short still has pairs to compare."""
         jobs = []
-        identities = {name: _digest(self.subject.identity(it)) for name, it in self.instances}
+        identities = {name: _digest(self.kind.identity(it)) for name, it in self.instances}
         for seed in self.seeds:
             for name, instance in self.instances:
                 for position, variant in enumerate(self.variants):
                     labels = {
                         "version": VERSION,  # first, which is how a torn line is known
                         "study": self.name,
-                        "problem": self.subject.name,
+                        "problem": self.kind.name,
                         "goal": self.goal,
                         "budget": self.budget,
                         "variant": variant.name,
@@ -107,11 +114,12 @@ class Study:
                         "parent": variant.parent and variant.parent.name,
                         "change": variant.change,
                         "settings": json.loads(json.dumps(variant.values, default=_described)),
+                        **({"search": dict(variant.search)} if variant.search else {}),
                         "instance": name,
                         "instance_hash": identities[name],
                         "seed": seed,
                     }
-                    jobs.append(Job(self.subject, self.subject.portable(variant), instance, labels))
+                    jobs.append(Job(self.kind, self.kind.portable(variant), instance, labels))
         return jobs
 
 

@@ -12,7 +12,7 @@ from clew.errors import InputError, located
 from clew.files import StrPath, source_name, write_atomically
 from clew.study import tables
 from clew.study.analysis import Summary, summarise
-from clew.study.page import best_board, page
+from clew.study.page import exhibit_of, page
 from clew.study.records import Record, read_records
 from clew.text import printable
 
@@ -50,9 +50,9 @@ def markdown(records: list[Record], families: dict[str, list[Summary]]) -> str:
         parts += [f"## {_text(family)}", _table(tables.family_table(members), tables.TEXT_COLUMNS)]
     if failures := tables.failure_table(records):
         parts += ["## Failed runs", _table(failures, len(failures[0]))]
-    boards = [(it.label("variant"), found) for it in summaries if (found := best_board(it))]
+    boards = [(it.label("variant"), found) for it in summaries if (found := exhibit_of(it))]
     if links := [
-        f"- {_text(name)}: [{it.board.score} on {_text(it.instance)}]({it.url})" for name, it in boards if it.url
+        f"- {_text(name)}: [{it.score} on {_text(it.instance)}]({it.url})" for name, it in boards if it.url
     ]:
         parts += ["## Best boards", "\n".join(links)]
     return "\n\n".join(parts) + "\n"

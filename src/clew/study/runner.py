@@ -56,7 +56,7 @@ def run(
 
 def _is_to_be_retried(record: Record, labels: Record | None, asked: bool) -> bool:
     """A failed run is also tried again once its variant or instance has been mended."""
-    mended = labels is not None and any(record.get(key) != labels[key] for key in ("settings", "instance_hash"))
+    mended = labels is not None and any(record.get(key) != labels.get(key) for key in ("settings", "search", "instance_hash"))
     return record["status"] == FAILED and (asked or mended)
 
 
@@ -64,13 +64,15 @@ def _check_same_study(earlier: list[Record], jobs: list[Job], results: StrPath) 
     """Variants, instances and seeds may be added. What would change an earlier run's meaning may not."""
     first = jobs[0].labels
     settings = {job.labels["variant"]: job.labels["settings"] for job in jobs}
+    searches = {job.labels["variant"]: job.labels.get("search") for job in jobs}
     hashes = {job.labels["instance"]: job.labels["instance_hash"] for job in jobs}
     for record in earlier:
         changes = [f"another {key}" for key in ("problem", "goal", "budget") if record[key] != first[key]]
         # A setting that a later clew has added is not in an earlier record.
         now = settings.get(record["variant"], {})
         counts = record["status"] != FAILED
-        if counts and any(now.get(key, value) != value for key, value in record.get("settings", {}).items()):
+        is_other = any(now.get(key, value) != value for key, value in record.get("settings", {}).items())
+        if counts and (is_other or searches.get(record["variant"], record.get("search")) != record.get("search")):
             changes.append(f"other settings for {record['variant']}")
         if counts and hashes.get(record["instance"], record.get("instance_hash")) != record.get("instance_hash"):
             changes.append(f"another instance named {record['instance']}")

@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import Any
 
 import clew
-from clew.problems.edge import EdgeResult
 from clew.running.cores import cores
 from clew.running.interrupts import ignore_ctrl_c
 from clew.running.result import Result
@@ -32,9 +31,8 @@ def perform(job: Job) -> Record:
 
     labels = job.labels
     try:
-        result = job.subject.run(
-            labels["goal"], job.variant, job.instance, seed=labels["seed"], progress=note, **labels["budget"]
-        )
+        keywords = {"seed": labels["seed"], "progress": note, **labels["budget"]}
+        result = job.kind.search(job.instance, job.variant, labels["goal"], keywords)
     except (Exception, SystemExit) as error:
         return failure(labels, described(error))
     note(result)
@@ -42,8 +40,7 @@ def perform(job: Job) -> Record:
         labels
         | result.statistics()
         | {"score": result.score, "curve": curve}
-        | _board(result)
-        | _generations(result)
+        | job.kind.record(result)
         | _stamp()
     )
 
@@ -59,22 +56,6 @@ def perform_packed(labels: dict[str, Any], data: bytes) -> Record:
 
 def failure(labels: dict[str, Any], error: str) -> Record:
     return labels | {"status": FAILED, "error": error} | _stamp()
-
-
-def _board(result: Result) -> dict[str, Any]:
-    """With these, a record reads as board JSON."""
-    if not isinstance(result, EdgeResult):
-        return {}
-    return {"pinned": result.board.pinned} | ({} if result.url else {"tiles": result.board.tiles})
-
-
-def _generations(result: Result) -> dict[str, Any]:
-    """The generations in which a genetic method's score rose, and its last, each with the score."""
-    history = getattr(result, "history", None) or ()
-    steps = [
-        [number, it] for number, it in enumerate(history, 1) if number in (1, len(history)) or it != history[number - 2]
-    ]
-    return {"generations": steps} if steps else {}
 
 
 def _stamp() -> dict[str, Any]:

@@ -7,18 +7,19 @@ import os
 from collections.abc import Callable, Mapping
 from inspect import Parameter
 from itertools import combinations
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from clew.api import Keywords
+from clew.methods.registry import METHODS, method_for
+from clew.problems.kind import Kind
+from clew.problems.variant_files import load_variants
+from clew.running.request import FLAGS, Count, Keywords, Request
 from clew.endings import PICTURE, ending_of
 from clew.errors import InputError
 from clew.files import is_stream
 from clew.problems.variants import Variant
 from clew.running.cores import AUTO
-from clew.study import variants_of
-from clew.study.study_file import load_variants
 from clew.terminal import destinations, output
 from clew.text import brief
 
@@ -34,52 +35,49 @@ def whole_number(text: str) -> int:
     return int(number)
 
 
-Time = Annotated[float | None, typer.Option(metavar="SECONDS", help="Stop after this long. Compiling is not counted.")]
-Nodes = Annotated[int | None, typer.Option(metavar="N", parser=whole_number, help="Stop after this many nodes.")]
-Limit = Annotated[int | None, typer.Option(metavar="N", parser=whole_number, help="Stop after this many solutions.")]
-Seed = Annotated[int, typer.Option(metavar="N", help="The seed of whatever is random.")]
-Shuffle = Annotated[bool, typer.Option("--shuffle", help="Try options in an order drawn from the seed.")]
-Workers = Annotated[int | None, typer.Option(metavar="N", help="Cores to use; by default all, on a long search.")]
-Checkpoint = Annotated[str | None, typer.Option(metavar="FILE", help="Save the search here, and resume from here.")]
-Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler, or on local.")]
+def flag(name: str) -> Any:
+    """The annotation that makes a keyword of `Request` an option."""
+    declared, default = FLAGS[name]
+    spelling = [declared.spelling or f"--{name}"]
+    text = declared.help.format(methods=", ".join(METHODS))
+    parser = whole_number if declared.type is Count else None
+    value: Any = int if parser else declared.type
+    option = typer.Option(*spelling, metavar=declared.metavar or None, parser=parser, help=text)
+    return Annotated[value | None if default is None else value, option]
+
+
+if TYPE_CHECKING:
+    Time = Nodes = Limit = Seed = Shuffle = Workers = Cluster = Compiled = Dominance = Any
+else:
+    Time, Nodes, Limit, Seed, Shuffle = map(flag, ("time", "nodes", "limit", "seed", "shuffle"))
+    Workers, Cluster, Compiled, Dominance = map(flag, ("workers", "cluster", "compiled", "dominance"))
 VariantName = Annotated[str | None, typer.Option("--variant", metavar="NAME", help="The method; by default the best.")]
 Declared = Annotated[
     str | None, typer.Option("--variants", metavar="STUDY.toml", help="Add the variants that this file declares.")
 ]
 Out = Annotated[str | None, typer.Option(metavar="FILE", help="Write the result to this file.")]
-Compiled = Annotated[
-    bool | None, typer.Option("--compiled/--interpreted", help="Fail if it can't be compiled, or don't compile it.")
-]
 Minimize = Annotated[bool, typer.Option("--minimize", help="Look for the least cost.")]
 Maximize = Annotated[bool, typer.Option("--maximize", help="Look for the greatest cost.")]
 Opens = Annotated[bool, typer.Option("--open/--no-open", help="Open the page in a browser.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
-ESTIMATE_HELP = "Predict the nodes, solutions and time of a count, from random probes."
-
 Command = Callable[..., None]
-SEARCH_OPTIONS = {
-    "time": (Time, None),
-    "nodes": (Nodes, None),
-    "limit": (Limit, None),
-    "seed": (Seed, 0),
-    "shuffle": (Shuffle, False),
-    "workers": (Workers, None),
-    "checkpoint": (Checkpoint, None),
-    "cluster": (Cluster, None),
-}
-LEFT_OUT = {"list": ("checkpoint",), "estimate": ("nodes", "limit", "shuffle", "checkpoint", "cluster")}
+FOR_ESTIMATES = ("time", "seed", "workers", "compiled")
 
 
-def variant(problem: str, name: VariantName, declared: Declared) -> Variant | None:
-    known = load_variants(declared, problem) if declared else variants_of(problem)
+def variant(kind: Kind, name: VariantName, declared: Declared) -> Variant | None:
+    known = load_variants(declared, kind) if declared else kind.variants
     output.warn_unused("no --variant names one of them", variants=declared and not name)
     return known.find(name) if name else None
 
 
-def searching(verb: str = "solve") -> Callable[[Command], Command]:
-    """Gives a command the options of a search, gathered in its parameter `keywords`."""
-    shared = {name: it for name, it in SEARCH_OPTIONS.items() if name not in LEFT_OUT.get(verb, ())}
+def searching(verb: str = "solve", is_for_classes: bool = False) -> Callable[[Command], Command]:
+    """Gives a command the flags of a `Request`, gathered in its parameter `keywords`."""
+    shared = [name for name, (declared, _) in FLAGS.items() if is_for_classes or not declared.is_for_classes]
+    if verb == "estimate":
+        shared = [name for name in shared if name in FOR_ESTIMATES]
+    if verb == "list":
+        shared.remove("checkpoint")
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
@@ -90,12 +88,10 @@ def searching(verb: str = "solve") -> Callable[[Command], Command]:
             check_apart(checkpoint=keywords.get("checkpoint"), out=given.get("out"), plot=given.get("plot"))
             command(**given, keywords=keywords)
 
-        own = [it for it in inspect.signature(command).parameters.values() if it.name != "keywords"]
-        added = [
-            Parameter(name, Parameter.KEYWORD_ONLY, default=it, annotation=kind) for name, (kind, it) in shared.items()
-        ]
+        own = [each for each in inspect.signature(command).parameters.values() if each.name != "keywords"]
+        added = [Parameter(name, Parameter.KEYWORD_ONLY, default=FLAGS[name][1], annotation=flag(name)) for name in shared]
         run.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
-        run.__annotations__ = {it.name: it.annotation for it in [*own, *added]}
+        run.__annotations__ = {each.name: each.annotation for each in [*own, *added]}
         return run
 
     return decorate
@@ -107,8 +103,12 @@ def check_plot(plot: str | None, *others: str | None) -> None:
     destinations.check_writable(plot, PICTURE, *others)
 
 
-def check_seed(keywords: Mapping[str, Any], is_random: bool = False) -> None:
-    is_unused = keywords["seed"] and not (is_random or keywords.get("shuffle"))
+def check_seed(keywords: Mapping[str, Any], is_random: bool = False, variant: Variant | None = None) -> None:
+    if not keywords["seed"] or is_random:
+        return
+    given = {name: value for name, value in keywords.items() if value}
+    request = Request.of("minimize", {**(variant.search if variant else {}), **given})
+    is_unused = not (request.shuffle or method_for(request).is_random)
     output.warn_unused("nothing in this search is random without --shuffle", seed=is_unused)
 
 
@@ -128,9 +128,8 @@ def one_of(**flags: bool) -> str | None:
 
 
 def for_estimate(keywords: Keywords) -> dict[str, Any]:
-    for name in (it for it in ("nodes", "limit", "checkpoint", "cluster") if keywords.get(it)):
+    unused = {name: value for name, value in keywords.items() if value and name not in FOR_ESTIMATES}
+    for name in (name for name in unused if name not in ("shuffle", "memory")):
         raise InputError(f"an estimate takes no --{name}")
-    output.warn_unused(
-        "an estimate is for the plain count", shuffle=keywords.get("shuffle"), memory=keywords.get("memory")
-    )
-    return {name: it for name, it in keywords.items() if name in ("time", "seed", "workers", "compiled")}
+    output.warn_unused("an estimate is for the plain count", **unused)
+    return {name: value for name, value in keywords.items() if name in FOR_ESTIMATES}

@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 import typer
 
 from clew import errors
-from clew.api import Solutions
+from clew.running.search import Solutions
 from clew.methods.estimate import Estimate
 from clew.running.interrupts import Interrupt
 from clew.running.result import Result
@@ -131,18 +131,14 @@ def finish(result: Result, as_json: bool, refuted: bool = False) -> NoReturn:
     raise typer.Exit(INTERRUPTED if result.status == "interrupted" else REFUTED if refuted else RAN)
 
 
-def _fields(result: Result) -> dict[str, Any]:
-    best = {} if result.best is None else {"best": result.best, "score": result.score}
-    return result.statistics() | {"solution": result.solution} | best
-
-
 def is_result(result: Result, is_answer: bool, as_json: bool) -> bool:
     """The statistics of a search that ran to its limit are a result too, for whoever asked for them."""
     return is_answer or (as_json and result.status != "interrupted")
 
 
-def report_solve(result: Result, as_json: bool, out: str | None, show: Callable[[Any], str] = str) -> NoReturn:
-    refuted = result.status == "exhausted" and not result.solutions
+def report_solve(result: Result, fields: Any, out: str | None, show: Callable[[Any], str]) -> NoReturn:
+    """With `fields`, those are printed, as JSON."""
+    refuted, as_json = result.status == "exhausted" and not result.solutions, fields is not None
     if result.solutions:
         text = show(result.solution)
         if result.optimal is not None:
@@ -151,7 +147,7 @@ def report_solve(result: Result, as_json: bool, out: str | None, show: Callable[
         text = "no solution" if refuted else "stopped before finding a solution"
         text += "" if result.best is None else f"\nbest score {result.score}, at the path {list(result.best)}"
     is_answer = refuted or bool(result.solutions) or result.best is not None
-    deliver(to_json(_fields(result)) if as_json else text, out, is_result(result, is_answer, as_json))
+    deliver(to_json(fields) if as_json else text, out, is_result(result, is_answer, as_json))
     finish(result, as_json, refuted)
 
 
@@ -185,9 +181,9 @@ def report_estimate(estimate: Estimate, as_json: bool, out: str | None) -> NoRet
     raise typer.Exit(RAN)
 
 
-def report_count(result: Result, as_json: bool, out: str | None) -> NoReturn:
+def report_count(result: Result, fields: Any, out: str | None) -> NoReturn:
     text = f"{'' if result.status == 'exhausted' else 'at least '}{result.solutions}"
-    fields = result.statistics() if hasattr(result, "board") else _fields(result)
+    as_json = fields is not None
     deliver(to_json(fields) if as_json else text, out, result.status != "interrupted")
     finish(result, as_json)
 

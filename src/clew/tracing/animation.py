@@ -5,7 +5,7 @@ from collections import defaultdict
 from clew.tracing import tree
 from clew.tracing.recording import CUT, END, PLACE, REFUSE, SOLUTION, START, UNDO, Record
 from clew.view.pages import asset
-from clew.view.pictures import CELL, Board, as_text
+from clew.view.pictures import CELL, Picture, as_text
 
 SECONDS_A_STEP = 0.4
 HOLD = 3  # extra steps for which a solution, and the end, stay on show
@@ -13,7 +13,7 @@ BOARD, GAP, CAPTION = 220, 20, 34
 SIGNS = {START: "", PLACE: "+", REFUSE: "✕", CUT: "✕", SOLUTION: "★", UNDO: "↶", END: ""}
 
 
-def animation(record: Record, board: Board) -> str:
+def animation(record: Record, board: Picture) -> str:
     points = tree.positions(record.nodes)
     scale = BOARD / max(board.height, board.width / 2, 1)
     left = board.width * scale + 2 * GAP

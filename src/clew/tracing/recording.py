@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from clew.core.problem import Problem
 from clew.core.relay import Relay
 from clew.text import printable
-from clew.view.pictures import Board, Spot
+from clew.view.pictures import Picture, Spot
 
 START, PLACE, REFUSE, CUT, SOLUTION, UNDO, END = "start", "place", "refuse", "cut", "solution", "undo", "end"
 COUNTERS = ("nodes", "attempts", "backtracks", "solutions")
@@ -58,11 +58,11 @@ class Full(Exception):
 
 
 class Recorder(Relay):
-    def __init__(self, problem: Problem, board: Board, most_events: int, sign: int) -> None:
+    def __init__(self, problem: Problem, board: Picture, most_events: int, sign: int) -> None:
         super().__init__(problem)
-        self.sign, self.best, self.found_last = sign, None, ""
-        for hook in self.hooks.defined & {"cost", "bound"} if sign else ():
-            vars(self)[hook] = getattr(self, f"_{hook}")
+        self.sign = sign
+        if sign:
+            self.pass_on("cost", "bound")
         self.board, self.most_events = board, most_events
         self.record = Record()
         self.here = 0
@@ -123,24 +123,16 @@ class Recorder(Relay):
         return is_viable
 
     def found(self, solution: Any) -> None:
-        self.found_last = self.board.solution(self.state, solution)
-        if not self.sign:
-            weight = self.weight(len(self.path))
-            self.found_last += "" if weight == 1 else f", which counts for {weight}"
-            self.note(SOLUTION, self.here, self.found_last, solutions=1)
+        label = self.board.solution(self.state, solution)
+        if self.sign:
+            self.state.incumbent = self.incumbent
+            label += f", cost {self.incumbent}"
+        elif (weight := self.weight(len(self.path))) != 1:
+            label += f", which counts for {weight}"
+        self.note(SOLUTION, self.here, label, solutions=1)
 
-    def _cost(self, depth: int) -> Any:
-        cost = self.ask("cost", depth)
-        if self.best is None or self.sign * cost < self.sign * self.best:
-            self.best = self.state.incumbent = cost
-            self.note(SOLUTION, self.here, f"{self.found_last}, cost {cost}", solutions=1)
-        return cost
-
-    def _bound(self, depth: int) -> Any:
-        bound = self.ask("bound", depth)
-        if self.best is not None and self.sign * bound >= self.sign * self.best:
-            self.note(CUT, self.here, f"by the bound {bound}")
-        return bound
+    def _saw_cut(self, bound: Any) -> None:
+        self.note(CUT, self.here, f"by the bound {bound}")
 
     def undo(self, depth: int, option: int) -> None:
         super().undo(depth, option)

@@ -5,14 +5,14 @@ from html import escape
 from typing import Any
 
 from clew.checking.walks import described
-from clew.core.hooks import Hooks
+from clew.core.hooks import hooks_of
 from clew.core.optimising import SIGNS as SIGNS_OF_GOALS
 from clew.core.optimising import first_incumbent
 from clew.core.problem import Problem
 from clew.endings import PAGE, PICTURE, TEXT, check_ending, ending_of
 from clew.errors import InputError, warn_unused
 from clew.files import StrPath, write_atomically
-from clew.problems.variants import check_choice
+from clew.errors import check_choice
 from clew.running.limits import Limits, positive_count
 from clew.running.result import Result
 from clew.running.search import Search
@@ -20,7 +20,7 @@ from clew.tracing import tree
 from clew.tracing.animation import SIGNS, animation, highlight
 from clew.tracing.recording import COUNTERS, CUT, END, SOLUTION, Event, Full, Record, Recorder
 from clew.view.pages import page
-from clew.view.pictures import Board, View, board_for
+from clew.view.pictures import Picture, View, picture_of
 
 EVENTS, MOST_EVENTS, MOST_ANIMATED = 2000, 50_000, 1000
 NOTEBOOK_HEIGHT = 620
@@ -34,7 +34,7 @@ class Trace:
     """
 
     def __init__(
-        self, title: str, record: Record, board: Board, result: Result, is_cut: bool, error: Exception | None
+        self, title: str, record: Record, board: Picture, result: Result, is_cut: bool, error: Exception | None
     ) -> None:
         self.error = error
         self.title, self.result, self.is_cut = title, result, is_cut
@@ -137,11 +137,12 @@ def trace(
     warn_unused("a trace runs interpreted, on one core", workers=cores, compiled=keywords.get("compiled"))
     if positive_count("events", events) > MOST_EVENTS:
         raise InputError(f"a trace holds up to {MOST_EVENTS:,} events, not {events}")
-    board = board_for(problem, view)
+    hooks_of(problem)
+    board = picture_of(problem, view)
     check_choice("goal", goal, (None, *SIGNS_OF_GOALS))
     recorder = Recorder(problem, board, int(events), SIGNS_OF_GOALS.get(goal or "", 0))
     if goal:
-        Hooks(problem, False, recorder.sign)
+        hooks_of(problem, sign=recorder.sign)
         recorder.state.incumbent = first_incumbent(problem, recorder.sign)
     search = Search(
         recorder,

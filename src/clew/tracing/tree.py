@@ -1,6 +1,6 @@
 """Where the nodes of the decision tree go, and the shapes that show how each stands."""
 
-from clew.checking.values import plain
+from clew.view.values import plain
 from clew.tracing.recording import Node
 from clew.view.pictures import as_text
 

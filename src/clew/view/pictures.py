@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from clew.checking.values import plain, shown
+from clew.view.values import plain, shown
 from clew.core.problem import Problem
+from clew.protocols import showing
 from clew.text import printable
 
 CELL = 40
@@ -43,15 +44,15 @@ def rules(columns: int, rows: int, across: int = 1, down: int = 1) -> str:
     return upright + "".join(f"M0 {it * CELL}h{columns * CELL}" for it in range(0, rows + 1, down))
 
 
-class Board:
+class Picture:
     """Shows a view of the user's, or failing that the attributes that the search changes."""
 
     background = ""
     marks_changes = True
 
     def __init__(self, problem: Problem, view: View | None = None) -> None:
-        self.view = view or _method(problem, "view", 0)
-        self.describe = _method(problem, "describe", 2)
+        self.view = view or showing(problem, "view")
+        self.describe = showing(problem, "describe")
         self.width = self.height = 0.0
         self.first: dict[str, list[str]] | None = None
         self.changing: dict[str, None] = {}
@@ -114,12 +115,6 @@ class Board:
         self.width, self.height = max(self.width, width), max(self.height, height)
 
 
-def _method(problem: Problem, name: str, parameters: int) -> Any:
-    """These are no hooks, so a method of the same name that takes other arguments is the user's own affair."""
-    method = getattr(type(problem), name, None)
-    return method if getattr(getattr(method, "__code__", None), "co_argcount", None) == parameters + 1 else None
-
-
 def _attribute_lines(name: str, value: Any) -> list[str]:
     if isinstance(value, np.ndarray):
         numbers = value.view(np.uint8) if value.dtype == bool else value
@@ -130,10 +125,6 @@ def _attribute_lines(name: str, value: Any) -> list[str]:
     return [f"{name} = {first}", *(" " * (len(name) + 3) + it for it in rest)]
 
 
-def board_for(problem: Problem, view: View | None) -> Board:
-    is_built_in = any(it.__module__.startswith("clew.problems.") for it in type(problem).__mro__)
-    if view or _method(problem, "view", 0) or not is_built_in:
-        return Board(problem, view)
-    from clew.tracing.drawn import drawn_board  # imports every problem
-
-    return drawn_board(problem) or Board(problem)
+def picture_of(problem: Problem, view: View | None) -> Picture:
+    own = None if view or showing(problem, "view") else problem._picture()
+    return own or Picture(problem, view)

@@ -1,5 +1,6 @@
 """Subsets, permutations and combinations."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -55,7 +56,19 @@ class Picking(Problem):
         return self.items.at(self.picked.tolist())
 
     def valid(self, chosen: Chosen) -> bool:
+        if not isinstance(chosen, Chosen):  # as a listing gives it
+            return len(chosen) == self.k and Counter(map(id, chosen)) <= Counter(map(id, self.items.all))
         return len(set(chosen.positions)) == self.k
+
+    def picks_at(self, paths: Any) -> Iterable[Any]:
+        """A path is the positions of the items, and none may be in it twice."""
+        if self.n < 64:
+            is_valid = np.bitwise_count(np.bitwise_or.reduce(np.int64(1) << paths.T.copy(), initial=0)) == self.k
+        else:
+            is_valid = np.diff(np.sort(paths)).all(axis=1)
+        if paths.shape[1] != self.k or not is_valid.all():
+            raise RuntimeError(f"the search returned the positions {paths[np.argmin(is_valid)]}, which are no solution")
+        return self.items.rows_at(paths)
 
     def describe(self, depth: int, item: int) -> str:
         return str(self.items.all[item])
@@ -84,6 +97,8 @@ class Permutations(Picking):
     def space(self) -> int:
         return int(self.n**self.k)
 
+    _solutions_at = Picking.picks_at
+
 
 class Combinations(Picking):
     """An item that comes after the last. With `cut`, not one so late that too few are left."""
@@ -103,3 +118,5 @@ class Combinations(Picking):
 
     def space(self) -> int:
         return 1 << self.n
+
+    _solutions_at = Picking.picks_at

@@ -3,57 +3,48 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, Unpack
 
-from clew import api
-from clew.api import Keywords, Solutions
-from clew.problems.combinatorics.classics import CLASSICS
-from clew.problems.variants import Variant
-
-Choice = str | Variant | None
+from clew.problems.combinatorics.kind import CLASSICS
+from clew.problems.variants import Choice
+from clew.running.request import Keywords
+from clew.running.search import Solutions
 
 
 def subsets(items: Iterable[Any], **keywords: Unpack[Keywords]) -> Solutions:
     """Every subset, as a tuple in the items' order."""
-    return listed(CLASSICS["subsets"].problem(None, items), **keywords)
+    return _listed("subsets", None, keywords, items)
 
 
 def permutations(items: Iterable[Any], k: int | None = None, **keywords: Unpack[Keywords]) -> Solutions:
     """As `itertools.permutations`."""
-    return listed(CLASSICS["permutations"].problem(None, items, k), **keywords)
+    return _listed("permutations", None, keywords, items, k)
 
 
 def combinations(items: Iterable[Any], k: int, variant: Choice = None, **keywords: Unpack[Keywords]) -> Solutions:
     """As `itertools.combinations`."""
-    return listed(CLASSICS["combinations"].problem(variant, items, k), **keywords)
+    return _listed("combinations", variant, keywords, items, k)
 
 
 def strings(
     alphabet: Iterable[str], length: int, forbidden: Iterable[Sequence[str]] = (), **keywords: Unpack[Keywords]
 ) -> Solutions:
     """Every string in which no two neighbours are a forbidden pair."""
-    return listed(CLASSICS["strings"].problem(None, alphabet, length, forbidden), **keywords)
+    return _listed("strings", None, keywords, alphabet, length, forbidden)
 
 
 def parentheses(pairs: int, **keywords: Unpack[Keywords]) -> Solutions:
     """Every balanced string of so many pairs."""
-    return listed(CLASSICS["parentheses"].problem(None, pairs), **keywords)
+    return _listed("parentheses", None, keywords, pairs)
 
 
 def subset_sum(values: Iterable[Any], target: Any, variant: Choice = None, **keywords: Unpack[Keywords]) -> Solutions:
     """The subsets that add up to the target."""
-    return listed(CLASSICS["subset-sum"].problem(variant, values, target), **keywords)
+    return _listed("subset-sum", variant, keywords, values, target)
 
 
 def budget(prices: Iterable[Any], budget: Any, variant: Choice = None, **keywords: Unpack[Keywords]) -> Solutions:
     """The subsets that cost at most the budget."""
-    return listed(CLASSICS["budget"].problem(variant, prices, budget), **keywords)
+    return _listed("budget", variant, keywords, prices, budget)
 
 
-def listed(problem: Any, **keywords: Unpack[Keywords]) -> Solutions:
-    return api.solutions(problem, **keywords).mapped(lambda it: checked(problem, it))
-
-
-def checked(problem: Any, solution: Any) -> Any:
-    """The solution as a plain tuple or string."""
-    if not problem.valid(solution):
-        raise RuntimeError(f"the search returned {solution!r}, which is no solution")
-    return solution if isinstance(solution, str) else tuple(solution)
+def _listed(name: str, variant: Choice, keywords: Keywords, *arguments: Any) -> Solutions:
+    return CLASSICS[name].solutions((arguments, {}), variant, keywords)

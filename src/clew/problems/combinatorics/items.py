@@ -1,8 +1,11 @@
 """What the classics share: the items that they choose among, and the checks of their arguments."""
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from itertools import islice
 from typing import Any
+
+import numpy as np
 
 from clew.core.copying import Shared
 from clew.errors import InputError, warn
@@ -26,6 +29,16 @@ class Items(Shared):
         chosen = Chosen(self.all[it] for it in positions)
         chosen.positions = list(positions)
         return chosen
+
+    def rows_at(self, positions: Any) -> Iterable[tuple[Any, ...]]:
+        """A tuple of items for each row of a 2-D array."""
+        if not positions.shape[1]:
+            return [()] * len(positions)
+        return zip(*self._array.take(positions.T).tolist(), strict=True)
+
+    @cached_property
+    def _array(self) -> Any:
+        return np.fromiter(self.all, object, len(self.all))
 
 
 class Chosen(Shared, tuple[Any, ...]):

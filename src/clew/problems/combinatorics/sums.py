@@ -12,7 +12,7 @@ import numpy as np
 from clew.errors import InputError
 from clew.problems.combinatorics.arrangements import Subsets
 from clew.problems.combinatorics.items import Chosen
-from clew.problems.variants import check_choice
+from clew.errors import check_choice
 
 ORDERS = {"given": 0, "dearest-first": -1, "cheapest-first": 1}
 MOST_FIGURES = 400

@@ -14,8 +14,6 @@ class CoverSearch(Problem):
     An option of the tree is an option's position in the cover, and a solution is its path.
     """
 
-    _trusted = True
-
     def __init__(self, cover: Cover) -> None:
         self.cover = cover
         self._depth_limit = max(self._depth_limit, cover.primary)

@@ -8,7 +8,8 @@ from clew.problems.cover.cells import Cells
 from clew.problems.cover.links import Links
 from clew.problems.cover.masks import Masks
 from clew.problems.cover.model import Cover
-from clew.problems.variants import Variant, Variants, check_choice
+from clew.problems.variants import Variant, Variants
+from clew.errors import check_choice
 
 # Bit sets are the default up to these sizes, and refused above four times them. docs/cover.md has the measurements.
 MASK_ITEMS, MASK_OPTIONS = 256, 12_000
@@ -41,8 +42,5 @@ def _suits_masks(cover: Cover, slack: int = 1) -> bool:
     )
 
 
-def variant_for(cover: Cover, variant: str | Variant | None) -> Variant:
-    found = VARIANTS.find(variant or (MASKS if _suits_masks(cover) else CELLS))
-    if not isinstance(found.settings, Structure):
-        raise InputError(f"{found.name} is not a variant of exact cover")
-    return found
+def fastest_for(cover: Cover) -> Variant:
+    return MASKS if _suits_masks(cover) else CELLS

@@ -1,4 +1,4 @@
-"""The tuned twin of `Symmetric`, which counts the last rows breadth first.
+"""The tuned kernel for `Symmetric`, which counts the last rows breadth first.
 
 Depth-first search spends most of its time on branches that the CPU mispredicts. Here a whole level is expanded
 at once: every child is written, and the end of the list moves on only if the child has a free square.

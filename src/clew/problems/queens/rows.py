@@ -8,6 +8,7 @@ import numpy as np
 from clew.core.problem import Problem
 from clew.errors import InputError
 from clew.native.primitives import bits
+from clew.problems.queens.drawing import LARGEST_CHESS_BOARD, QueensPicture
 
 MOST_QUEENS = 10_000
 MOST_IN_BITS = 31  # so that the diagonals fit a word
@@ -26,10 +27,8 @@ def checked_size(n: int, most: int = MOST_QUEENS) -> int:
     return int(n)
 
 
-class Board(Problem):
+class QueensSearch(Problem):
     """What every queens search shares."""
-
-    _trusted = True
 
     def __init__(self, n: int, most: int = MOST_QUEENS) -> None:
         self.n = checked_size(n, most)
@@ -48,8 +47,11 @@ class Board(Problem):
         """The placements that a solution stands for."""
         return [columns]
 
+    def _picture(self) -> QueensPicture | None:
+        return QueensPicture(self) if self.n <= LARGEST_CHESS_BOARD else None
 
-class BruteForce(Board, bounds_check=False):
+
+class BruteForce(QueensSearch, bounds_check=False):
     """Looks at a board only when it is full."""
 
     def __init__(self, n: int) -> None:
@@ -73,7 +75,7 @@ class BruteForce(Board, bounds_check=False):
         return True
 
 
-class Queens(Board, bounds_check=False):
+class Queens(QueensSearch, bounds_check=False):
     """Skips the columns and diagonals that are taken."""
 
     def __init__(self, n: int) -> None:
@@ -123,7 +125,7 @@ class Mirror(Queens, bounds_check=False):
         return [columns] if 2 * columns[0] == self.n - 1 else [columns, tuple(self.n - 1 - it for it in columns)]
 
 
-class Bitboard(Board, bounds_check=False):
+class Bitboard(QueensSearch, bounds_check=False):
     """The tree of `Queens`, with a bit for each column and diagonal, so that a row's free squares come at once."""
 
     def __init__(self, n: int) -> None:

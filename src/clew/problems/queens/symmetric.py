@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from clew.native.primitives import bits, lowest_bit, rarely
-from clew.problems.queens.rows import MOST_IN_BITS, Board
+from clew.problems.queens.rows import MOST_IN_BITS, QueensSearch
 
 CROSS = 4
 
 
-class Symmetric(Board, bounds_check=False):
+class Symmetric(QueensSearch, bounds_check=False):
     """The first four choices fill the cross: the two rows and the two columns beside the board's middle.
 
     A symmetry takes the cross to itself, so of the crosses that are images of each other only the first is searched,

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from clew.errors import InputError
 from clew.problems.queens.breadth import BreadthFirst
 from clew.problems.queens.fewest import FewestOptions
-from clew.problems.queens.rows import Bitboard, Board, BruteForce, Mirror, Queens
-from clew.problems.variants import Variant, Variants, check_choice
+from clew.problems.queens.rows import Bitboard, QueensSearch, BruteForce, Mirror, Queens
+from clew.problems.variants import Variant, Variants
+from clew.errors import check_choice
 
-SEARCHES: dict[tuple[str, str], type[Board]] = {
+SEARCHES: dict[tuple[str, str], type[QueensSearch]] = {
     ("full boards", "none"): BruteForce,
     ("arrays", "none"): Queens,
     ("arrays", "mirror"): Mirror,
@@ -36,7 +37,7 @@ class RowByRow:
     def is_random(self) -> bool:
         return self.order == "random"
 
-    def problem(self, n: int, seed: int) -> Board:
+    def problem(self, n: int, seed: int) -> QueensSearch:
         return SEARCHES[self.test, self.symmetry](n)
 
 
@@ -48,7 +49,7 @@ class Fewest:
     def __post_init__(self) -> None:
         check_choice("restarts", self.restarts, (False, True))
 
-    def problem(self, n: int, seed: int) -> Board:
+    def problem(self, n: int, seed: int) -> QueensSearch:
         return FewestOptions(n, seed)
 
 

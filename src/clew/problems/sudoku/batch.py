@@ -13,13 +13,12 @@ from clew.errors import InputError
 from clew.problems.sudoku.answers import BAD_INPUT, EXHAUSTED, INTERRUPTED, STATUSES, Answers, Block, SudokuResult
 from clew.problems.sudoku.checker import are_solutions, checked
 from clew.problems.sudoku.formats.values import as_blocks
-from clew.problems.sudoku.method import Request
-from clew.problems.sudoku.solver import check_request, method_for
-from clew.problems.sudoku.variants import VARIANTS, method_class, variant_for
+from clew.problems.sudoku.kind import SUDOKU
+from clew.problems.sudoku.variants import ByASolver, solver_for, variant_for
+from clew.running.request import Request
 from clew.problems.variants import Variant
 from clew.running.cores import checked_workers
 from clew.running.interrupts import stop_with
-from clew.running.limits import Limits, first_unless
 
 WAITING_FOR_EACH_WORKER = 3
 
@@ -38,10 +37,12 @@ class Batch(Iterator[SudokuResult]):
         seed: int | None = None,
         workers: int | str | None = None,
     ) -> None:
-        self._request = Request(Limits.checked(time, nodes, limit), seed or 0)
-        self._variant = VARIANTS.find(variant) if variant else None
+        self._request = Request(goal="count", time=time, nodes=nodes, limit=limit, seed=seed or 0)
+        self._variant = SUDOKU.find(variant) if variant else None
         if self._variant:
-            check_request(self._variant, self._request.limits)
+            ByASolver(self._variant).check(self._request)
+            for name in self._variant.search:
+                raise InputError(f"{self._variant.name} sets {name}, which is for one puzzle, and this is a batch")
         self._workers = checked_workers(workers)
         self._has_begun = False
         self.limit = self._request.limits.solutions
@@ -85,7 +86,7 @@ class Batch(Iterator[SudokuResult]):
             yield block
             return
         try:
-            most = method_class(variant_for(block.shape, self._variant)).puzzles_at_once
+            most = variant_for(block.shape, self._variant).settings.solver().puzzles_at_once
         except InputError as error:
             yield from (Block.of_fault(str(error), line) for line in block.lines)
             return
@@ -98,10 +99,10 @@ class Batch(Iterator[SudokuResult]):
             answers = Answers.empty(1, block.shape.cells)
             answers.status[0] = BAD_INPUT
             return block, answers
-        method = method_for(block.shape, variant_for(block.shape, self._variant))
-        answers = method.search_all(block, self._request)
-        self.compiled = method.compiled
-        self.compile_seconds = max(self.compile_seconds, method.unreported_compile_seconds())
+        solver = solver_for(block.shape, variant_for(block.shape, self._variant))
+        answers = solver.search_all(block, self._request)
+        self.compiled = solver.compiled
+        self.compile_seconds = max(self.compile_seconds, solver.unreported_compile_seconds())
         doubtful = ~are_solutions(block.shape, answers.grids, block.givens) | bool(block.marks)
         for index in np.flatnonzero(doubtful & (answers.solutions > 0)).tolist():
             checked(block.puzzle(index).filled(answers.grids[index]), block.puzzle(index))
@@ -148,7 +149,8 @@ class Batch(Iterator[SudokuResult]):
 
 def solve_many(puzzles: Any, variant: str | Variant | None = None, **keywords: Any) -> Batch:
     """Solve each of an iterable of puzzles, of an array of them, or of the file at a `Path`."""
-    return count_many(puzzles, variant, **{**keywords, "limit": first_unless(keywords)})
+    limit = 1 if keywords.get("limit") is None else keywords["limit"]
+    return count_many(puzzles, variant, **{**keywords, "limit": limit})
 
 
 def count_many(

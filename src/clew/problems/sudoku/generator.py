@@ -12,13 +12,13 @@ from clew.errors import InputError
 from clew.problems.sudoku.answers import EXHAUSTED, INTERRUPTED, Answers, Block
 from clew.problems.sudoku.checker import are_solutions
 from clew.problems.sudoku.grid import Grid, usual_symbols
-from clew.problems.sudoku.method import Request
+from clew.problems.sudoku.solving import Request
 from clew.problems.sudoku.shape import Box, Shape, checked_box, shape_of
 from clew.problems.sudoku.solver import method_for
 from clew.problems.sudoku.techniques import checked_level
 from clew.problems.sudoku.techniques import difficulty as difficulty_of
 from clew.problems.sudoku.variants import VECTOR, variant_for
-from clew.problems.variants import check_choice
+from clew.errors import check_choice
 from clew.running.limits import Limits
 
 # The moves that must take the pattern of givens to itself.

@@ -8,11 +8,11 @@ import numpy as np
 from clew.errors import InputError
 from clew.problems.sudoku.answers import SudokuResult
 from clew.problems.sudoku.grid import Grid
-from clew.problems.sudoku.method import Method, Request
-from clew.problems.variants import check_choice
+from clew.problems.sudoku.solving import Settings, Solver
+from clew.errors import check_choice
 from clew.running.limits import positive_count
 from clew.running.result import Result
-from clew.running.watch import Watch
+from clew.running.budget import Budget
 
 LARGEST_POPULATION = 10_000
 TOURNAMENT = 3
@@ -21,7 +21,7 @@ PATIENCE = 100  # generations with no gain, after which the population starts af
 
 
 @dataclass(frozen=True)
-class Genetic:
+class Genetic(Settings):
     """docs/sudoku-methods.md describes each setting."""
 
     crossover: str = "rows"
@@ -30,6 +30,8 @@ class Genetic:
     population: int = 200
     generations: int = 2000
 
+    counts = False
+
     def __post_init__(self) -> None:
         check_choice("crossover", self.crossover, ("rows", "cut", "cells"))
         check_choice("mutation", self.mutation, ("swap", "reset"))
@@ -37,6 +39,9 @@ class Genetic:
         if type(self.population) is not int or not 2 <= self.population <= LARGEST_POPULATION:
             raise InputError(f"population must be from 2 to {LARGEST_POPULATION:,}, not {self.population!r}")
         positive_count("generations", self.generations)
+
+    def solver(self) -> type[Solver]:
+        return GeneticSolver
 
 
 class Population:
@@ -98,12 +103,12 @@ class Population:
         grids[here], grids[there] = grids[there], grids[here]
 
 
-class GeneticMethod(Method):
+class GeneticSolver(Solver):
     """A node is one grid judged. The score is three times the cells, less the repeats, whatever the fitness."""
 
     puzzles_at_once = 1
 
-    def search(self, puzzle: Grid, request: Request) -> Result:
+    def search(self, puzzle: Grid, seed: int, budget: Budget) -> Result:
         perfect, settings = 3 * puzzle.shape.cells, self.settings
         history: list[int] = []
         status, nodes, closest, fittest, stale = "running", 0, puzzle, np.inf, 0
@@ -112,27 +117,24 @@ class GeneticMethod(Method):
             solved = history[-1] == perfect
             found = {"solutions": int(solved), "solution": closest if solved else None, "closest": closest}
             scores = {"score": history[-1], "best": closest.cells, "history": tuple(history)}
-            return SudokuResult.of(status, nodes=nodes, attempts=nodes, seconds=watch.seconds, **found, **scores)
+            return SudokuResult.of(status, nodes=nodes, attempts=nodes, seconds=budget.seconds, **found, **scores)
 
-        with Watch(request.limits.time, request.progress) as watch:
-            population = Population(puzzle, settings, request.seed)
+        with budget:
+            population = Population(puzzle, settings, seed)
             while True:
                 repeats, faults = population.faults()
-                repeats = repeats[: request.limits.nodes - nodes]
+                repeats = repeats[: budget.limits.nodes - nodes]
                 nodes += len(repeats)
                 score = perfect - int(repeats.min())
                 if not history or score > history[-1]:
                     closest = puzzle.filled(population.grids[repeats.argmin()].ravel())
                 history.append(max([score, *history[-1:]]))
-                reasons = {
-                    "solved": score == perfect,
-                    "node_limit": nodes >= request.limits.nodes,
-                    "gave_up": len(history) >= settings.generations or not puzzle.blanks,
-                }
-                status = next((name for name, holds in reasons.items() if holds), watch.status)
+                is_over = len(history) >= settings.generations or not puzzle.blanks
+                status = budget.judge(nodes=nodes, solutions=score == perfect)
+                status = "gave_up" if is_over and status == "running" else status
                 if status != "running":
                     return result()
-                watch.report(result)
+                budget.report(result)
                 fittest, stale = (faults.min(), 0) if faults.min() < fittest else (fittest, stale + 1)
                 if stale < PATIENCE:
                     population.breed(faults)

@@ -12,10 +12,10 @@ from clew.extras import require
 from clew.problems.sudoku.answers import SudokuResult
 from clew.problems.sudoku.formats.values import as_grid
 from clew.problems.sudoku.grid import Grid
-from clew.problems.sudoku.method import Method, Request
-from clew.problems.variants import check_choice
+from clew.problems.sudoku.solving import Solver
+from clew.errors import check_choice
 from clew.running.result import Result
-from clew.running.watch import Watch
+from clew.running.budget import Budget
 
 LARGEST_OPTION = 2**31 - 1
 
@@ -61,35 +61,35 @@ def _mps(names: list[str], rows: list[tuple[str, list[int]]]) -> Iterator[str]:
     yield from ("BOUNDS", *(f" BV bound {name}" for name in names), "ENDATA")
 
 
-class IlpMethod(Method):
+class IlpSolver(Solver):
     """To count, each solution is cut off by one more row, and the model is solved again. Nodes are HiGHS's."""
 
     compiled = True
     puzzles_at_once = 1
 
-    def search(self, puzzle: Grid, request: Request) -> Result:
+    def search(self, puzzle: Grid, seed: int, budget: Budget) -> Result:
         highspy = require("highspy", "ilp", "the ilp method")
-        limits, outcome = request.limits, highspy.HighsModelStatus
+        limits, outcome = budget.limits, highspy.HighsModelStatus
         endings = {outcome.kInfeasible: "exhausted", outcome.kSolutionLimit: "node_limit"}
         status, nodes, solutions, first, reason = "running", 0, 0, None, None
 
         def result() -> Result:
             return SudokuResult.of(
-                status, solutions=solutions, nodes=nodes, seconds=watch.seconds, solution=first, reason=reason
+                status, solutions=solutions, nodes=nodes, seconds=budget.seconds, solution=first, reason=reason
             )
 
         # HiGHS fixes its number of threads for each thread that calls it, so the user's own models need it left alone.
-        with Watch(limits.time, request.progress) as watch, ThreadPoolExecutor(1, "clew ilp") as apart:
-            highs = self._model(highspy, puzzle, request.seed)
-            highs.cbMipInterrupt.subscribe(lambda event: event.interrupt(watch.status != "running"))
+        with budget, ThreadPoolExecutor(1, "clew ilp") as apart:
+            highs = self._model(highspy, puzzle, seed)
+            highs.cbMipInterrupt.subscribe(lambda event: event.interrupt(budget.judge() != "running"))
             while status == "running":
                 if limits.nodes != NO_LIMIT:
                     highs.setOptionValue("mip_max_nodes", min(limits.nodes - nodes, LARGEST_OPTION))
-                highs.setOptionValue("time_limit", watch.time_left)
+                highs.setOptionValue("time_limit", budget.time_left)
                 apart.submit(highs.run).result()
                 nodes += max(1, highs.getInfo().mip_node_count)
                 if (ending := highs.getModelStatus()) != outcome.kOptimal:
-                    stopped = "time_limit" if ending == outcome.kTimeLimit else watch.status
+                    stopped = "time_limit" if ending == outcome.kTimeLimit else budget.judge()
                     status = endings.get(ending, "gave_up" if stopped == "running" else stopped)
                     reason = f"HiGHS ended with: {highs.modelStatusToString(ending)}" if status == "gave_up" else None
                     break
@@ -97,9 +97,8 @@ class IlpMethod(Method):
                 solutions += 1
                 first = first or puzzle.filled(chosen % puzzle.side + 1)
                 highs.addRow(0, len(chosen) - 1, len(chosen), chosen, np.ones(len(chosen)))
-                watch.report(result)
-                spent = "node_limit" if nodes >= limits.nodes else watch.status
-                status = "solved" if solutions >= limits.solutions else spent
+                budget.report(result)
+                status = budget.judge(nodes=nodes, solutions=solutions)
         return result()
 
     def _model(self, highspy: Any, puzzle: Grid, seed: int) -> Any:

@@ -7,13 +7,12 @@ import numpy as np
 from clew.core.problem import Problem
 from clew.native.primitives import bits
 from clew.problems.sudoku.checker import is_solution
+from clew.problems.sudoku.drawing.picture import SudokuPicture
 from clew.problems.sudoku.grid import Grid
 
 
 class Sudoku(Problem):
     """What the tree searches share. An option is a digit, from 1. The givens must not clash."""
-
-    _trusted = True
 
     def __init__(self, puzzle: Grid) -> None:
         self.side = puzzle.side
@@ -55,6 +54,9 @@ class ReadingOrder(Sudoku, bounds_check=False):
 
     def complete(self, depth: int) -> bool:
         return depth == len(self.blanks)
+
+    def _picture(self) -> SudokuPicture:
+        return SudokuPicture(self)
 
     def solution(self) -> Grid:
         return self.puzzle.filled(self.digits)

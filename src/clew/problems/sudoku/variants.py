@@ -1,24 +1,37 @@
 """The ways to solve a sudoku."""
 
-from dataclasses import dataclass
+import threading
+from dataclasses import dataclass, replace
+from typing import Any
 
-from clew.errors import InputError
-from clew.problems.sudoku.genetic import Genetic, GeneticMethod
+from clew.errors import InputError, check_choice
+from clew.methods.method import WITH_NO_TABLE, Method
+from clew.problems.sudoku.checker import checked
+from clew.problems.sudoku.genetic import Genetic
 from clew.problems.sudoku.grid import Grid
-from clew.problems.sudoku.ilp import IlpMethod
-from clew.problems.sudoku.learning.method import LearningMethod
-from clew.problems.sudoku.method import Method, TreeMethod
+from clew.problems.sudoku.ilp import IlpSolver
+from clew.problems.sudoku.learning.solver import LearningSolver
+from clew.problems.sudoku.solving import Settings, Solver, TreeSolver
+from clew.problems.variants import Choice, Variant, Variants
+from clew.running.budget import Budget
+from clew.running.request import Request
+from clew.running.result import Result
 from clew.problems.sudoku.propagation import RULES, Propagation
 from clew.problems.sudoku.shape import Shape
 from clew.problems.sudoku.textbook import FewestOptions, ReadingOrder, Sudoku
-from clew.problems.variants import Variant, Variants, check_choice
+from clew.problems.variants import Variant, Variants
+from clew.errors import check_choice
 
 LARGEST_VECTOR_SIDE = 9  # so that a crowd fits a byte, and the sum of a grid's masks fits a lane
+MOST_SOLVERS_KEPT = 4
+_kept = threading.local()
 
 
 @dataclass(frozen=True)
-class Textbook:
+class Textbook(Settings):
     cell: str = "first"
+
+    is_tree, is_random = True, False
 
     def __post_init__(self) -> None:
         check_choice("cell", self.cell, ("first", "fewest"))
@@ -28,10 +41,12 @@ class Textbook:
 
 
 @dataclass(frozen=True)
-class Propagating:
+class Propagating(Settings):
     rules: str = RULES[0]
     ties: str = "first"
     back_end: str = "general"
+
+    is_random = False
 
     def __post_init__(self) -> None:
         check_choice("rules", self.rules, RULES)
@@ -43,15 +58,28 @@ class Propagating:
     def problem(self, puzzle: Grid) -> Sudoku:
         return Propagation(puzzle, self.rules, self.ties == "crowded")
 
+    @property
+    def is_tree(self) -> bool:  # type: ignore[override]
+        return self.back_end == "general"
+
+    def solver(self) -> type[Solver]:
+        if self.is_tree:
+            return TreeSolver
+        from clew.problems.sudoku.vector.solver import VectorSolver  # loads LLVM
+
+        return VectorSolver
+
 
 @dataclass(frozen=True)
-class Learning:
-    pass
+class Learning(Settings):
+    def solver(self) -> type[Solver]:
+        return LearningSolver
 
 
 @dataclass(frozen=True)
-class Ilp:
-    pass
+class Ilp(Settings):
+    def solver(self) -> type[Solver]:
+        return IlpSolver
 
 
 _reading = Variant("reading-order", "textbook", None, "fill the blanks in reading order", Textbook())
@@ -77,33 +105,43 @@ VARIANTS = Variants(
 )
 
 
-def variant_for(shape: Shape, variant: str | Variant | None, needs_tree: bool = False) -> Variant:
+def variant_for(shape: Shape, variant: Choice, needs_tree: bool = False) -> Variant:
     """With none named, the fastest for the shape."""
     if not variant:
         return PROPAGATION if needs_tree else VECTOR if shape.side <= LARGEST_VECTOR_SIDE else LEARNING
     found = VARIANTS.find(variant)
-    if _is_vector(found) and shape.side > LARGEST_VECTOR_SIDE:
+    if not isinstance(found.settings, Settings):
+        raise InputError(f"{found.name} is not a variant of sudoku")
+    if getattr(found.settings, "back_end", None) == "vector" and shape.side > LARGEST_VECTOR_SIDE:
         raise InputError(
             f"{found.name} takes grids up to 9x9; for {shape.side}x{shape.side}, use learning or propagation"
         )
     return found
 
 
-def is_tree(variant: Variant) -> bool:
-    """Whether it is a `Problem` on the engine."""
-    return isinstance(variant.settings, Textbook | Propagating) and not _is_vector(variant)
+def solver_for(shape: Shape, variant: Variant, compiled: bool | None = None) -> Solver:
+    """Each thread keeps its latest, since setting one up takes longer than a thousand puzzles."""
+    solvers: dict[Any, Solver] = vars(_kept)
+    key = shape, variant.settings, compiled
+    if key not in solvers:
+        if len(solvers) >= MOST_SOLVERS_KEPT:
+            del solvers[next(iter(solvers))]
+        solvers[key] = variant.settings.solver()(shape, variant.settings, compiled)
+    return solvers[key]
 
 
-def _is_vector(variant: Variant) -> bool:
-    return getattr(variant.settings, "back_end", None) == "vector"
+class ByASolver(Method):
+    """One puzzle, by a variant's solver."""
 
+    ignores = WITH_NO_TABLE | {"workers": "searches one puzzle on one core"}
+    advice = "; use propagation or a textbook variant"
 
-def method_class(variant: Variant) -> type[Method]:
-    if _is_vector(variant):
-        from clew.problems.sudoku.vector.method import VectorMethod  # loads LLVM
+    def __init__(self, variant: Variant) -> None:
+        self.name, self.counts, self._variant = variant.name, variant.settings.counts, variant
 
-        return VectorMethod
-    methods: dict[type, type[Method]] = {Learning: LearningMethod, Ilp: IlpMethod, Genetic: GeneticMethod}
-    if not (is_tree(variant) or type(variant.settings) in methods):
-        raise InputError(f"{variant.name} is not a variant of sudoku")
-    return methods.get(type(variant.settings), TreeMethod)
+    def run(self, instance: Grid, request: Request, budget: Budget) -> Result:
+        solver = solver_for(instance.shape, self._variant, request.compiled)
+        result = solver.search(instance, request.seed, budget)
+        if result.solution:
+            checked(result.solution, instance)
+        return replace(result, compiled=solver.compiled, compile_seconds=solver.unreported_compile_seconds())

@@ -13,14 +13,8 @@ from clew.problems.sudoku import Batch, SudokuResult
 from clew.problems.sudoku.answers import BAD_INPUT, EXHAUSTED, INTERRUPTED, SOLVED, Answers, Block
 from clew.problems.sudoku.drawing.text import framed
 from clew.problems.sudoku.grid import separator
+from clew.problems.sudoku.kind import SUDOKU
 from clew.terminal import destinations, output
-
-
-def json_fields(result: SudokuResult) -> dict[str, Any]:
-    fields = result.statistics() | {"solution": result.solution and str(result.solution)}
-    if result.closest:
-        fields |= {"score": result.score, "closest": str(result.closest), "history": result.history}
-    return fields | ({"reason": result.reason} if result.reason else {})
 
 
 class BatchReport:
@@ -68,7 +62,7 @@ class BatchReport:
         exceptions = {it: self.exception(block, answers, it) for it in np.flatnonzero(~is_answered).tolist()}
         if self.as_json:
             records = (
-                json_fields(self.batch.result(block, answers, it)) | {"line": block.lines[it]} for it in range(count)
+                SUDOKU.fields(self.batch.result(block, answers, it)) | {"line": block.lines[it]} for it in range(count)
             )
             return "".join(output.to_json(it) + "\n" for it in records)
         lines = (

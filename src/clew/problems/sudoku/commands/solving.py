@@ -7,14 +7,16 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 import clew
-from clew.api import Keywords
+from clew.running.request import Keywords, Request
 from clew.endings import TABLE
 from clew.errors import InputError
 from clew.problems import sudoku
-from clew.problems.sudoku.commands.batches import BatchReport, json_fields
+from clew.problems.sudoku.commands.batches import BatchReport
+from clew.problems.sudoku.kind import SUDOKU
+from clew.terminal.verbs import perform
 from clew.problems.sudoku.commands.sources import Box, Framed, Puzzles, Source, Symbols, shown
 from clew.problems.sudoku.drawing.text import framed
-from clew.problems.sudoku.variants import Propagating, Textbook, variant_for
+from clew.problems.sudoku.variants import variant_for
 from clew.running.cores import AUTO
 from clew.terminal import destinations, options, output
 from clew.terminal.options import Declared, Json, Out, VariantName
@@ -39,16 +41,17 @@ def command(counting: bool) -> Callable[..., None]:
     ) -> None:
         as_json = destinations.text_or_json(out, as_json, source, also=TABLE * (not as_grid))
         options.check_plot(plot, source)
-        chosen = options.variant("sudoku", variant, declared)
+        chosen = options.variant(SUDOKU, variant, declared)
         output.warn_unused("no grid is printed", grid=as_grid and (counting or as_json))
         puzzles = Puzzles(source, box, symbols)
-        method = variant_for(puzzles.only.shape, chosen) if puzzles.only else chosen
-        options.check_seed(keywords, not (method and isinstance(method.settings, Textbook | Propagating)))
+        used = variant_for(puzzles.only.shape, chosen) if puzzles.only else chosen
+        options.check_seed(keywords, used is None or used.settings.is_random, used)
         if plot and not (puzzles.only and chosen and chosen.family == "genetic"):
             raise InputError("--plot is for one puzzle and a genetic variant")
         keywords["limit"] = keywords["limit"] or (None if counting else 1)
         if puzzles.only is None:
-            for name in (it for it in ("shuffle", "checkpoint", "cluster") if keywords.get(it)):
+            asked = Request.of("count", {**keywords, "workers": None}).given()
+            for name in ["method"] if keywords.get("method") else asked:
                 raise InputError(f"--{name} is for one puzzle, and this is a batch")
             each: Any = {name: keywords.get(name) for name in ("time", "nodes", "limit", "seed")}
             batch = sudoku.Batch(
@@ -78,7 +81,7 @@ def _report(
     if result.reason and not as_json:
         print(f"{source}: {result.reason}", file=sys.stderr)
     if as_json:
-        text = output.to_json(json_fields(result))
+        text = output.to_json(SUDOKU.fields(result))
     elif counting:
         text = f"{'' if is_final else 'at least '}{result.solutions}"
     elif result.solution:
@@ -106,14 +109,13 @@ def list_solutions(
 ) -> None:
     """Print every solution of one puzzle."""
     as_json = destinations.text_or_json(out, as_json, source, also=TABLE * (not as_grid))
-    options.check_seed(keywords)
     output.warn_unused("the output is JSON", grid=as_grid and as_json)
     puzzles = Puzzles(source, box, symbols)
     puzzle = puzzles.one()
     if clash := puzzle.clash():
         print(f"{puzzles.name}: {clash}", file=sys.stderr)
-    found = sudoku.solutions(puzzle, variant, **keywords)
-    output.report_list(found.mapped(framed if as_grid and not as_json else str), as_json, out)
+    convert = framed if as_grid and not as_json else str
+    perform(SUDOKU, "list", puzzle, options.variant(SUDOKU, variant, None), keywords, out, as_json, convert)
 
 
 @options.searching("estimate")
@@ -127,5 +129,5 @@ def estimate(
     as_json: Json = False,
 ) -> None:
     as_json = destinations.text_or_json(out, as_json, source)
-    problem = sudoku.problem(Puzzles(source, box, symbols).one(), variant)
-    output.report_estimate(clew.estimate(problem, **options.for_estimate(keywords)), as_json, out)
+    puzzle = Puzzles(source, box, symbols).one()
+    perform(SUDOKU, "estimate", puzzle, options.variant(SUDOKU, variant, None), keywords, out, as_json)

@@ -6,20 +6,21 @@ from clew.core import clock
 from clew.problems.sudoku.answers import STATUSES, SudokuResult
 from clew.problems.sudoku.grid import Grid
 from clew.problems.sudoku.learning.search import Learner
-from clew.problems.sudoku.method import Method, Request
+from clew.problems.sudoku.solving import Solver
 from clew.problems.sudoku.shape import Shape
 from clew.running.result import Result
-from clew.running.watch import Watch
+from clew.running.budget import Budget
 
 
-class LearningMethod(Method):
+class LearningSolver(Solver):
     """A node is a decision, and a backtrack is a conflict."""
 
     def __init__(self, shape: Shape, settings: Any, compiled: bool | None = None) -> None:
         super().__init__(shape, settings, compiled)
-        self.learner, self.advance = self.kernel(Learner.advance, Learner)
+        self.learner = Learner(shape)
+        self.advance = self.kernel(Learner.advance, self.learner)
 
-    def search(self, puzzle: Grid, request: Request) -> Result:
+    def search(self, puzzle: Grid, seed: int, budget: Budget) -> Result:
         learner, status = self.learner, "running"
 
         def result() -> Result:
@@ -31,15 +32,15 @@ class LearningMethod(Method):
                 backtracks=learner.conflicts,
                 max_depth=learner.max_depth,
                 depth_at_stop=0 if status == "exhausted" else learner.level,
-                seconds=watch.seconds,
+                seconds=budget.seconds,
                 solution=puzzle.filled(learner.grid) if learner.solutions else None,
             )
 
-        with Watch(request.limits.time, request.progress) as watch:
-            learner.start(puzzle.candidates, request.seed, request.limits.nodes, request.limits.solutions)
+        with budget:
+            learner.start(puzzle.candidates, seed, budget.limits.nodes, budget.limits.solutions)
             while status == "running":
-                watch.report(result)
+                budget.report(result)
                 learner.tick = clock.now()
                 status = STATUSES[self.advance()]
-                status = watch.status if status == "running" else status
+                status = budget.judge() if status == "running" else status
         return result()

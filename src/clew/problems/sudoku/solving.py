@@ -1,0 +1,75 @@
+"""What every sudoku solver offers."""
+
+from collections.abc import Callable
+from typing import Any
+
+from clew.problems.sudoku.answers import INTERRUPTED, Answers, Block, SudokuResult
+from clew.problems.sudoku.grid import Grid
+from clew.problems.sudoku.shape import Shape
+from clew.running.budget import Budget
+from clew.running.cursor import Cursor
+from clew.running.executors import Step, executor_for
+from clew.running.request import Request
+from clew.running.result import Result
+from clew.running.traversal import Traversal
+
+
+class Solver:
+    """Made once for a shape, and used for one puzzle after another, by one thread."""
+
+    compiled = False
+    puzzles_at_once = 4  # in a batch
+
+    def __init__(self, shape: Shape, settings: Any, compiled: bool | None = None) -> None:
+        self.shape, self.settings, self.wants_compiled = shape, settings, compiled
+        self.compile_seconds = 0.0
+
+    def search(self, puzzle: Grid, seed: int, budget: Budget) -> Result:
+        """The givens don't clash."""
+        raise NotImplementedError
+
+    def search_all(self, block: Block, request: Request) -> Answers:
+        """The request's limits are for each puzzle."""
+        answers = Answers.empty(len(block), self.shape.cells)
+        for index in range(len(block)):
+            puzzle = block.puzzle(index)
+            clash = puzzle.clash()
+            result = SudokuResult.of_clash(clash) if clash else self.search(puzzle, request.seed, request.budget())
+            answers.store(index, result)
+            if answers.status[index] == INTERRUPTED:
+                answers.status[index:] = INTERRUPTED
+                break
+        return answers
+
+    def unreported_compile_seconds(self) -> float:
+        seconds, self.compile_seconds = self.compile_seconds, 0.0
+        return seconds
+
+    def kernel(self, function: Callable[[Any], int], state: Any) -> Step:
+        executor = executor_for(self.wants_compiled)
+        step = executor.bind(function, state)
+        self.compiled, self.compile_seconds = executor.is_compiled, executor.compile_seconds
+        return step
+
+
+class TreeSolver(Solver):
+    """A `Problem` on the loop. `settings.problem` makes it."""
+
+    _cursor: Cursor | None = None
+
+    def search(self, puzzle: Grid, seed: int, budget: Budget) -> Result:
+        if self._cursor is None:
+            self._cursor = Cursor(self.settings.problem(puzzle), Request(goal="count", compiled=self.wants_compiled))
+            self.compiled, self.compile_seconds = self._cursor.executor.is_compiled, self._cursor.executor.compile_seconds
+        self._cursor.reload(lambda problem: problem.load(puzzle))
+        return Traversal(self._cursor, budget).finish()
+
+
+class Settings:
+    """The base of each variant's settings, which says what its solver can do."""
+
+    counts = is_random = True
+    is_tree = False  # whether the solver is a plain search of `problem(puzzle)`
+
+    def solver(self) -> type[Solver]:
+        return TreeSolver

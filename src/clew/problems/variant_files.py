@@ -1,0 +1,79 @@
+"""The TOML of a study file, and the variants that it declares, which any command can be given."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from clew.errors import InputError, LineError, at_line, located
+from clew.files import StrPath, read_text, source_name
+from clew.nesting import MOST_LEVELS, NestingError, parsed
+from clew.problems.kind import Kind
+from clew.problems.variants import Variant, Variants
+
+SIZE_LIMIT = 2**20
+KEYS = ("name", "problem", "goal", "variants", "instances", "seeds", "time", "nodes", "variant")
+# The parser's time and memory grow as the square of a dotted key's length.
+LONG_KEY = re.compile(
+    rf"""(?m)(?:^|[\[{{,])[ \t]*+(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*\.[ \t]*){{{MOST_LEVELS}}}"""
+)
+
+
+def load_variants(path: StrPath, kind: Kind) -> Variants:
+    """The kind's variants, with those that a study file declares."""
+    with opened(path) as (text, keys):
+        if "problem" not in keys and not kind.is_default:
+            raise InputError(f'its variants are not for {kind.name}; to say that they are, add problem = "{kind.name}"')
+        if (name := Path(str(keys.get("problem", kind.name))).name) != kind.name:
+            raise InputError(f"its variants are for {name}, not {kind.name}")
+        return declared_in(text, keys.get("variant", []), kind.variants)
+
+
+@contextmanager
+def opened(path: StrPath) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The file's text and its keys. An InputError raised meanwhile gets the file's name."""
+    text = read_text(path, SIZE_LIMIT)
+    with located(source_name(path)):
+        keys = _keys(text)
+        for key in keys.keys() - KEYS:
+            raise LineError(line_of(text, re.escape(key)) or 1, f"there is no key {key!r}; there are {', '.join(KEYS)}")
+        yield text, keys
+
+
+def _keys(text: str) -> dict[str, Any]:
+    if key := LONG_KEY.search(text):
+        raise LineError(text.count("\n", 0, key.end()) + 1, str(NestingError()))
+    try:
+        return parsed(tomllib.loads, text)
+    except NestingError:
+        raise
+    except tomllib.TOMLDecodeError as error:
+        cause, _, place = str(error).rpartition(" (at ")
+        line = int(found[1]) if (found := re.match(r"line (\d+)", place)) else text.rstrip().count("\n") + 1
+        raise LineError(line, f"not valid TOML: {cause}") from None
+    except ValueError:
+        raise InputError("it has too long a number") from None
+
+
+def line_of(text: str, key: str) -> int | None:
+    found = re.search(rf"(?m)^[ \t]*{key}[ \t]*=", text)
+    return text.count("\n", 0, found.start()) + 1 if found else None
+
+
+def declared_in(text: str, tables: Any, known: Variants) -> Variants:
+    if not (isinstance(tables, list) and all(isinstance(table, dict) for table in tables)):
+        raise InputError("declare each variant under its own [[variant]], and list those to run as `variants`")
+    lines = [text.count("\n", 0, head.start()) + 1 for head in re.finditer(r"(?m)^[ \t]*\[\[\s*variant\s*\]\]", text)]
+    for index, table in enumerate(tables):
+        with at_line(lines[index] if index < len(lines) else line_of(text, "variant") or 1):
+            known = known.including(_variant(dict(table), known))
+    return known
+
+
+def _variant(keys: dict[str, Any], known: Variants) -> Variant:
+    if "name" not in keys or "parent" not in keys:
+        raise InputError("a variant needs a name and a parent")
+    name, parent, change, family = (str(keys.pop(key, "")) for key in ("name", "parent", "change", "family"))
+    return known.find(parent).child(name, change, family=family, **keys)

@@ -1,0 +1,87 @@
+"""All that clew looks for on an object, apart from the hooks of `Problem`.
+
+The names with an underscore are for clew's own classes, and may change between releases. `SHOWING` is for any class.
+"""
+
+import inspect
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+# Optional methods that tools show a problem by, with their parameters. They are no members of `Problem`, so that
+# a class may use the names for other things, such as a field of a dataclass.
+SHOWING = {
+    "view": (),  # for a trace: the present state, as text, as rows of cells or as SVG
+    "describe": ("depth", "option"),  # for a trace: an option in words
+    "space": (),  # for `clew growth`: how many candidates brute force would test
+}
+
+
+def showing(problem: object, name: str) -> Callable[..., Any] | None:
+    """One of `SHOWING`, as a function of a copy of the problem. None if it is absent, or takes other arguments."""
+    try:
+        inspect.signature(getattr(problem, name)).bind(*SHOWING[name])
+    except (AttributeError, TypeError, ValueError):
+        return None
+    return lambda state, *arguments: getattr(state, name)(*arguments)
+
+
+@dataclass(frozen=True)
+class Label:
+    """What a checkpoint knows one of clew's own problems by. These must not change from release to release."""
+
+    problem: str
+    variant: str
+    data: Any
+    settings: Any = None  # of the variant, which a user may declare anew under the same name
+
+    def __deepcopy__(self, _: object) -> "Label":
+        return self
+
+
+class Compilable:
+    """An object that is given to machine code."""
+
+    # Every index into its arrays is in range and not negative, so none is checked. A subclass must say so again.
+    _trusted: ClassVar[bool] = False
+    # Attributes that are built into the code as constants. A branch that one of them rules out is never compiled.
+    _compile_time: ClassVar[tuple[str, ...]] = ()
+
+
+def is_trusted(maker: type) -> bool:
+    return vars(maker).get("_trusted") is True
+
+
+class Extensions(Compilable):
+    """The base of `Problem`."""
+
+    # Set by the class statement's `bounds_check` and `depth_limit`.
+    _bounds_check: ClassVar[bool] = True
+    _depth_limit: int = 1_000_000
+    # Without a label, a checkpoint knows a problem by a hash of its code and data.
+    _label: Label | None = None
+    # Its pruning is meant to lose solutions, so `check` does not look for them.
+    _loses_by_design: bool = False
+    # It was made for one search, which then needs no copy of it.
+    _is_private: ClassVar[bool] = False
+
+    def _count_below(self, depth: int, stack: Any) -> bool:
+        """For a tuned kernel: count all that is below this node, tell the stack, and return True.
+
+        The loop asks only when no limit could fall inside the subtree, so the figures are those of the plain search.
+        """
+        return False
+
+    def _solutions_at(self, paths: Any) -> Iterable[Any]:
+        """For fast listing: the solutions at the rows of a 2-D array of paths, each checked. It is not inherited."""
+        raise NotImplementedError
+
+    def _picture(self) -> Any:
+        """For a trace: a `Picture` that draws this problem, or None for the general one."""
+        return None
+
+    def _saw_solution(self, depth: int) -> None:
+        """For a tool that watches the loop: this node counts as a solution, or for an optimiser as a better one."""
+
+    def _saw_cut(self, bound: Any) -> None:
+        """For a tool that watches the loop: this node is cut, since its bound does not beat the incumbent."""

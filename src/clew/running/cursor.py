@@ -1,0 +1,334 @@
+"""A problem at a place in its tree."""
+
+import copy
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from clew.core import clock, loop
+from clew.core.copying import detached, quick_copy
+from clew.core.guide import Guide
+from clew.core.hooks import hooks_of
+from clew.core.memo import DominanceStack, RememberingStack
+from clew.core.names import Names
+from clew.core.optimising import first_incumbent
+from clew.core.problem import Problem
+from clew.core.stack import DONE, ENTER, LEAVE, Stack
+from clew.core.work import Work, go_to, named, open_work, widths_of
+from clew.errors import Beyond64Bits, CompileError, InputError, InterpretedWarning, warn
+from clew.running.executors import Executor, Step, executor_for
+from clew.running.failures import note_path, repeat_in_python, resume_in_python
+from clew.running.request import Request
+from clew.running.result import Result, Status
+
+DEPTH_FIRST = Guide()
+UNSEEN = object()
+
+
+class Cursor:
+    """It steps, moves and forks, and knows nothing of time or limits. `problem` is its own copy of `original`.
+
+    `first` is its first solution, or an optimiser's best, and `cost` is the best cost that it knows of.
+    """
+
+    def __init__(
+        self, problem: Problem, request: Request, guide: Guide = DEPTH_FIRST, executor: Executor | None = None
+    ) -> None:
+        # A count below a key is true only of a whole subtree, searched without an incumbent.
+        keyed = bool(request.dominance) or not (request.sign or guide.steers)
+        self.hooks = hooks_of(problem, request.weighted, request.sign, keyed, guide.steers)
+        if request.dominance and not self.hooks.remembers:
+            raise InputError(f"{type(problem).__name__} must define key(self, depth) for dominance")
+        self.original, self.request, self.guide = problem, request, guide
+        self.first: Any = UNSEEN
+        self.first_at: Work | None = None  # only if its work is shared out
+        self.cost: Any = None
+        self.standing: Work | None = None  # its open work, if it has not moved since that was asked for
+        self._incumbents = [first_incumbent(problem, request.sign)] if request.sign else []  # one for each era
+        self._parts: Sequence[Any] | None = None  # of the problem, if options go by name
+        self._is_broken = False
+        self.problem, self.stack = self._copy(), self._new_stack()
+        self.executor = executor or executor_for(request.compiled, problem._bounds_check)
+        try:
+            self._step = self._bound()
+        except CompileError as error:
+            self._give_up_compiling(str(error))
+            self._step = self._bound()
+        self._go_to(request.start)
+
+    def _copy(self) -> Problem:
+        copies: dict[int, Any] = {}
+        problem = self.original if self.original._is_private else quick_copy(self.original, copies)
+        self.names = Names(partial(_counterparts, self._parts or (), copies))
+        self._copies = copies
+        if self._incumbents:
+            problem.incumbent = self._incumbents[0]
+        return problem
+
+    def _new_stack(self) -> Stack:
+        request = self.request
+        frames = self.original._depth_limit, request.shuffle, request.seed, self.guide.lists_options
+        if request.dominance:
+            return DominanceStack(*frames, request.megabytes, request.sign, request.dominance == "any-depth")
+        return RememberingStack(*frames, request.megabytes) if self.hooks.remembers else Stack(*frames)
+
+    def _bound(self) -> Step:
+        """The loop, on the present problem and stack."""
+        hooks = self.hooks
+        if self._parts:
+            hooks = copy.copy(hooks)
+            hooks.options = self.names.noting(hooks.options)
+        if not (self.executor.needs_arrays or isinstance(self.stack.path, list)):
+            self.stack.use_lists()
+        self.guide.begin(self.stack, self.names)
+        return self.executor.bind(loop.advance, self.problem, hooks, self.stack, self.guide)
+
+    def _give_up_compiling(self, why: str) -> None:
+        name = type(self.problem).__name__
+        if self.request.compiled:
+            raise CompileError(f"{name} can't be compiled. {why}") from None
+        warn(f"{name} can't be compiled, so it runs interpreted, about 100 times slower. {why}", InterpretedWarning)
+        seconds, self.executor = self.executor.compile_seconds, Executor()
+        self.executor.compile_seconds = seconds
+
+    # Stepping.
+
+    def step(self, hurry: bool = False) -> int:
+        """Run the loop until it has something to report, or the clock ticks. In a `hurry`, take the shortest step."""
+        stack, guide, self.standing = self.stack, self.guide, None
+        stack.tick, solutions = clock.NEVER if hurry else clock.now(), stack.solutions
+        event = loop.FINISHED if stack.phase == DONE else self._advance()
+        if event == loop.SOLUTION:
+            if self.hooks.sign:
+                self._take_bound(_plain((guide if guide.hides_incumbent else self.problem).incumbent))
+            elif stack.lists_solutions and guide.is_repeat(stack):
+                stack.solutions, event = solutions, loop.PAUSED
+        elif event == loop.FINISHED and guide.again(stack, self.cost):
+            self._walk_again()
+            event = loop.NODE_LIMIT if stack.nodes >= stack.node_limit else loop.PAUSED
+        elif event == loop.NEEDS_ROOM and self.arrival is None:
+            stack.grow()
+        elif event == loop.NEEDS_MEMORY:
+            stack.make_room_to_remember()
+        elif event == loop.GUIDE_IS_FULL:
+            guide.make_room()
+        return event
+
+    def _advance(self) -> int:
+        self._is_broken = True  # until the loop returns: a hook that raises leaves the state half changed
+        try:
+            event = self._step()
+        except Exception as error:
+            failure = error
+        else:
+            self._is_broken = False
+            return event
+        if self.executor.needs_arrays and isinstance(failure, Beyond64Bits):
+            self._give_up_compiling(f"At depth {self.stack.depth}, {failure}.\nTo make it fast, keep to 64 bits.")
+            return self._go_on_interpreted()
+        path = self.stack.current_path()
+        if self.executor.needs_arrays:
+            failure = repeat_in_python(failure, self._rebuilt, self.problem, self.hooks, self.stack, self.guide)
+        note_path(failure, path)
+        raise failure
+
+    def _go_on_interpreted(self) -> int:
+        if self.guide.steers:
+            self.stack.use_lists()
+            self.guide.start_over(self.stack)
+            self._walk_again()
+            return loop.NODE_LIMIT if self.stack.nodes >= self.stack.node_limit else loop.PAUSED
+        self.problem = resume_in_python(self._rebuilt, open_work(self.stack, self._incumbents), self.stack)
+        self._step = self._bound()
+        return self._advance()
+
+    def _rebuilt(self, work: Work) -> tuple[Problem, Stack]:
+        problem, stack = self._copy(), self.stack.fresh()
+        stack.use_lists()
+        advance = partial(loop.advance, problem, self.hooks, stack, DEPTH_FIRST)
+        go_to(work, stack, advance, partial(self._see, problem, stack), self.names)
+        if self.cost is not None:
+            self._see(problem, stack, self.cost)
+        return problem, stack
+
+    def _walk_again(self) -> None:
+        """On a new copy, since nothing undoes what the root's own hooks did. The counters go on."""
+        self.unwind()
+        self.problem, self._is_broken = self._copy(), False
+        self.stack.phase, self.stack.depth = ENTER, 0
+        if self.cost is not None:
+            self._see(self.problem, self.stack, self.cost)
+        self._step = self._bound()
+
+    # Bounds.
+
+    def _see(self, problem: Problem, stack: Stack, incumbent: Any) -> None:
+        """Start an era in which the hooks see this incumbent."""
+        if not self.guide.hides_incumbent:
+            problem.incumbent = incumbent
+        stack.era, stack.has_incumbent = len(self._incumbents), self.cost is not None
+        self._incumbents.append(incumbent)
+
+    def _take_bound(self, cost: Any) -> None:
+        self.cost = cost
+        self._see(self.problem, self.stack, cost)
+        if self.guide.proves(cost):
+            self.stack.phase = DONE
+
+    def beat(self, cost: Any) -> None:
+        """Take a cost that was found elsewhere as the one to beat, if it is better."""
+        if cost is not None and (self.cost is None or self.hooks.sign * cost < self.hooks.sign * self.cost):
+            self._take_bound(cost)
+
+    # Moving.
+
+    def _go_to(self, work: Work | None) -> None:
+        if work is not None:
+            go_to(work, self.stack, self._advance, partial(self._see, self.problem, self.stack), self.names)
+        if self._incumbents:
+            self._see(self.problem, self.stack, self._incumbents[0] if self.cost is None else self.cost)
+        self._step = self.executor.take_over(self._step, self.problem, self.stack)
+
+    def move_to(self, work: Work) -> None:
+        """Leave what is open, and stand at another place with the counters at 0. A table of counts is kept."""
+        self.unwind()
+        self.problem, self._is_broken, self.standing = self._copy(), False, None
+        self.stack.rewind()
+        self.stack.forget()
+        self._step = self._bound()
+        self._go_to(work)
+
+    def take_up(self, work: Work) -> None:
+        """Stand at the work. If it is the first half of what is open, the path need not be walked again."""
+        here = None if self._is_broken else self.standing or self.named_work()
+        self.standing = None
+        if here == work:
+            return
+        if here and here.begins_with(work) and self.executor.can_narrow:
+            self.stack.spare(work.floor, work.spared)
+            self.stack.mark_partial()
+        else:
+            self.move_to(work)
+
+    def reload(self, change: Callable[[Any], object]) -> None:
+        """Stand at the root, after `change` has made the problem another instance of the same shape."""
+        change(self.original)
+        change(self.problem)
+        self.stack.rewind()
+        self.first, self._is_broken = UNSEEN, False
+
+    def unwind(self) -> None:
+        """Undo the path, for the sake of a class that keeps state in a global."""
+        if not (self._is_broken or self.executor.is_compiled):
+            for depth, option in reversed(list(enumerate(self.stack.current_path()))):
+                self.hooks.undo(self.problem, depth, option)
+
+    def fork(self) -> "Cursor":
+        """Another cursor on the same tree, for another thread, with no new compile. It must be moved somewhere."""
+        fork = copy.copy(self)
+        fork._incumbents, fork.cost, fork.executor = self._incumbents[:1], None, self.executor.fork()
+        fork.first, fork.first_at, fork.standing = UNSEEN, None, None
+        fork.stack, fork._is_broken = self.stack.fresh(), True
+        return fork
+
+    @property
+    def arrival(self) -> tuple[int, ...] | None:
+        """The path to the node at the stack's fence, if the loop has stopped before it."""
+        stack = self.stack
+        return stack.current_path() if stack.phase == ENTER and stack.depth >= stack.fence else None
+
+    def skip_arrival(self) -> None:
+        """Go on as if the subtree at `arrival` had been searched."""
+        self.stack.phase = LEAVE
+        self.stack.mark_partial()
+
+    # Open work.
+
+    def check_usable(self) -> None:
+        if self._is_broken:
+            raise RuntimeError("this search was cut off inside a hook, and can't go on")
+
+    def open_work(self) -> Work | None:
+        """What is left to search, or None if nothing is."""
+        self.check_usable()
+        return open_work(self.stack, self._incumbents)
+
+    def share(self, parts: Sequence[Any]) -> None:
+        """From now on, name options in terms that hold for any copy of the problem. `parts` are those of the problem."""
+        self._parts = parts
+        self.names = Names(partial(_counterparts, parts, self._copies))
+        if not self.executor.is_compiled:
+            self._step = self._bound()
+
+    def named_work(self) -> Work | None:
+        """The open work, for another cursor to take up."""
+        work = self.open_work()
+        self.standing = work and replace(self._named(work), widths=widths_of(self.stack))
+        return self.standing
+
+    def _named(self, work: Work) -> Work:
+        """The options of clew's own problems are integers in a fixed order."""
+        return work if self._parts is None or self.original._label else named(work, self.stack, self.names)
+
+    def subtree(self) -> Work:
+        """All that is at and below the present node."""
+        eras = self.stack.eras[: self.stack.depth if self._incumbents else 0]
+        return self._named(Work(self.stack.current_path(), incumbents=tuple(self._incumbents[era] for era in eras)))
+
+    # What it has found.
+
+    def solution(self) -> Any:
+        """The value of the solution that the loop has just reported."""
+        hooks, path = self.hooks, self.stack.current_path()
+        if hooks.solutions_at:
+            [value] = hooks.solutions_at(self.original, np.array([path], np.int64))
+        else:
+            value = path if hooks.solution is None else detached(hooks.solution(self.problem))
+        if self.first is UNSEEN or hooks.sign:
+            self.first, self.first_at = value, None if self._parts is None else self.subtree()
+        return value
+
+    def solution_at(self, place: Work) -> Any:
+        """The value of a solution that another run found."""
+        self.move_to(place)
+        self.stack.is_replaying = True
+        loop.enter(self.problem, self.hooks, self.stack, DEPTH_FIRST)
+        value = self.solution()
+        self.unwind()
+        return value
+
+    def seek_first(self, is_wanted: bool) -> None:
+        """Forget the first solution, and say whether the next is to be kept in its place."""
+        self.first, self.first_at = UNSEEN if is_wanted else None, None
+
+    def result(self, status: Status = "running", seconds: float = 0.0) -> Result:
+        stack = self.stack
+        best, solutions = stack.best_path(), _plain(stack.solutions)
+        return Result(
+            status=status,
+            solutions=max(solutions, self.guide.most_solutions) if self.guide.steers else solutions,
+            nodes=stack.nodes,
+            attempts=stack.attempts,
+            backtracks=stack.backtracks - (stack.spared > 0 and stack.depth == stack.floor and stack.phase >= LEAVE),
+            max_depth=max(stack.max_depth, stack.deepest_counted),
+            depth_at_stop=stack.depth,
+            seconds=seconds,
+            compile_seconds=self.executor.compile_seconds,
+            compiled=self.executor.is_compiled,
+            solution=None if self.first is UNSEEN else self.first,
+            best=best,
+            score=None if best is None else _plain(stack.best_score),
+            cost=self.cost,
+            optimal=(status == "exhausted" and self.cost is not None) if self.hooks.sign else None,
+        )
+
+
+def _counterparts(parts: Sequence[Any], copies: dict[int, Any]) -> list[Any]:
+    return [copies.get(id(part), part) for part in parts]
+
+
+def _plain(number: Any) -> Any:
+    return number.item() if hasattr(number, "item") else number

@@ -1,0 +1,59 @@
+"""What runs the loop: the interpreter, machine code compiled from it, or a problem's own generated code."""
+
+from collections.abc import Callable
+from functools import partial
+from time import perf_counter
+from typing import Any
+
+from clew.core.stack import Stack
+
+Step = Callable[[], int]
+
+
+class Executor:
+    """The interpreter, and the base of the others."""
+
+    is_compiled = False  # as a result reports it
+    needs_arrays = False  # otherwise the stack's tables are lists
+    can_spare = True  # whether it takes a Work that leaves some of a node's options to another
+    can_narrow = True  # whether it sees a change that Python makes to the stack
+    compile_seconds = 0.0
+
+    def bind(self, function: Callable[..., int], *objects: Any) -> Step:
+        """`function(*objects)`, ready to call. Later calls must give the same function, and copies of the objects."""
+        return partial(function, *objects)
+
+    def take_over(self, step: Step, problem: Any, stack: Stack) -> Step:
+        """The bound loop has walked to the start of its work. What is returned does the rest."""
+        return step
+
+    def fork(self) -> "Executor":
+        """For another thread."""
+        return self
+
+
+class Compiled(Executor):
+    """The first `bind` compiles, and may raise CompileError."""
+
+    is_compiled = needs_arrays = True
+
+    def __init__(self, bounds_check: bool = False) -> None:
+        self._bounds_check = bounds_check
+        self._kernel: Any = None
+
+    def bind(self, function: Callable[..., int], *objects: Any) -> Step:
+        if self._kernel:
+            return self._kernel.on(*objects)  # type: ignore[no-any-return]
+        began = perf_counter()
+        try:
+            import clew.native.kernel as native  # loads LLVM
+
+            self._kernel = kernel = native.Kernel(function, *objects, bounds_check=self._bounds_check)
+            return kernel
+        finally:
+            self.compile_seconds = perf_counter() - began
+
+
+def executor_for(compiled: bool | None, bounds_check: bool = False) -> Executor:
+    """By the keyword `compiled`, which compiles unless it is false."""
+    return Compiled(bounds_check) if compiled is None or compiled else Executor()

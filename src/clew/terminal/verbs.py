@@ -1,0 +1,129 @@
+"""The one dispatch of solve, count, list and estimate, and the commands that any kind gets from it."""
+
+import re
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated, Any, NoReturn
+
+import typer
+
+from clew.endings import TABLE
+from clew.errors import InputError
+from clew.problems.kind import Kind
+from clew.problems.variants import Variant
+from clew.running.request import Keywords
+from clew.terminal import destinations, options, output
+from clew.terminal.options import Declared, Json, Out, VariantName
+
+# Unknown options are let through so that a negative number can be an argument.
+TAKES_NUMBERS = {"ignore_unknown_options": True}
+
+
+def perform(
+    kind: Kind,
+    verb: str,
+    instance: Any,
+    variant: Variant | None,
+    keywords: Keywords,
+    out: str | None,
+    as_json: bool,
+    convert: Callable[[Any], Any] | None = None,
+) -> NoReturn:
+    """The verb is "estimate", or the goal of a request. A list's solutions are passed through `convert`."""
+    options.check_seed(keywords, verb == "estimate" or kind.is_random(variant, verb), variant)
+    if verb == "estimate":
+        output.report_estimate(kind.estimate(instance, variant, options.for_estimate(keywords)), as_json, out)
+    show = partial(kind.text, instance, in_one_line=verb == "list")
+    if verb == "list":
+        found = kind.solutions(instance, variant, keywords)
+        output.report_list(found.mapped(convert) if convert else found, as_json, out, show)
+    with output.progress_line() as keywords["progress"]:
+        improved = output.report_improvement if verb in ("minimize", "maximize") else None
+        result = kind.search(instance, variant, verb, keywords, improved)
+    if verb == "count":
+        output.report_count(result, kind.fields(result) if as_json else None, out)
+    output.report_solve(result, kind.fields(result) if as_json else None, out, show)
+
+
+def add_commands(app: typer.Typer, kind: Kind) -> None:
+    if kind.default_verb:
+        app.command(kind.name, help=kind.help, context_settings=TAKES_NUMBERS, rich_help_panel="Classics")(_alone(kind))
+        return
+    group = typer.Typer(help=kind.help, no_args_is_help=True)
+    for verb, description in kind.verbs.items():
+        group.command(verb, help=description)(_for_one_verb(kind, verb))
+    app.add_typer(group, name=kind.name)
+
+
+def _for_one_verb(kind: Kind, verb: str) -> Callable[..., None]:
+    @options.searching(verb)
+    def command(
+        keywords: Keywords,
+        words: Annotated[list[str], typer.Argument(metavar=kind.arguments, help=kind.arguments_help)],
+        variant: VariantName = None,
+        declared: Declared = None,
+        out: Out = None,
+        as_json: Json = False,
+    ) -> None:
+        _from_words(kind, verb, words, {}, options.variant(kind, variant, declared), keywords, out, as_json)
+
+    return command
+
+
+def _alone(kind: Kind) -> Callable[..., None]:
+    metavar = f"[{'|'.join(kind.verbs)}] {kind.arguments}"
+
+    @options.searching()
+    def command(
+        keywords: Keywords,
+        arguments: Annotated[list[str] | None, typer.Argument(metavar=metavar, help=kind.arguments_help)] = None,
+        count: Annotated[bool, typer.Option("--count", help="The same as the verb count.")] = False,
+        variant: VariantName = None,
+        declared: Declared = None,
+        out: Out = None,
+        as_json: Json = False,
+    ) -> None:
+        words = list(arguments or ())
+        if not words:
+            raise InputError(f"{kind.name} needs arguments. {kind.help}")
+        verb = words.pop(0) if words[0] in kind.verbs else "count" if count else str(kind.default_verb)
+        output.warn_unused(f"the verb is {verb}", count=count and verb != "count")
+        plain, named = split_words(words, takes_flags=True)
+        _from_words(kind, verb, plain, named, options.variant(kind, variant, declared), keywords, out, as_json)
+
+    return command
+
+
+def _from_words(
+    kind: Kind,
+    verb: str,
+    words: list[str],
+    named: dict[str, str],
+    variant: Variant | None,
+    keywords: Keywords,
+    out: str | None,
+    as_json: bool,
+) -> NoReturn:
+    as_json = destinations.text_or_json(out, as_json, *words, also=TABLE * (verb == "count"))
+    instance = kind.from_words(words, named)
+    for remark in kind.remarks(instance, words):
+        print(remark, file=sys.stderr)
+    perform(kind, verb, instance, variant, keywords, out, as_json)
+
+
+def split_words(words: list[str], takes_flags: bool) -> tuple[list[str], dict[str, str]]:
+    """The plain words, and those given as NAME=VALUE or, with `takes_flags`, as --NAME VALUE."""
+    named: dict[str, str] = {}
+    plain, rest = [], iter(words)
+    for word in rest:
+        is_flag = re.match(r"--[a-z]|-[a-z]$", word)
+        if is_flag and not takes_flags:
+            raise InputError(f"there is no option {word}; give the class's own arguments as VALUE or NAME=VALUE")
+        name, equals, value = (word.lstrip("-") if is_flag else word).partition("=")
+        if is_flag or (equals and name.isidentifier()):
+            name, value = name.replace("-", "_"), value if equals else next(rest, "")
+            named[name] = f"{named[name]},{value}" if is_flag and name in named else value
+        else:
+            plain.append(word)
+    return plain, named

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from clew.problems.edge.beam.route import Route
+from clew.problems.edge.model.codes import ROTATIONS
 from clew.problems.edge.model.colours import late_worth
 from clew.problems.edge.model.puzzle import GREY
 
@@ -28,7 +29,8 @@ class Outlook:
 
     def __init__(self, route: Route, counts: bool, leads: bool, like: "Outlook | None" = None) -> None:
         """`like` is that of the whole board, whose compiled code a part of it can then use."""
-        self.supply = np.bincount(route.sides[4 * np.array(route.pieces, int)].ravel(), minlength=route.colours)
+        sides_by_piece = route.sides[::ROTATIONS]
+        self.supply = np.bincount(sides_by_piece[route.pieces].ravel(), minlength=route.colours)
         self.surplus = self.supply - np.bincount(route.fixed.ravel(), minlength=route.colours)
         self.supply[GREY] = self.surplus[GREY] = 0  # never updated
         # Each side of the colour, on a piece or around the region, can lower the surplus by one at most.
@@ -45,7 +47,7 @@ class Outlook:
         self.piece_worth = np.zeros(route.puzzle.cells, np.float32)
         if leads and route.pieces:
             worth = late_worth(route.puzzle, route.pieces)
-            self.piece_worth[:] = WORTH * worth[route.sides[::4]].sum(axis=1)
+            self.piece_worth[:] = WORTH * worth[sides_by_piece].sum(axis=1)
         done = np.arange(1, len(route.cells) + 1) / max(1, len(route.cells))
         self.fade = np.interp(done, FADE, [1, 0])
         self.share = np.interp(done, WIDENING, [EARLY_WIDTH, 1])

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from clew.problems.edge.model.board import EMPTY, Board
+from clew.problems.edge.model.codes import codes_of, piece_of
 from clew.problems.edge.model.colours import renumbered_sides
 from clew.problems.edge.model.lookalikes import distinct_codes, earlier_twins
 from clew.problems.edge.model.obstacles import cell_kind, grey_kind
@@ -39,14 +40,15 @@ class Route:
         self.laid = around.placements or ()
         self.sides = renumbered_sides(puzzle).astype(np.int64)
         self.colours = int(self.sides.max()) + 1
-        self.pieces = sorted(set(range(puzzle.cells)) - {code // 4 for code in self.laid})
+        self.pieces = sorted(set(range(puzzle.cells)) - {piece_of(code) for code in self.laid})
         self.cells = fillable(puzzle, cells, self.pieces)
         self._find_twins()
         self._trace_sides()
         self._list_tiles()
 
     def _find_twins(self) -> None:
-        self.codes = np.array(distinct_codes(self.puzzle, (4 * it + turn for it in self.pieces for turn in SIDES)), int)
+        codes = (code for piece in self.pieces for code in codes_of(piece))
+        self.codes = np.array(distinct_codes(self.puzzle, codes), int)
         earlier = earlier_twins(self.puzzle, self.pieces)
         self.next_twin = np.full(self.puzzle.cells, -1, np.int64)
         self.next_twin[list(earlier.values())] = list(earlier)

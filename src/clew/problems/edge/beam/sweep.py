@@ -6,6 +6,7 @@ from clew.core import clock
 from clew.native.primitives import copy_words, rarely, read_shared, scramble
 from clew.problems.edge.beam.outlook import Outlook
 from clew.problems.edge.beam.route import BLANK, SCRAP, Route
+from clew.problems.edge.model.codes import code_count, piece_of
 
 SAMPLE, EXPAND, KEEP = range(3)
 PAUSED, FINISHED = range(2)
@@ -105,11 +106,11 @@ class Sweep:
         raw = np.zeros(2 * capacity * self.words + 8, np.int64)
         self.wide = raw[-raw.ctypes.data % 64 // 8 :][: 2 * capacity * self.words]  # on a cache line
         self.real, self.quads, self.octets = (self.wide.view(it) for it in (np.float32, np.int32, np.uint8))
-        room = 2 * capacity + 8 * pieces
+        room = 2 * capacity + 2 * code_count(pieces)
         self.child_cost, self.child_of, self.child_code = (
             np.zeros(room, it) for it in (np.float32, np.int32, np.uint16)
         )
-        self.found = np.zeros(4 * pieces + 1, np.int64)
+        self.found = np.zeros(code_count(pieces) + 1, np.int64)
         self.seen = np.zeros(1 << (2 * capacity).bit_length(), np.int32)
         nodes = HISTORY * capacity + 64 * pieces
         self.node_parent, self.node_moved, self.node_code = (
@@ -198,7 +199,8 @@ class Sweep:
             differs = self.tile[code] ^ wanted
             is_new = ((differs & miss != 0) | (miss == 0)) & ((differs & also_miss != 0) | (also_miss == 0))
             self.found[count] = code
-            count += self.wide[at + FREE + (code >> 8)] >> (code >> 2 & 63) & int(is_new)
+            piece = piece_of(code)
+            count += self.wide[at + FREE + (piece >> 6)] >> (piece & 63) & int(is_new)
         return count
 
     def consider(self, parent: int, code: int, wanted: int, cost: float, breaks: int) -> None:
@@ -206,7 +208,7 @@ class Sweep:
         depth, tile = self.depth, self.tile[code]
         counts = (self.old + parent * self.words) * self.per_word + self.first_count
         differs = (tile ^ wanted) & self.joined[depth]
-        step, broken = self.fade[depth] * self.piece_worth[code >> 2], 0
+        step, broken = self.fade[depth] * self.piece_worth[piece_of(code)], 0
         for side in range(4):
             colour = counts + 2 * (tile >> 8 * side & 255)
             surplus = self.zero + int(self.counts[colour + 1])
@@ -265,7 +267,7 @@ class Sweep:
     def keep(self, child: int) -> None:
         source, at = self.old + int(self.child_of[child]) * self.words, self.new + self.kept * self.words
         code, depth = int(self.child_code[child]), self.depth
-        piece, tile, wanted = code >> 2, self.tile[code], self.wanted(source)
+        piece, tile, wanted = piece_of(code), self.tile[code], self.wanted(source)
         copy_words(self.wide, at, source, self.words)
         self.octets[8 * (at + FREE) + (piece >> 3)] ^= 1 << (piece & 7)
         twin = self.next_twin[piece]

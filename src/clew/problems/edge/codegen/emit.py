@@ -6,6 +6,7 @@ from llvmlite import ir
 
 from clew.problems.edge.codegen.memory import BANK, CANDIDATE, LANES, MORE, OTHER_JOINS, REGISTERS, UNFILTERED, Shape
 from clew.problems.edge.codegen.pen import BYTE, QUAD, VECTOR, WORD, Pen, Record, Variable
+from clew.problems.edge.model.codes import code_count
 
 SYMBOL = "search"
 OUT_OF_BUDGET, SOLUTION_LIMIT, FINISHED = range(3)
@@ -148,7 +149,7 @@ class _Emitter(Pen):
             here = b.icmp_unsigned("==", byte, VECTOR([(index * LANES + i) % 256 for i in range(LANES)]))
             change = b.select(here, bit, VECTOR(None))
             if self.shape.banks > MOST_SHUFFLED_BANKS:
-                in_bank = b.icmp_unsigned("==", b.udiv(candidate.word("code"), WORD(4 * BANK)), WORD(index))
+                in_bank = b.icmp_unsigned("==", b.udiv(candidate.word("code"), WORD(code_count(BANK))), WORD(index))
                 change = b.select(in_bank, change, VECTOR(None))
             banks.append(b.xor(bank, change))
         return banks
@@ -202,7 +203,7 @@ class _Emitter(Pen):
         found = VECTOR(None)
         for lane in range(LANES):
             candidate = Record(b, CANDIDATE, b.ptrtoint(chunk.place("candidates", lane * CANDIDATE.itemsize), WORD))
-            byte = level.load("free", BYTE, b.udiv(candidate.word("code"), WORD(4 * 8)))
+            byte = level.load("free", BYTE, b.udiv(candidate.word("code"), WORD(code_count(8))))
             found = b.insert_element(found, byte, WORD(lane))
         return found
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from clew.problems.edge.dfs.candidates import Candidates, Step, Touch
+from clew.problems.edge.model.codes import piece_of
 from clew.problems.edge.model.puzzle import SIDES, opposite
 
 LANES = 16
@@ -189,7 +190,7 @@ class Memory:
             options = first[:, None] + np.arange(LANES)
             present = options < end[:, None]
             codes = self.candidates.codes[np.where(present, options, 0)].astype(np.int64)
-            pieces, sides = codes // 4, self.candidates.sides[codes]
+            pieces, sides = piece_of(codes), self.candidates.sides[codes]
             chunks["first_option"][where], chunks["list_end"][where] = first, end
             chunks["byte"][where] = pieces // 8 % 256
             chunks["bit"][where] = present << pieces % 8

@@ -15,6 +15,7 @@ from clew.native import machine
 from clew.native.primitives import RANGE, lowest_bit
 from clew.problems.edge.codegen import emit
 from clew.problems.edge.codegen.memory import LANES, MORE, UNFILTERED, Memory, Shape, address, index_of, looked_up
+from clew.problems.edge.model.codes import piece_of
 from clew.running.search import Search
 
 # Every turn of the loop is a node, so these bound the time of a call. The first are short, since small work is
@@ -140,7 +141,8 @@ class _Twin:
                 code = int(candidates.codes[option])
                 level["sides"] = candidates.sides[code]
                 levels["free"][depth + 1] = level["free"]
-                levels["free"][depth + 1, code // 32] ^= 1 << code // 4 % 8
+                byte, bit = divmod(piece_of(code), 8)
+                levels["free"][depth + 1, byte] ^= 1 << bit
         registers["level"], registers["back"] = back, levels["back"][index_of(levels, back)]
         registers["first"], registers["last"] = address(levels), address(levels, self._cells)
         registers["deepest"] = address(levels, stack.max_depth)

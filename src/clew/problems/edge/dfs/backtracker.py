@@ -11,6 +11,7 @@ from clew.problems.edge.dfs.rules import Rules
 from clew.problems.edge.dfs.schedules import FITTED, SCALE, SCHEDULES, budgets, fitted_budgets
 from clew.problems.edge.dfs.tree import Tree
 from clew.problems.edge.extras.quota import Quota
+from clew.problems.edge.model.codes import piece_of
 from clew.problems.edge.model.orders import FILL_ORDERS, VALUE_ORDERS, open_cells
 from clew.problems.edge.model.puzzle import Puzzle, whole
 from clew.problems.variants import check_choice
@@ -100,7 +101,7 @@ class Backtracker:
         ranking = VALUE_ORDERS[self.values](puzzle, seed)
         quota = Quota.derived(puzzle, cells) if self.quota else None
         if quota:
-            ranking.sort(key=lambda code: -quota.points[code // 4])
+            ranking.sort(key=lambda code: -quota.points[piece_of(code)])
         if self.fills_the_board:
             allowed = fitted_budgets(puzzle, cells, self.breaks_per_cell, quota, nodes)
         else:

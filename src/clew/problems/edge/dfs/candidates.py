@@ -8,6 +8,7 @@ import numpy as np
 
 from clew.problems.edge.dfs.rules import Rules
 from clew.problems.edge.model.board import Board
+from clew.problems.edge.model.codes import piece_of
 from clew.problems.edge.model.colours import renumbered_sides
 from clew.problems.edge.model.lookalikes import distinct_codes
 from clew.problems.edge.model.puzzle import GREY, SIDES, opposite
@@ -56,7 +57,7 @@ class Candidates:
         self.budget = np.array(rules.budgets[len(puzzle.pins) :])  # by depth
         self._pinned = {pin.cell: pin.code for pin in puzzle.pins}
         ranking = distinct_codes(puzzle, rules.ranking) if rules.twins_as_one else rules.ranking
-        self._loose = np.array(ranking)[~np.isin(np.array(ranking) // 4, [pin.piece for pin in puzzle.pins])]
+        self._loose = np.array(ranking)[~np.isin(piece_of(np.array(ranking)), [pin.piece for pin in puzzle.pins])]
         self._tables: dict[tuple[Any, ...], int] = {}
         self._parts = [(np.zeros(0, np.uint16), np.zeros(0, np.uint8), np.zeros(1, np.int64))]
         self._list_count = 0

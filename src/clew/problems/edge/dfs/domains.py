@@ -8,6 +8,7 @@ from clew.errors import InputError
 from clew.native.primitives import bits
 from clew.problems.edge.dfs.rules import Rules
 from clew.problems.edge.dfs.tile_sets import CODE_BITS, CODE_MASK, TileSets
+from clew.problems.edge.model.codes import code_count, code_of, piece_of
 
 # Each level includes the ones before it.
 LOOK_AHEADS = ("none", "forward", "ac3", "supply")
@@ -43,7 +44,7 @@ class Domains(TileSets, bounds_check=False):
         self.rank[self.order] = np.arange(self.cells)
 
         # Each change to a domain removes a tile, and only arcs change more than the four neighbours' words.
-        changes = 4 * puzzle.cells**2 if self.look_ahead >= ARCS else 4 * self.words * puzzle.cells
+        changes = code_count(puzzle.cells) * puzzle.cells if self.look_ahead >= ARCS else 4 * self.words * puzzle.cells
         self.trail_at, self.trail_was = np.zeros(changes, np.int32), np.zeros(changes, np.int64)
         self.trail_size = 0
         self.trail_mark = np.zeros(self.cells + 1, np.int64)
@@ -57,7 +58,7 @@ class Domains(TileSets, bounds_check=False):
         self.dead = np.zeros(self.cells + 1, bool)
 
         # By colour: the sides on free pieces, less the sides that placed tiles wait for.
-        loose = [4 * it for it in puzzle.loose_pieces]
+        loose = [code_of(piece, 0) for piece in puzzle.loose_pieces]
         supply = np.bincount(self.sides[loose].ravel(), minlength=self.any_colour + 1)
         self.surplus = supply - np.bincount(self.wanted[self.order].ravel(), minlength=self.any_colour + 1)
 
@@ -81,7 +82,7 @@ class Domains(TileSets, bounds_check=False):
         self.trail_mark[depth] = self.trail_size
         self.dead[depth + 1] = False
         self.move(cell, code, 1)
-        self.take_piece(depth + 1, cell, code >> 2)
+        self.take_piece(depth + 1, cell, piece_of(code))
         for side in range(4):
             neighbour, colour = self.across[cell, side], self.sides[code, side]
             if self.is_open[neighbour]:

@@ -4,6 +4,7 @@ import numpy as np
 
 from clew.problems.edge.dfs.base import EdgeProblem
 from clew.problems.edge.dfs.candidates import Candidates, Touch
+from clew.problems.edge.model.codes import piece_of
 from clew.problems.edge.model.lookalikes import earlier_twins
 from clew.problems.edge.model.puzzle import opposite
 
@@ -21,7 +22,7 @@ class FixedOrder(EdgeProblem, bounds_check=False):
         self.joins = candidates.joins
         self.breaks = candidates.pins_alone.breaks
         self.starts = candidates.starts
-        self.piece = candidates.codes // 4
+        self.piece = piece_of(candidates.codes)
         self.sides = candidates.sides[candidates.codes].ravel()  # four an option
         self.tile = self.sides.view(np.uint32)  # the same four, to copy in one move
         for table in (self.starts, self.piece, self.sides, self.tile, candidates.faults):

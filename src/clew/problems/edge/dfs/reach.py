@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from clew.problems.edge.model.board import Board
+from clew.problems.edge.model.codes import ROTATIONS
 from clew.problems.edge.model.obstacles import cell_kind, grey_kind
 from clew.problems.edge.model.puzzle import GREY, SIDES, Puzzle, turned
 
@@ -29,7 +30,7 @@ def cell_outlooks(puzzle: Puzzle, cells: Sequence[int]) -> list[tuple[int, list[
     for cell in cells:
         across = [puzzle.neighbour(cell, side) for side in SIDES]
         joins = [None in (across[side - 1], across[side - 3]) for side in SIDES if across[side] in placed]
-        outlooks.append((max(1, left[kind := cell_kind(puzzle, cell)]) * (1 if None in across else 4), joins))
+        outlooks.append((max(1, left[kind := cell_kind(puzzle, cell)]) * (1 if None in across else ROTATIONS), joins))
         left[kind] -= 1
         placed.add(cell)
     return outlooks

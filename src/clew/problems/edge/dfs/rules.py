@@ -11,7 +11,7 @@ from clew.problems.edge.model.puzzle import Puzzle
 class Rules:
     puzzle: Puzzle
     cells: Sequence[int]  # the open ones, in order
-    ranking: Sequence[int]  # of each 4 * piece + rotation
+    ranking: Sequence[int]  # every code, in the value order
     budgets: Sequence[int]  # the most breaks, by cells filled, pins included
     per_cell: int = 1
     quota: Quota | None = None

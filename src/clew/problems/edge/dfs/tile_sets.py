@@ -9,12 +9,13 @@ from clew.native.primitives import bits, rarely
 from clew.problems.edge.dfs.base import EdgeProblem
 from clew.problems.edge.dfs.rules import Rules
 from clew.problems.edge.model.board import Board
+from clew.problems.edge.model.codes import ROTATIONS, code_count, piece_of
 from clew.problems.edge.model.colours import renumbered_sides
 from clew.problems.edge.model.puzzle import GREY, SIDES, Puzzle
 
 CODE_BITS = 14
 CODE_MASK = 2**CODE_BITS - 1
-PIECES_PER_WORD = 16
+PIECES_PER_WORD = 64 // ROTATIONS
 WORDS_AT_ONCE = 32
 
 
@@ -30,7 +31,7 @@ def packed(flags: Any, words: int) -> Any:
 
 
 class TileSets(EdgeProblem, bounds_check=False):
-    """An option is `cell << CODE_BITS | code`, where a code is `4 * piece + rotation`.
+    """An option is `cell << CODE_BITS | code`.
 
     A set of tiles has one bit a code, in the value order, so a piece is four bits in a row. The tiles that fit a
     cell are an intersection of five sets. Options come with the fewest breaks first.
@@ -49,9 +50,9 @@ class TileSets(EdgeProblem, bounds_check=False):
         self.words = max(4, 1 << ((puzzle.cells - 1) // PIECES_PER_WORD).bit_length())
         self.sides = renumbered_sides(puzzle).astype(np.int64)
         self.code_at = np.array(rules.ranking, np.int64)
-        rank = np.argsort(self.code_at)[::4] // 4
+        rank = np.argsort(self.code_at)[::ROTATIONS] // ROTATIONS
         self.word_of = rank // PIECES_PER_WORD
-        self.bits_of = np.int64(15) << 4 * (rank % PIECES_PER_WORD)
+        self.bits_of = np.int64(2**ROTATIONS - 1) << ROTATIONS * (rank % PIECES_PER_WORD)
 
         # `showing[side, colour]`: the tiles with that colour there. One more colour stands for any but grey.
         self.any_colour = int(self.sides.max()) + 1
@@ -66,12 +67,12 @@ class TileSets(EdgeProblem, bounds_check=False):
         # By cell and side: the colour that the neighbour shows, or any colour if it is open.
         self.wanted = np.vstack([np.where(self.is_open[self.across], self.any_colour, GREY), np.zeros(4, np.int64)])
         self.broken = np.zeros(puzzle.cells + 1, np.int64)
-        self.free = packed(np.ones(4 * puzzle.cells, bool), self.words)
+        self.free = packed(np.ones(code_count(puzzle.cells), bool), self.words)
         self.matches = self.breaks = 0
         for pin in puzzle.pins:
             TileSets.choose(self, 0, pin.cell << CODE_BITS | pin.code)
 
-        self.listed = np.zeros(4 * puzzle.cells, np.int64)
+        self.listed = np.zeros(code_count(puzzle.cells), np.int64)
 
     def options(self, depth: int) -> Any:
         cell, count = self.next_cell(depth), 0
@@ -121,7 +122,7 @@ class TileSets(EdgeProblem, bounds_check=False):
 
     def move(self, cell: int, code: int, step: int) -> None:
         """Lay the tile if `step` is 1, or lift it if -1."""
-        self.free[self.word_of[code >> 2]] ^= self.bits_of[code >> 2]
+        self.free[self.word_of[piece_of(code)]] ^= self.bits_of[piece_of(code)]
         self.is_open[cell] = step < 0
         for side in range(4):
             neighbour, colour, wanted = self.across[cell, side], self.sides[code, side], self.wanted[cell, side]

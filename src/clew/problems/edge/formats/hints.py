@@ -4,13 +4,14 @@ from collections.abc import Iterable
 
 from clew.errors import InputError
 from clew.problems.edge.formats.rows import Row, Table, check_widths
+from clew.problems.edge.model.codes import ROTATIONS
 from clew.problems.edge.model.puzzle import Frame, Pin, PinError, Puzzle
 
 
 def is_hint_file(table: Table) -> bool:
     header, *rows = table.rows
     return header.numbers == (len(rows),) and all(
-        len(row.words) == 4 and min(row.numbers[:3]) > 0 and row.numbers[3] < 4 for row in rows
+        len(row.words) == 4 and min(row.numbers[:3]) > 0 and row.numbers[3] < ROTATIONS for row in rows
     )
 
 

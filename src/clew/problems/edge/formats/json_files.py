@@ -11,6 +11,7 @@ from clew.errors import InputError, LineError, warn
 from clew.nesting import NestingError, parsed
 from clew.problems.edge.formats import urls
 from clew.problems.edge.model.board import EMPTY, Board
+from clew.problems.edge.model.codes import piece_of, rotation_of
 from clew.problems.edge.model.puzzle import Frame, Pin, PinError, Puzzle, whole
 
 BOARD_VERSION = 1
@@ -143,6 +144,8 @@ def board_hash(placements: tuple[int, ...]) -> int:
     """64-bit FNV-1a over each cell's piece, as two bytes, and rotation."""
     digest = FNV_START
     for code in placements:
-        for byte in struct.pack("<HB", *((0xFFFF, 0) if code == EMPTY else (code // 4 % 0x10000, code % 4))):
+        for byte in struct.pack(
+            "<HB", *((0xFFFF, 0) if code == EMPTY else (piece_of(code) % 0x10000, rotation_of(code)))
+        ):
             digest = (digest ^ byte) * FNV_PRIME % 2**64
     return digest

@@ -7,6 +7,7 @@ from string import ascii_lowercase
 
 from clew.errors import InputError
 from clew.problems.edge.model.board import EMPTY, Board
+from clew.problems.edge.model.codes import rotation_of
 from clew.problems.edge.model.puzzle import GREY, Frame, Tile, checked_tile
 
 LAST_LETTER = len(ascii_lowercase) - 1
@@ -114,7 +115,9 @@ def dev_url(board: Board) -> str:
 
 
 def _contents(board: Board) -> str:
-    hints = [f"{cell}.{board.placements[cell] % 4}" if board.placements else str(cell) for cell in board.pinned]
+    hints = [
+        f"{cell}.{rotation_of(board.placements[cell])}" if board.placements else str(cell) for cell in board.pinned
+    ]
     keys = {
         "board_edges": format_edges(board),
         "board_pieces": format_labels(board),

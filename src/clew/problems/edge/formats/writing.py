@@ -8,6 +8,7 @@ from clew.errors import InputError, warn
 from clew.files import StrPath, write_atomically
 from clew.problems.edge.formats import hints, json_files, piece_lists, puzzle_csv, urls
 from clew.problems.edge.model.board import EMPTY, Board
+from clew.problems.edge.model.codes import piece_of, rotation_of
 from clew.problems.edge.model.puzzle import Pin, Puzzle
 
 
@@ -69,4 +70,4 @@ def write(item: Puzzle | Board, path: StrPath, to: str | None = None) -> None:
 def _as_pins(board: Board) -> list[Pin]:
     if board.placements is None:
         raise InputError("a hint names a piece and its rotation, which needs the piece list: give --puzzle")
-    return [Pin(cell, *divmod(code, 4)) for cell, code in enumerate(board.placements) if code != EMPTY]
+    return [Pin(cell, piece_of(code), rotation_of(code)) for cell, code in enumerate(board.placements) if code != EMPTY]

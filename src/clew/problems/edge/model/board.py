@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from clew.errors import InputError
+from clew.problems.edge.model.codes import ROTATIONS, code_count, codes_of, piece_of, rotation_of
 from clew.problems.edge.model.puzzle import (
     DOWN,
     GREY,
@@ -18,6 +19,7 @@ from clew.problems.edge.model.puzzle import (
     Puzzle,
     Tile,
     checked_tile,
+    tile_of,
     turned,
 )
 
@@ -55,9 +57,9 @@ class Board(Frame):
         """The board with `4 * piece + rotation` of this puzzle in each cell, or -1 for none."""
         codes = tuple(int(it) for it in placements)
         for cell, code in enumerate(codes):
-            if not EMPTY <= code < 4 * puzzle.cells:
+            if not EMPTY <= code < code_count(puzzle.cells):
                 raise InputError(f"cell {cell} holds {code}, which is neither -1 nor 4 * piece + rotation")
-        tiles = tuple(None if it == EMPTY else turned(puzzle.tiles[it // 4], it % 4) for it in codes)
+        tiles = tuple(None if it == EMPTY else tile_of(puzzle, it) for it in codes)
         pinned = tuple(sorted(pin.cell for pin in puzzle.pins))
         return cls(puzzle.width, puzzle.height, tiles, codes, puzzle.name, pinned)
 
@@ -70,7 +72,7 @@ class Board(Frame):
     @property
     def pieces(self) -> tuple[int, ...] | None:
         """Each cell's piece number or -1, as far as the board's source can be believed."""
-        return self.labels if self.placements is None else tuple(it // 4 for it in self.placements)
+        return self.labels if self.placements is None else tuple(piece_of(it) for it in self.placements)
 
     def joins(self) -> Iterator[tuple[int, int, bool]]:
         """Each pair of touching tiles: a cell, its right or lower side, and whether they match."""
@@ -118,28 +120,28 @@ class Board(Frame):
     def _has_true_placements(self, puzzle: Puzzle) -> bool:
         """Whether the board's own numbers already name a different piece for each tile."""
         pairs = list(zip(self.tiles, self.placements or [EMPTY] * self.cells, strict=True))
-        named = [code // 4 for tile, code in pairs if tile]
+        named = [piece_of(code) for tile, code in pairs if tile]
         if self.size != puzzle.size or len(set(named)) < len(named) or not all(0 <= it < self.cells for it in named):
             return False
-        return all(tile == turned(puzzle.tiles[code // 4], code % 4) for tile, code in pairs if tile)
+        return all(tile == tile_of(puzzle, code) for tile, code in pairs if tile)
 
     def identified(self, puzzle: Puzzle) -> "Board":
         """This board with each tile matched to a piece of its own. The old numbers only tell look-alikes apart."""
         if (self.width, self.height) != (puzzle.width, puzzle.height):
             raise InputError(f"the board is {self.size}, but the puzzle is {puzzle.size}")
         ways: dict[Tile, list[int]] = defaultdict(list)
-        for code in range(4 * puzzle.cells):
-            ways[turned(puzzle.tiles[code // 4], code % 4)].append(code)
+        for code in range(code_count(puzzle.cells)):
+            ways[tile_of(puzzle, code)].append(code)
         wishes = [(pin.cell, pin.code) for pin in puzzle.pins]
         wishes += enumerate(self.placements or ())
-        wishes += [(cell, 4 * piece + turns) for cell, piece in enumerate(self.labels or ()) for turns in SIDES]
+        wishes += [(cell, code) for cell, piece in enumerate(self.labels or ()) for code in codes_of(piece)]
         wishes += [(cell, code) for cell, tile in enumerate(self.tiles) if tile for code in ways[tile]]
         placements, used = [EMPTY] * self.cells, set()
         for cell, code in wishes:
-            free = placements[cell] == EMPTY and code // 4 not in used and 0 <= code < 4 * puzzle.cells
-            if free and self.tiles[cell] == turned(puzzle.tiles[code // 4], code % 4):
+            free = placements[cell] == EMPTY and piece_of(code) not in used and 0 <= code < code_count(puzzle.cells)
+            if free and self.tiles[cell] == tile_of(puzzle, code):
                 placements[cell] = code
-                used.add(code // 4)
+                used.add(piece_of(code))
         for cell, tile in enumerate(self.tiles):
             if tile and placements[cell] == EMPTY:
                 why = "is used more often than the puzzle has it" if ways[tile] else "is no piece of the puzzle"
@@ -153,8 +155,8 @@ class Board(Frame):
             raise InputError(f"only a full board can be a piece set, and {self.cells - self.placed} cells are empty")
         numbered = sorted(self.pieces or ()) == list(range(self.cells))
         pieces = self.pieces if numbered and self.pieces else range(self.cells)
-        turns = [it % 4 for it in self.placements] if numbered and self.placements else [0] * self.cells
-        listed = {pieces[cell]: turned(tile, -turns[cell] % 4) for cell, tile in enumerate(self.tiles) if tile}
+        turns = [rotation_of(it) for it in self.placements] if numbered and self.placements else [0] * self.cells
+        listed = {pieces[cell]: turned(tile, -turns[cell] % ROTATIONS) for cell, tile in enumerate(self.tiles) if tile}
         pins = tuple(Pin(cell, pieces[cell], turns[cell]) for cell in self.pinned)
         return Puzzle(self.width, self.height, tuple(listed[it] for it in range(self.cells)), pins, self.name)
 

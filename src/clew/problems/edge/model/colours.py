@@ -8,21 +8,22 @@ from typing import Any
 
 import numpy as np
 
-from clew.problems.edge.model.puzzle import GREY, SIDES, Puzzle, turned
+from clew.problems.edge.model.codes import ROTATIONS, code_count
+from clew.problems.edge.model.puzzle import GREY, Puzzle, tile_of
 
 LATE_SHARE, PULL, FLOOR = 0.35, 1.65, 2.5
 STARTS, ROUNDS = 32, 60
 
 
 def renumbered_sides(puzzle: Puzzle) -> Any:
-    """The four colours of each code, `4 * piece + rotation`, renumbered to leave no gaps."""
-    laid = np.array([turned(tile, rotation) for tile in puzzle.tiles for rotation in SIDES])
+    """The four colours of each code, renumbered to leave no gaps."""
+    laid = np.array([tile_of(puzzle, code) for code in range(code_count(puzzle.cells))])
     return np.searchsorted(np.union1d(laid, [GREY]), laid).astype(np.uint8)
 
 
 def colour_counts(puzzle: Puzzle) -> Any:
     """For each piece, how many of its sides have each renumbered colour. Grey counts for none."""
-    sides = renumbered_sides(puzzle)[::4]
+    sides = renumbered_sides(puzzle)[::ROTATIONS]
     counts = (sides[:, :, None] == np.arange(int(sides.max()) + 1)).sum(axis=1)
     counts[:, GREY] = 0
     return counts

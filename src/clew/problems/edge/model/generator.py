@@ -6,6 +6,7 @@ from collections import Counter
 
 from clew.errors import InputError
 from clew.problems.edge.model.board import Board
+from clew.problems.edge.model.codes import ROTATIONS, code_of
 from clew.problems.edge.model.puzzle import (
     DOWN,
     GREY,
@@ -48,8 +49,10 @@ def generate(
     chance = random.Random(f"edge {seed}")
     laid = _distinct_tiles(frame, inner_colours, rim_colours, chance)
     pieces = chance.sample(range(frame.cells), frame.cells)
-    rotations = [chance.randrange(4) for _ in pieces]
-    tiles = dict(zip(pieces, (turned(it, -turns % 4) for it, turns in zip(laid, rotations, strict=True)), strict=True))
+    rotations = [chance.randrange(ROTATIONS) for _ in pieces]
+    tiles = dict(
+        zip(pieces, (turned(it, -turns % ROTATIONS) for it, turns in zip(laid, rotations, strict=True)), strict=True)
+    )
     puzzle = Puzzle(
         frame.width,
         frame.height,
@@ -57,7 +60,7 @@ def generate(
         tuple(Pin(cell, pieces[cell], rotations[cell]) for cell in sorted(chance.sample(range(frame.cells), pins))),
         f"clew_{frame.size}_{seed}",
     )
-    return puzzle, Board.of(puzzle, [4 * piece + turns for piece, turns in zip(pieces, rotations, strict=True)])
+    return puzzle, Board.of(puzzle, [code_of(piece, turns) for piece, turns in zip(pieces, rotations, strict=True)])
 
 
 def _distinct_tiles(frame: Frame, inner: int | None, rim: int | None, chance: random.Random) -> list[Tile]:
@@ -95,7 +98,7 @@ def _hardest_colour_counts(frame: Frame) -> tuple[int, int]:
     """The counts at which the arrangements of the tiles just offset the odds of all their joins matching."""
     inside = max(1, (frame.width - 2) * (frame.height - 2))
     edges = 2 * (frame.width + frame.height) - 8
-    inner = math.exp((math.lgamma(inside + 1) + inside * math.log(4)) / (2 * inside))
+    inner = math.exp((math.lgamma(inside + 1) + inside * math.log(ROTATIONS)) / (2 * inside))
     rim = math.exp((math.lgamma(edges + 1) + math.lgamma(5) - edges / 2 * math.log(inner)) / (edges + 4))
     return round(inner), max(2, round(rim))
 

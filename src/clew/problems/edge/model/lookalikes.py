@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable
 
-from clew.problems.edge.model.puzzle import SIDES, Puzzle, Tile, turned
+from clew.problems.edge.model.codes import code_of, codes_of, piece_of
+from clew.problems.edge.model.puzzle import Puzzle, Tile, tile_of
 
 
 def distinct_codes(puzzle: Puzzle, codes: Iterable[int]) -> list[int]:
     """Without the rotations that look like a lower one of the same piece."""
-    tiles = puzzle.tiles
     return [
-        it
-        for it in codes
-        if all(turned(tiles[it // 4], it % 4) != turned(tiles[it // 4], less) for less in range(it % 4))
+        code
+        for code in codes
+        if all(tile_of(puzzle, code) != tile_of(puzzle, lower) for lower in range(code_of(piece_of(code), 0), code))
     ]
 
 
@@ -20,7 +20,7 @@ def earlier_twins(puzzle: Puzzle, pieces: Iterable[int]) -> dict[int, int]:
     latest: dict[Tile, int] = {}
     earlier = {}
     for piece in pieces:
-        shape = min(turned(puzzle.tiles[piece], turns) for turns in SIDES)
+        shape = min(tile_of(puzzle, code) for code in codes_of(piece))
         if shape in latest:
             earlier[piece] = latest[shape]
         latest[shape] = piece

@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from clew.errors import InputError
-from clew.problems.edge.model.puzzle import GREY, SIDES, Frame, Puzzle
+from clew.problems.edge.model.codes import ROTATIONS, code_count, codes_of, piece_of
+from clew.problems.edge.model.puzzle import GREY, Frame, Puzzle
 
 SHORT_TEETH = 4
 COMB_SHARE = 10 / 16  # of the rows, filled across before the rest is filled by columns
@@ -116,23 +117,23 @@ def open_cells(puzzle: Puzzle, order: str | Sequence[int]) -> list[int]:
 
 
 def as_listed(puzzle: Puzzle, seed: int) -> list[int]:
-    return list(range(4 * puzzle.cells))
+    return list(range(code_count(puzzle.cells)))
 
 
 def rare_first(puzzle: Puzzle, seed: int) -> list[int]:
     """By how common the piece's colours are, on average, in the whole set."""
     counts = Counter(colour for tile in puzzle.tiles for colour in tile)
     colours = [[counts[it] for it in tile if it != GREY] or [0] for tile in puzzle.tiles]
-    return sorted(as_listed(puzzle, seed), key=lambda code: sum(colours[code // 4]) / len(colours[code // 4]))
+    return sorted(as_listed(puzzle, seed), key=lambda code: sum(colours[piece_of(code)]) / len(colours[piece_of(code)]))
 
 
 def at_random(puzzle: Puzzle, seed: int) -> list[int]:
     chance = random.Random(f"values {seed}")
     pieces = chance.sample(range(puzzle.cells), puzzle.cells)
-    return [4 * piece + rotation for piece in pieces for rotation in chance.sample(SIDES, 4)]
+    return [code for piece in pieces for code in chance.sample(codes_of(piece), ROTATIONS)]
 
 
-# Each ranks every `4 * piece + rotation`, and keeps a piece's four together.
+# Each ranks every code, and keeps a piece's four together.
 VALUE_ORDERS: dict[str, Callable[[Puzzle, int], list[int]]] = {
     "listed": as_listed,
     "rare": rare_first,

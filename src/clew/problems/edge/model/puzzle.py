@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from clew.errors import InputError
+from clew.problems.edge.model.codes import ROTATIONS, code_of, piece_of, rotation_of
 
 UP, RIGHT, DOWN, LEFT = SIDES = range(4)
 GREY = 0
@@ -92,7 +93,7 @@ class Pin(NamedTuple):
 
     @property
     def code(self) -> int:
-        return 4 * self.piece + self.rotation
+        return code_of(self.piece, self.rotation)
 
 
 class PinError(InputError):
@@ -132,7 +133,7 @@ class Puzzle(Frame):
         place = self.place(pin.cell)
         if not 0 <= pin.piece < self.cells:
             return f"the pin at {place} names piece {pin.piece}, but pieces go from 0 to {self.cells - 1}"
-        if pin.rotation not in SIDES:
+        if not 0 <= pin.rotation < ROTATIONS:
             return f"the pin at {place} has rotation {pin.rotation}, but rotations go from 0 to 3"
         if same_cell:
             return f"two pins are on one cell: {place} has pieces {same_cell.piece} and {pin.piece}"
@@ -162,3 +163,8 @@ class Puzzle(Frame):
 
     def __repr__(self) -> str:
         return f"<Puzzle {self.name!r}: {self.size}, {self.colours} colours, {len(self.pins)} pins>"
+
+
+def tile_of(puzzle: Puzzle, code: int) -> Tile:
+    """The colours of the code's piece, as they lie in its rotation."""
+    return turned(puzzle.tiles[piece_of(code)], rotation_of(code))

@@ -191,7 +191,7 @@ def test_a_pass_that_is_wound_up_anywhere_still_gives_a_good_board(pause):
     route = Route(HARD, edge.Board.with_pins_and(HARD, {}), open_cells(HARD, "row-major"))
     outlook = Outlook(route, counts=True, leads=False)
     sweep = Sweep(record_words(route, outlook))
-    sweep.start(route, outlook, 3000, 999, 0, False)
+    sweep.start(route, outlook, 3000, 999, 0)
     advance, sweep.tick = Kernel(Sweep.advance, sweep), clock.NEVER
     for _ in range(pause):
         advance()

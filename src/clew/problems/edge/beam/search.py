@@ -12,12 +12,14 @@ from clew.problems.edge.beam.outlook import Outlook
 from clew.problems.edge.beam.route import Route
 from clew.problems.edge.beam.sweep import FINISHED, PAUSED, Sweep, bytes_per_place, record_words
 from clew.problems.edge.best.improvement import Effort
+from clew.problems.edge.extras.merging import MergingSweep
+from clew.problems.edge.extras.shrinking import shrinking
 from clew.problems.edge.model import orders
 from clew.problems.edge.model.board import EMPTY, Board
 from clew.problems.variants import check_choice
 
 ESTIMATES = ("breaks", "counts", "colours")
-ORDERS = {"row-major": orders.row_major, "comb": orders.short_comb, "shrinking": orders.shrinking}
+ORDERS = {"row-major": orders.row_major, "comb": orders.short_comb, "shrinking": shrinking}
 
 FIRST_WIDTH = 64
 # Narrow passes give good boards early, and measure the speed. Each is this much wider, within its share of the budget.
@@ -73,7 +75,7 @@ class Passes:
         )
         self.route = Route(puzzle, Board.with_pins_and(puzzle, {}), cells)
         self.outlook = self._outlook(self.route)
-        self.sweep = Sweep(record_words(self.route, self.outlook))
+        self.sweep = (MergingSweep if settings.merge else Sweep)(record_words(self.route, self.outlook))
         self.most_places = max(1, settings.memory_mb * 10**6 // effort.team.size // bytes_per_place(self.sweep.words))
         self.chance = random.Random(f"beam {effort.seed}")
         self.cost_per_place = 0.0  # the share of the budget that one more place in the beam takes
@@ -152,7 +154,7 @@ class Passes:
         if width < 1:
             effort.lacks_nodes = True
             return None
-        sweep.start(route, outlook, width, most_breaks, scramble(effort.seed, self._passes), self.settings.merge)
+        sweep.start(route, outlook, width, most_breaks, scramble(effort.seed, self._passes))
         self._advance = self._advance or effort.off_the_clock(self._compile)
         pace = _Pace(sweep, effort, until)
         nodes, attempts, event = effort.nodes, effort.attempts, None

@@ -5,7 +5,7 @@ import numpy as np
 from clew.core import clock
 from clew.native.primitives import copy_words, rarely, read_shared, scramble
 from clew.problems.edge.beam.outlook import Outlook
-from clew.problems.edge.beam.route import BLANK, SCRAP, Route
+from clew.problems.edge.beam.route import SCRAP, Route
 from clew.problems.edge.model.codes import code_count, piece_of
 
 SAMPLE, EXPAND, KEEP = range(3)
@@ -13,13 +13,12 @@ PAUSED, FINISHED = range(2)
 
 # The start of a partial board's record: in 4-byte units, then in words. Slots and colour counts follow its free set.
 COST, WORTH, NODE, BREAKS = range(4)
-HASH, FREE = 2, 3
+SPARE, FREE = 2, 3  # the spare word is for a subclass
 
 BUCKETS = 2048
 SAMPLE_STRIDE, SAMPLE_MARGIN, FEWEST_SAMPLES = 32, 1.15, 24
 HISTORY = 12  # nodes of history for each place in the beam
 WIND_UP_WIDTH = 500
-KEY_MASK = 2**62 - 1
 UNBOUNDED = 1e30
 
 
@@ -32,7 +31,7 @@ def record_words(route: Route, outlook: Outlook) -> int:
 
 
 def bytes_per_place(words: int) -> int:
-    """Two records, two children, a merge table entry, and history."""
+    """Two records, two children, 16 bytes for a subclass, and history."""
     return 16 * words + 2 * 10 + 16 + HISTORY * 10
 
 
@@ -52,16 +51,10 @@ class Sweep:
         self.clock, self.tick = clock.TICKS, 0
         self.buckets = np.zeros(BUCKETS + 1, np.int64)
 
-    def start(self, route: Route, outlook: Outlook, capacity: int, most_breaks: int, seed: int, merges: bool) -> None:
+    def start(self, route: Route, outlook: Outlook, capacity: int, most_breaks: int, seed: int) -> None:
         """Begin a pass. `scale`, times each depth's share, is the width, and may be changed on the way."""
         self._allocate(capacity, route.puzzle.cells)
-        self.cells, self.colours, self.most_breaks, self.seed, self.merges = (
-            len(route.cells),
-            route.colours,
-            most_breaks,
-            seed,
-            merges,
-        )
+        self.cells, self.colours, self.most_breaks, self.seed = len(route.cells), route.colours, most_breaks, seed
         packing = 256 ** np.arange(4)
         self.tile, self.next_twin = route.sides @ packing, route.next_twin
         self.fixed, self.joined = route.fixed @ packing, 255 * route.is_joined @ packing
@@ -77,14 +70,6 @@ class Sweep:
         first_slot = 8 * (FREE + (route.puzzle.cells + 63) // 64)
         self.reads, self.writes = first_slot + route.reads.ravel(), first_slot + route.writes.ravel()
         self.first_count = -(-(first_slot + route.slots) // self.counts.itemsize)
-        # Random keys, small enough that no sum of them overflows.
-        keys = np.random.default_rng(0).integers(2**51, size=route.slots + route.puzzle.cells)
-        keys[[BLANK, SCRAP]] = 0
-        self.read_key, self.written_key, self.piece_key = (
-            keys[route.reads.ravel()],
-            keys[route.writes.ravel()],
-            keys[route.slots :],
-        )
         self.wide[: self.words] = 0
         flags = np.isin(np.arange(route.puzzle.cells), route.first_twins)
         self.octets[8 * FREE : 8 * FREE + (len(flags) + 7) // 8] = np.packbits(flags, bitorder="little")
@@ -111,7 +96,6 @@ class Sweep:
             np.zeros(room, it) for it in (np.float32, np.int32, np.uint16)
         )
         self.found = np.zeros(code_count(pieces) + 1, np.int64)
-        self.seen = np.zeros(1 << (2 * capacity).bit_length(), np.int32)
         nodes = HISTORY * capacity + 64 * pieces
         self.node_parent, self.node_moved, self.node_code = (
             np.zeros(nodes, it) for it in (np.int32, np.int32, np.uint16)
@@ -295,33 +279,17 @@ class Sweep:
         self.node_parent[self.history], self.node_code[self.history] = self.quads[2 * source + NODE], code
         self.quads[2 * at + NODE] = self.history
         self.history += 1
-        if not (self.merges and self.merged(at, piece, tile, wanted)):
-            self.kept += 1
+        self.admit(at, piece, tile, wanted)
+
+    def admit(self, at: int, piece: int, tile: int, wanted: int) -> None:
+        """Add the record just made to the next generation."""
+        self.kept += 1
 
     def shift(self, place: int, change: int) -> float:
         """Change a colour's surplus, and return the change in cost."""
         before = self.zero + int(self.counts[place])
         self.counts[place] += change
         return self.surplus_cost[before + change] - self.surplus_cost[before]  # type: ignore[no-any-return]
-
-    def merged(self, at: int, piece: int, tile: int, wanted: int) -> bool:
-        """Boards with the same pieces left and the same colours waiting have the same future, so keep the better."""
-        key = self.wide[at + HASH] + self.piece_key[piece]
-        for side in range(4):
-            key += self.written_key[4 * self.depth + side] * (tile >> 8 * side & 255)
-            key -= self.read_key[4 * self.depth + side] * (wanted >> 8 * side & 255)
-        key &= KEY_MASK
-        self.wide[at + HASH] = key
-        # A cache, not a set: an entry from another level or board fails the test on the key. Equal boards are cousins,
-        # and so lie close together, which lets the table be small enough to stay in the CPU's cache.
-        entry = key & min(len(self.seen), 2**17) - 1
-        other = self.new + int(self.seen[entry]) * self.words
-        if self.seen[entry] >= self.kept or self.wide[other + HASH] != key:
-            self.seen[entry] = self.kept
-            return False
-        if self.quads[2 * at + BREAKS] < self.quads[2 * other + BREAKS]:
-            copy_words(self.wide, other, at, self.words)
-        return True
 
     def reclaim(self) -> None:
         """Drop the nodes that no board in the beam descends from. A parent always comes before its children."""

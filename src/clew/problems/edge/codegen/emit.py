@@ -6,6 +6,7 @@ from llvmlite import ir
 
 from clew.problems.edge.codegen.memory import BANK, CANDIDATE, LANES, MORE, OTHER_JOINS, REGISTERS, UNFILTERED, Shape
 from clew.problems.edge.codegen.pen import BYTE, QUAD, VECTOR, WORD, Pen, Record, Variable
+from clew.problems.edge.extras import quota_codegen
 from clew.problems.edge.model.codes import code_count
 
 SYMBOL = "search"
@@ -82,7 +83,7 @@ class _Emitter(Pen):
             child.store("free", bank, index * LANES)
         child.store("child_base", self.child_base(child))
         if self.shape.has_quota:
-            self.carry_points(level, child, chunk.load("points", BYTE, lane))
+            quota_codegen.carry_points(self, level, child, chunk, lane)
         if self.shape.has_breaks:
             spare = self.carry_breaks(level, child, chunk, lane)
             with self.rarely(spare, ">", WORD(0)):
@@ -100,12 +101,6 @@ class _Emitter(Pen):
         with self.rarely(level.address, ">=", self.watch.get()):
             self.note_depth(level)
         self.builder.branch(self.top)
-
-    def carry_points(self, level: Record, child: Record, points: Any) -> None:
-        b = self.builder
-        child.store("spent", spent := b.add(level.word("spent"), b.zext(points, WORD)))
-        ahead = self.least(b.sub(spent, child.word("least_points")), WORD(0))
-        child.store("needed", self.least(b.neg(ahead), WORD(127)))
 
     def carry_breaks(self, level: Record, child: Record, chunk: Record, lane: Any) -> Any:
         """Record this tile's faults, and return how many joins the next may break."""
@@ -163,14 +158,12 @@ class _Emitter(Pen):
         self.back.set(self.either(alive, back.address, back.word("back")))
 
     def filter(self, level: Record, chunk: Record, free: Any, loose: bool) -> Any:
-        """The mask of the chunk's candidates that are free, meet the quota, and break no more than they may."""
+        """The mask of the chunk's candidates that are free, meet any quota, and break no more than they may."""
         b = self.builder
         held = self.shuffled_bytes(chunk, free) if self.shuffles else self.gathered_bytes(level, chunk)
         fits = b.icmp_unsigned("!=", b.and_(held, chunk.load("bit", VECTOR)), VECTOR(None))
         if self.shape.has_quota:
-            fits = b.and_(
-                fits, b.icmp_signed(">=", chunk.load("points", VECTOR), self.splat(level.load("needed", BYTE)))
-            )
+            fits = b.and_(fits, quota_codegen.has_enough_points(self, level, chunk))
         faults, costs = (chunk.load(it, VECTOR) if loose else VECTOR(None) for it in ("faults", "costs"))
         for plane in range(self.shape.tested):
             wanted = self.splat(self.value_at(level.word("tested_colours", plane)))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from clew.problems.edge.dfs.candidates import Candidates, Step, Touch
+from clew.problems.edge.extras.quota import Quota
 from clew.problems.edge.model.codes import piece_of
 from clew.problems.edge.model.puzzle import SIDES, opposite
 
@@ -53,7 +54,7 @@ class Shape:
     chained: bool
     colours: int
     has_breaks: bool
-    has_quota: bool
+    has_quota: bool  # extras/quota_codegen.py uses the fields points, spent, needed and least_points
 
     @property
     def chunk(self) -> np.dtype[Any]:
@@ -137,8 +138,8 @@ def looked_up(step: Step, depth: int) -> list[tuple[int, Touch]]:
 class Memory:
     """The tables of one puzzle and fill order, and the levels of one search."""
 
-    def __init__(self, candidates: Candidates) -> None:
-        self.candidates = candidates
+    def __init__(self, candidates: Candidates, quota: Quota | None) -> None:
+        self.candidates, self.quota = candidates, quota
         steps = candidates.steps
         self.shape = Shape(
             banks=-(-candidates.puzzle.cells // BANK),
@@ -147,7 +148,7 @@ class Memory:
             chained=bool(np.diff(candidates.starts).max() > LANES),
             colours=candidates.colours,
             has_breaks=candidates.allows_breaks,
-            has_quota=candidates.rules.quota is not None,
+            has_quota=quota is not None,
         )
         self._build_chunks()
         self._build_levels()
@@ -195,8 +196,8 @@ class Memory:
             chunks["byte"][where] = pieces // 8 % 256
             chunks["bit"][where] = present << pieces % 8
             chunks["candidates"]["code"][where] = codes
-            if quota := self.candidates.rules.quota:
-                chunks["points"][where] = quota.points[pieces]
+            if self.quota:
+                chunks["points"][where] = self.quota.points[pieces]
             if self.shape.has_breaks:
                 faults = self.candidates.faults[np.where(present, options, 0)]
                 chunks["faults"][where], chunks["costs"][where] = faults, np.bitwise_count(faults)
@@ -224,8 +225,8 @@ class Memory:
         levels["child_table"] = address(self.chunks)
         levels["child_colours"] = levels["tested_colours"] = self.stop + sides
         levels["joins"][:-1] = self.candidates.joins
-        if quota := self.candidates.rules.quota:
-            levels["least_points"][:-2] = quota.least[1:]
+        if self.quota:
+            levels["least_points"][:-2] = self.quota.least[1:]
         if self.shape.has_breaks:
             self._describe_breaks()
         for depth, step in enumerate(steps):

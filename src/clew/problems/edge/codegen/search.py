@@ -15,6 +15,7 @@ from clew.native import machine
 from clew.native.primitives import RANGE, lowest_bit
 from clew.problems.edge.codegen import emit
 from clew.problems.edge.codegen.memory import LANES, MORE, UNFILTERED, Memory, Shape, address, index_of, looked_up
+from clew.problems.edge.extras import quota_codegen
 from clew.problems.edge.model.codes import piece_of
 from clew.running.search import Search
 
@@ -152,8 +153,9 @@ class _Twin:
     def _read_state(self, depth: int) -> None:
         """The readable problem stands at this depth."""
         problem, level = self._problem, self._memory.levels[depth]
-        level["breaks"], level["spent"] = problem.breaks, problem.spent
-        level["needed"] = np.clip(level["least_points"] - problem.spent, 0, 127)
+        level["breaks"] = problem.breaks
+        if self._memory.shape.has_quota:
+            quota_codegen.set_points(level, problem.spent)
         if self._memory.shape.has_breaks:
             level["faults"], level["spare"] = problem.faults[depth], problem.spare(depth)
             level["capped"] = (problem.broken[problem.across[depth]] >= problem.per_cell) @ (1 << np.arange(4))

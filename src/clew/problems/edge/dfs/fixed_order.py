@@ -13,10 +13,10 @@ class FixedOrder(EdgeProblem, bounds_check=False):
     """An option is a position in the table of candidates. Depth `d` fills the `d`-th open cell."""
 
     _trusted = True
-    _compile_time = ("most_tested", "has_quota", "has_twins")
+    _compile_time = ("most_tested", "has_twins")
 
     def __init__(self, candidates: Candidates) -> None:
-        puzzle, steps, quota = candidates.puzzle, candidates.steps, candidates.rules.quota
+        puzzle, steps = candidates.puzzle, candidates.steps
         self.cells = len(steps)
         self.colours = candidates.colours
         self.joins = candidates.joins
@@ -28,16 +28,12 @@ class FixedOrder(EdgeProblem, bounds_check=False):
         for table in (self.starts, self.piece, self.sides, self.tile, candidates.faults):
             table.flags.writeable = False  # so that each search shares them instead of copying
 
-        self.used = (
-            np.arange(puzzle.cells + 1) == puzzle.cells
-        )  # one more piece, always used, is the twin of those with none
+        # One more piece, always used, is the earlier lookalike of those with none.
+        self.used = np.arange(puzzle.cells + 1) == puzzle.cells
         self.placed = np.zeros(self.cells + 1, np.uint32)  # by depth; the last is never written
         self.shown = self.placed.view(np.uint8)
 
-        self.has_quota, self.has_twins = quota is not None, candidates.rules.twins_as_one
-        self.points = quota.points if quota else np.zeros(puzzle.cells, np.int64)
-        self.least_points = quota.least if quota else np.zeros(self.cells + 1, np.int64)
-        self.spent = 0
+        self.has_twins = candidates.rules.twins_as_one
         twins = earlier_twins(puzzle, puzzle.loose_pieces) if self.has_twins else {}
         self.earlier_twin = np.array([twins.get(piece, puzzle.cells) for piece in range(puzzle.cells)])
 
@@ -69,9 +65,7 @@ class FixedOrder(EdgeProblem, bounds_check=False):
         return self.may_use(depth, self.piece[option]) and self.tested_faults(depth, option) == 0
 
     def may_use(self, depth: int, piece: int) -> bool:
-        if self.used[piece] or (self.has_twins and not self.used[self.earlier_twin[piece]]):
-            return False
-        return not self.has_quota or self.spent + self.points[piece] >= self.least_points[depth + 1]
+        return not (self.used[piece] or (self.has_twins and not self.used[self.earlier_twin[piece]]))
 
     def tested_faults(self, depth: int, option: int) -> int:
         """A bit for each side that doesn't match a neighbour which the list knows nothing of."""
@@ -85,13 +79,9 @@ class FixedOrder(EdgeProblem, bounds_check=False):
     def choose(self, depth: int, option: int) -> None:
         self.used[self.piece[option]] = True
         self.placed[depth] = self.tile[option]
-        if self.has_quota:
-            self.spent += self.points[self.piece[option]]
 
     def undo(self, depth: int, option: int) -> None:
         self.used[self.piece[option]] = False
-        if self.has_quota:
-            self.spent -= self.points[self.piece[option]]
 
     def complete(self, depth: int) -> bool:
         return depth == self.cells

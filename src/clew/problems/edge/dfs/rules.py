@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from clew.problems.edge.extras.quota import Quota
 from clew.problems.edge.model.puzzle import Puzzle
 
 
@@ -14,5 +13,4 @@ class Rules:
     ranking: Sequence[int]  # every code, in the value order
     budgets: Sequence[int]  # the most breaks, by cells filled, pins included
     per_cell: int = 1
-    quota: Quota | None = None
     twins_as_one: bool = False

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from clew.problems.edge.dfs.reach import cell_outlooks, match_odds
-from clew.problems.edge.extras.quota import Quota
 from clew.problems.edge.model.puzzle import Puzzle
 
 SCALE = 256
@@ -31,13 +30,16 @@ def budgets(schedule: str | Sequence[int], cells: int) -> list[int]:
     return [sum(depth * cells <= filled * SCALE for depth in depths) for filled in range(cells + 1)]
 
 
-def fitted_budgets(puzzle: Puzzle, cells: Sequence[int], per_cell: int, quota: Quota | None, nodes: float) -> list[int]:
+def fitted_budgets(
+    puzzle: Puzzle, cells: Sequence[int], per_cell: int, nodes: float, skews: Sequence[float] | None = None
+) -> list[int]:
     """Open each break as soon as the expected number of partial boards can bear it.
 
     That number peaks while the search is still strict, and the breaks must not lift it much above that peak, or the
     search would never get past them. A larger budget of nodes can afford a ceiling that falls, and so fewer breaks.
+    `skews` multiplies the odds of an inner match, by depth.
     """
-    growths = _growths(puzzle, cells, per_cell, quota)
+    growths = _growths(puzzle, cells, per_cell, skews or [1.0] * len(cells))
     heights, budget = np.cumsum([0, *(math.log(it[0]) for it in growths)]), math.log(min(max(nodes, 1), 1e15))
     peak = int(np.argmax(heights))
     room = max(RISE, budget / 2 - heights[peak])  # a tight puzzle's peak is too low to use the budget
@@ -61,22 +63,13 @@ def _stays_under(boards: Any, most: int, growths: list[Any], ceilings: Any) -> b
     return True
 
 
-def _growths(puzzle: Puzzle, cells: Sequence[int], per_cell: int, quota: Quota | None) -> list[Any]:
+def _growths(puzzle: Puzzle, cells: Sequence[int], per_cell: int, skews: Sequence[float]) -> list[Any]:
     """For each cell, how many tiles can be expected to fit it with 0, 1, ... breaks."""
     odds, growths = match_odds(puzzle), []
-    for depth, (tiles, joins) in enumerate(cell_outlooks(puzzle, cells)):
+    for (tiles, joins), skew in zip(cell_outlooks(puzzle, cells), skews, strict=True):
         ways = np.array([float(tiles)])
         for along_rim in joins:
-            match = min(0.99, odds[True] if along_rim else odds[False] * _skew(quota, depth, len(cells)))
+            match = min(0.99, odds[True] if along_rim else odds[False] * skew)
             ways = np.convolve(ways, [match, 1 - match])
         growths.append(ways[: per_cell + 1])
     return growths
-
-
-def _skew(quota: Quota | None, depth: int, cells: int) -> float:
-    """How much likelier a match is, once the quota has thinned out its colours."""
-    if quota is None or not quota.points.any():
-        return 1.0
-    usual = quota.points.sum() / (4 * cells)
-    now = min(usual, (quota.points.sum() - quota.least[depth]) / (4 * (cells - depth)))
-    return float(now**2 / usual + (1 - now) ** 2 / max(1 - usual, 1e-9))

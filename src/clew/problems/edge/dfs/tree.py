@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from time import perf_counter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from clew.api import run_to_the_end
 from clew.errors import InputError
@@ -14,8 +14,11 @@ from clew.problems.edge.dfs.base import Boards, EdgeProblem
 from clew.problems.edge.dfs.candidates import Candidates
 from clew.problems.edge.dfs.domains import Domains
 from clew.problems.edge.dfs.fixed_order import FixedOrder
+from clew.problems.edge.dfs.rules import Rules
+from clew.problems.edge.dfs.settings import TreeSettings
 from clew.problems.edge.dfs.tile_sets import board_at
 from clew.problems.edge.dfs.with_breaks import WithBreaks
+from clew.problems.edge.extras.quota import Quota
 from clew.problems.edge.model.board import Board
 from clew.problems.edge.model.puzzle import Puzzle
 from clew.running.limits import Limits
@@ -24,28 +27,35 @@ from clew.running.search import Progress, Search
 from clew.sharing.options import Sharing
 from clew.sharing.portfolio import portfolio
 
-if TYPE_CHECKING:
-    from clew.problems.edge.dfs.backtracker import Backtracker
-
 
 class Tree:
     """`keywords` are those of a `Search`. `problem` is the readable form, on the simplest state that will serve."""
 
-    def __init__(self, settings: "Backtracker", puzzle: Puzzle, limits: Limits, keywords: dict[str, Any]) -> None:
+    def __init__(self, settings: TreeSettings, puzzle: Puzzle, limits: Limits, keywords: dict[str, Any]) -> None:
         began = perf_counter()
         self.settings, self.puzzle, self.limits, self.keywords = settings, puzzle, limits, keywords
         self.seed = keywords.get("seed") or 0
         self.generated = settings.backend == "generated" and keywords.get("compiled") is not False
         if self.generated and keywords.get("shuffle"):
             raise InputError("generated code can't shuffle; use the general back end, or values = random")
-        rules = settings.rules(puzzle, self.seed, limits.expected_nodes)
+        self.quota = Quota.derived(puzzle, settings.cells(puzzle)) if settings.quota else None
+        nodes = limits.expected_nodes
+        rules = (
+            self.quota.rules(settings, puzzle, self.seed, nodes)
+            if self.quota
+            else settings.rules(puzzle, self.seed, nodes)
+        )
         self.candidates = Candidates(rules) if settings.uses_tables else None
-        if self.candidates:
-            self.problem: EdgeProblem = (WithBreaks if self.candidates.allows_breaks else FixedOrder)(self.candidates)
-        else:
-            self.problem = Domains(rules, dynamic=settings.is_dynamic, look_ahead=settings.look_ahead)
+        self.problem = self._readable_problem(rules)
         self.problem.boards = Boards(puzzle, self.board_at)
         self._set_up = perf_counter() - began
+
+    def _readable_problem(self, rules: Rules) -> EdgeProblem:
+        if not self.candidates:
+            return Domains(rules, dynamic=self.settings.is_dynamic, look_ahead=self.settings.look_ahead)
+        if self.quota:
+            return self.quota.problem(self.candidates)
+        return (WithBreaks if self.candidates.allows_breaks else FixedOrder)(self.candidates)
 
     def board_at(self, path: Sequence[int]) -> Board:
         return self.candidates.board(path) if self.candidates else board_at(self.puzzle, path)
@@ -55,7 +65,7 @@ class Tree:
         from clew.problems.edge.codegen.memory import Memory
 
         began = perf_counter()
-        memory = Memory(self.candidates) if self.candidates and self.candidates.steps else None
+        memory = Memory(self.candidates, self.quota) if self.candidates and self.candidates.steps else None
         self._set_up += perf_counter() - began
         return memory
 

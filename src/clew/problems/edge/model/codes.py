@@ -5,12 +5,13 @@ All but `codes_of` take NumPy arrays as well as ints. Kernels inline these funct
 
 from typing import Any, TypeVar
 
+import numpy as np
 from numpy.typing import NDArray
 
 ROTATION_BITS = 2
 ROTATIONS = 1 << ROTATION_BITS  # of a piece, in clockwise quarter turns
 
-Ints = TypeVar("Ints", int, NDArray[Any])
+Ints = TypeVar("Ints", int, NDArray[np.signedinteger[Any]])
 
 
 def code_of(piece: Ints, rotation: int) -> Ints:

@@ -68,7 +68,8 @@ def test_a_beam_that_drops_nothing_finds_the_optimum_and_says_so(puzzle, merge):
 def test_the_beam_compiled_is_the_beam_interpreted(changes):
     puzzle, _ = edge.generate(7, 6, pins=2)
     fast, slow = (edge.solve(puzzle, beam(width=60, **changes), compiled=it) for it in (True, False))
-    assert (timeless(fast), fast.board) == (timeless(slow), slow.board)
+    assert timeless(fast) == timeless(slow)
+    assert fast.board == slow.board
     assert fast.status == "gave_up"
 
 
@@ -76,7 +77,8 @@ def test_the_beam_compiled_is_the_beam_interpreted(changes):
 def test_boards_are_full_repeatable_and_only_improve(method):
     reports = []
     result = edge.solve(HARD, method, nodes=2_000_000, seed=1, progress=reports.append)
-    assert (result.status, result.board.faults(HARD)) == ("node_limit", [])
+    assert result.status == "node_limit"
+    assert result.board.faults(HARD) == []
     assert 1_999_000 < result.nodes <= 2_000_000
     assert all(it.board.placed == 144 for it in (*reports, result))
     assert [it.score for it in (*reports, result)] == sorted(it.score for it in (*reports, result))
@@ -98,7 +100,8 @@ def test_small_puzzles_are_solved_or_filled(method, puzzle):
 def test_other_shapes_and_palettes(method, width, height, inner):
     puzzle, _ = edge.generate(width, height, inner_colours=inner and max(inner, 9), pins=3)
     board = edge.solve(puzzle, method, nodes=300_000 if method == "auto" else 5 * 10**7).board
-    assert (board.placed, board.faults(puzzle)) == (puzzle.cells, [])
+    assert board.placed == puzzle.cells
+    assert board.faults(puzzle) == []
     assert board.score > 0.7 * board.max_score
 
 
@@ -150,7 +153,7 @@ def test_a_starting_board_may_be_partial_but_not_illegal():
 def test_twins_as_one_keeps_one_solution_of_each_picture():
     @given(puzzles())
     def check(puzzle):
-        variant = edge.VARIANTS["naive-clean"].child("twins", twins_as_one=True)
+        variant = edge.VARIANTS["naive-clean"].child("lookalikes-as-one", twins_as_one=True)
         pictures = {edge.Board.of(puzzle, it).tiles for it in brute_force(puzzle)}
         assert edge.solve(puzzle, variant, limit=10**6).solutions == len(pictures)
 
@@ -202,7 +205,8 @@ def test_a_pass_that_is_wound_up_anywhere_still_gives_a_good_board(pause):
         sweep.tick = clock.now()
     codes, breaks = sweep.best()
     board = route.board(codes)
-    assert (board.breaks, board.faults(HARD)) == (breaks, [])
+    assert board.breaks == breaks
+    assert board.faults(HARD) == []
     assert board.score >= 240
 
 
@@ -213,6 +217,7 @@ def test_a_kill_leaves_a_full_board(tmp_path, cli):
         assert "best score" in process.stderr.readline()
         process.kill()
     board = edge.read_board(tmp_path / "best.json", HARD)
-    assert (board.placed, board.faults(HARD)) == (144, [])
+    assert board.placed == 144
+    assert board.faults(HARD) == []
     again = json.loads(cli(*command[3:], "--from", "best.json", "--nodes", 10, "--json").out)
     assert again["score"] == board.score

@@ -45,7 +45,8 @@ def test_puzzles_round_trip(saved, puzzle):
     assert replace(back, name=puzzle.name) == puzzle
     if puzzle.width == puzzle.height:
         back = edge.read_puzzle(saved(edge.convert(puzzle, "csv")))
-        assert (shapes(back), laid_pins(back)) == (shapes(puzzle), laid_pins(puzzle))
+        assert shapes(back) == shapes(puzzle)
+        assert laid_pins(back) == laid_pins(puzzle)
 
 
 def test_a_colour_that_the_viewer_lacks_is_pointed_out():
@@ -63,8 +64,12 @@ def test_boards_round_trip(saved, puzzle, to, nodes):
         return
     path = saved(edge.convert(board, to))
     alone, with_puzzle = edge.read_board(path), edge.read_board(path, puzzle)
-    assert (alone.tiles, alone.pieces, alone.pinned) == (board.tiles, board.pieces, board.pinned)
-    assert (with_puzzle.tiles, with_puzzle.pieces, with_puzzle.faults(puzzle)) == (board.tiles, board.pieces, [])
+    assert alone.tiles == board.tiles
+    assert alone.pieces == board.pieces
+    assert alone.pinned == board.pinned
+    assert with_puzzle.tiles == board.tiles
+    assert with_puzzle.pieces == board.pieces
+    assert with_puzzle.faults(puzzle) == []
 
 
 def test_a_board_beyond_urls_is_saved_whole(saved):
@@ -78,7 +83,8 @@ def test_a_board_beyond_urls_is_saved_whole(saved):
 def test_a_full_board_is_a_piece_set(saved):
     assert edge.read_puzzle(saved(edge.convert(SOLUTION))) == PUZZLE
     from_url = edge.read_puzzle(edge.convert(SOLUTION, "dev-url"))
-    assert (shapes(from_url), laid_pins(from_url)) == (shapes(PUZZLE), laid_pins(PUZZLE))
+    assert shapes(from_url) == shapes(PUZZLE)
+    assert laid_pins(from_url) == laid_pins(PUZZLE)
 
 
 @pytest.mark.parametrize(
@@ -188,15 +194,19 @@ def test_hint_files(saved):
 
 def test_url_rules():
     board = edge.read_board("https://x.invalid/?board_w=9&board_h=1&puzzle=a+b%20#board_w=2&board_edges=abaaaaab&z=1")
-    assert (board.name, board.size, board.score) == ("a+b%20", "2x1", 1)
+    assert board.name == "a+b%20"
+    assert board.size == "2x1"
+    assert board.score == 1
     url = edge.convert(replace(board, name="a&board_w=7#<b>"), "bucas-url")
-    assert (edge.read_board(url).name, edge.read_board(url).size) == ("a_board_w_7__b_", "2x1")
+    assert edge.read_board(url).name == "a_board_w_7__b_"
+    assert edge.read_board(url).size == "2x1"
 
 
 def test_the_edges_of_board_json_hold(saved):
     data = json.loads(edge.convert(SOLUTION)) | {"score": 1, "board": list(range(25)), "board_hash": 0}
     board = edge.read_board(saved(json.dumps(data)), PUZZLE)
-    assert (board.score, board.placements) == (40, SOLUTION.placements)
+    assert board.score == 40
+    assert board.placements == SOLUTION.placements
 
 
 def test_published_files(edge_data):
@@ -204,16 +214,19 @@ def test_published_files(edge_data):
     study = edge.read_puzzle(edge_data / "study" / "variant_00.json")
     for name, hints in [("variant_00.csv", None), ("variant_00.puz", folder / "variant_00_xy.hnt")]:
         same = edge.read_puzzle(folder / name, hints=hints)
-        assert (same.tiles, sorted(same.pins)) == (study.tiles, sorted(study.pins))
+        assert same.tiles == study.tiles
+        assert sorted(same.pins) == sorted(study.pins)
     original = edge.read_puzzle(folder / "e2pieces_nesw_original_e2rs.txt", hints=folder / "e2hints_for_nesw_e2rs.txt")
     assert len(original.pins) == 5
     assert edge.read_puzzle(folder / "e2pieces_nswe_lumy.txt").tiles[:100] == original.tiles[:100]
     course = edge.read_puzzle(folder / "eternity_B.txt")
     solution = edge.read_board(folder / "solution_B_mouton.txt", course)
-    assert (solution.score, solution.faults(course)) == (84, [])
+    assert solution.score == 84
+    assert solution.faults(course) == []
     for name, score in [("producer__v00.json", 456), ("border_first_lcv__v00.json", 346)]:
         board = edge.read_board(edge_data / "boards" / name, study)
-        assert (board.score, board.faults(study)) == (score, [])
+        assert board.score == score
+        assert board.faults(study) == []
     published = json.loads((edge_data / "boards" / "producer__v00.json").read_text())
     ours = json.loads(edge.convert(edge.read_board(edge_data / "boards" / "producer__v00.json")))
     assert all(ours[key] == published[key] for key in ("breaks", "board", "board_edges", "board_pieces"))

@@ -25,7 +25,8 @@ SQUARE = edge.Puzzle(2, 2, TILES)
 )
 def test_score(placements, score, breaks):
     board = edge.Board.of(SQUARE, placements)
-    assert (board.score, board.breaks) == (score, breaks)
+    assert board.score == score
+    assert board.breaks == breaks
 
 
 def test_published_boards_get_their_scores(edge_data):

@@ -22,7 +22,9 @@ both_variants = pytest.mark.parametrize("variant", ["naive-clean", "naive-codege
 )
 def test_published_counts(edge_data, variant, size, solutions, nodes):
     result = edge.count(edge.read_puzzle(edge_data / "small" / f"set1_pieces_{size}.txt"), variant)
-    assert (result.status, result.solutions, result.nodes) == ("exhausted", solutions, nodes)
+    assert result.status == "exhausted"
+    assert result.solutions == solutions
+    assert result.nodes == nodes
 
 
 @both_variants
@@ -37,7 +39,9 @@ def test_finds_what_brute_force_finds(variant, puzzle):
 def test_best_partial_board_keeps_the_pins(edge_data, variant):
     puzzle = edge.read_puzzle(edge_data / "study" / "variant_00.json")
     result = edge.solve(puzzle, variant, nodes=10**6)
-    assert (result.status, result.breaks, result.solution) == ("node_limit", 0, None)
+    assert result.status == "node_limit"
+    assert result.breaks == 0
+    assert result.solution is None
     assert result.board.placed == result.max_depth > 150
     assert all(result.board.placements[pin.cell] == 4 * pin.piece + pin.rotation for pin in puzzle.pins)
 
@@ -46,7 +50,7 @@ def tree(puzzle, **settings):
     return Tree(edge.Backtracker(backend="generated", **settings), puzzle, Limits(1, 10**6, 1), {})
 
 
-def twins(tree, start=()):
+def general_and_generated(tree, start=()):
     return clew.Search(tree.problem, start=start, compiled=True), tree.search(start=start)
 
 
@@ -61,13 +65,13 @@ schedules = st.one_of(st.just("strict"), st.lists(st.integers(0, 256), min_size=
 def test_generated_code_is_the_same_search_in_any_order(puzzle, chance, breaks, before, after):
     order = chance.sample(range(puzzle.cells), puzzle.cells)
     whole = tree(puzzle, order=order, breaks=breaks, breaks_per_cell=chance.choice([1, 2]), quota=chance.random() < 0.3)
-    general, generated = twins(whole)
+    general, generated = general_and_generated(whole)
     for limits in before:
         assert timeless(generated.run(**limits)) == timeless(general.run(**limits))
         assert generated.open_work() == general.open_work()
     work = general.open_work() or clew.Work()
     for start in (work, work.path, *work.split()[-2:]):
-        general, generated = twins(whole, start)
+        general, generated = general_and_generated(whole, start)
         for limits in (*after, {"nodes": 10**5}):
             assert timeless(generated.run(**limits)) == timeless(general.run(**limits))
 

@@ -150,7 +150,8 @@ def test_breaks_offer_exactly_what_budget_and_cap_allow(puzzle, schedule, cap, c
     problem, board_at = readable(puzzle, order=order, breaks=schedule, breaks_per_cell=cap)
     for path in random_walk(problem, chance, 20):
         board = board_at(path)
-        assert (problem.breaks, problem.score(len(path))) == (board.breaks, board.score)
+        assert problem.breaks == board.breaks
+        assert problem.score(len(path)) == board.score
         if board.placed < puzzle.cells:
             # Pins may break a join between them before the schedule allows one. A matching tile is still legal.
             budget = max(board.breaks, sum(depth * puzzle.cells / 256 <= board.placed + 1 for depth in schedule))

@@ -9,7 +9,7 @@ from clew.problems.edge.best.improvement import Effort
 from clew.problems.edge.dfs.backtracker import Backtracker
 from clew.problems.edge.dfs.reach import log_nodes_per_solution
 from clew.problems.edge.model import orders
-from clew.problems.edge.model.lookalikes import has_twins
+from clew.problems.edge.model.lookalikes import has_lookalikes
 from clew.problems.edge.model.obstacles import obstacles
 
 # The estimate of a tree's size is rough. The tree search gets this share of the budget, by how many powers of
@@ -46,11 +46,11 @@ def _seek_perfection(effort: Effort) -> None:
     share = next((share for most, share in SHARES if excess <= most), 0)
     if not share:
         return
-    twins = has_twins(puzzle)
+    lookalikes = has_lookalikes(puzzle)
     search = Backtracker(
-        backend="general" if twins else "generated",
+        backend="general" if lookalikes else "generated",
         order=tuple(cells),
-        twins_as_one=twins,
+        twins_as_one=lookalikes,
         restarts=RESTART_NODES,
         opening=OPENING,
     )

@@ -193,7 +193,7 @@ def score(
         print(output.to_json({name: getattr(board, name) for name in names} | {"legal": legal, "faults": faults}))
     else:
         verdict = ["legal: its pieces, pins and rim are the puzzle's"] if puzzle and not faults else []
-        print(_score_line(board), *verdict, *(f"illegal: {it}" for it in faults), sep="\n")
+        print(_score_line(board), *verdict, *(f"illegal: {fault}" for fault in faults), sep="\n")
     raise typer.Exit(output.REFUTED if puzzle and faults else output.RAN)
 
 

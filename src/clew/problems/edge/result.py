@@ -49,6 +49,6 @@ def checked(board: Board, puzzle: Puzzle, variant: str, perfect: bool = False) -
 
 def with_board(result: Result, variant: str, board: Board, **changes: Any) -> EdgeResult:
     values: dict[str, Any] = (
-        {it.name: getattr(result, it.name) for it in fields(Result)} | {"score": board.score} | changes
+        {field.name: getattr(result, field.name) for field in fields(Result)} | {"score": board.score} | changes
     )
     return EdgeResult(**values, variant=variant, board=board, breaks=board.breaks)

@@ -116,7 +116,9 @@ def _starting_board(board: Board, puzzle: Puzzle) -> Board:
     with located("the board to start from"):
         codes = list(board.identified(puzzle.with_pins(())).placements or ())
     missing = {pin.cell: pin for pin in puzzle.pins if codes[pin.cell] == EMPTY}
-    tiles = tuple(puzzle.pinned_tile(missing[cell]) if cell in missing else it for cell, it in enumerate(board.tiles))
+    tiles = tuple(
+        puzzle.pinned_tile(missing[cell]) if cell in missing else tile for cell, tile in enumerate(board.tiles)
+    )
     pinned = Board(board.width, board.height, tiles, tuple(codes))
     if faults := pinned.faults(puzzle):
         raise InputError(f"the board to start from is illegal: {faults[0]}")
@@ -131,7 +133,7 @@ class _TreeRun:
         self.tree = Tree(variant.settings, puzzle, self.limits, rest)
         self.sharing = Sharing.of(keywords)
         seed = self.tree.seed if variant.settings.values == "random" else 0
-        data = puzzle.width, puzzle.tiles, [(it.cell, it.code) for it in sorted(puzzle.pins)], seed
+        data = puzzle.width, puzzle.tiles, [(pin.cell, pin.code) for pin in sorted(puzzle.pins)], seed
         self.tree.problem._label = Label("edge matching", variant.name, data, variant.settings)
         self.board = lru_cache(maxsize=2)(self._legal_board)
 

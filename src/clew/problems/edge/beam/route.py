@@ -9,7 +9,7 @@ import numpy as np
 from clew.problems.edge.model.board import EMPTY, Board
 from clew.problems.edge.model.codes import codes_of, piece_of
 from clew.problems.edge.model.colours import renumbered_sides
-from clew.problems.edge.model.lookalikes import distinct_codes, earlier_twins
+from clew.problems.edge.model.lookalikes import distinct_codes, earlier_lookalikes
 from clew.problems.edge.model.obstacles import cell_kind, grey_kind
 from clew.problems.edge.model.puzzle import GREY, SIDES, Puzzle, opposite
 
@@ -42,17 +42,17 @@ class Route:
         self.colours = int(self.sides.max()) + 1
         self.pieces = sorted(set(range(puzzle.cells)) - {piece_of(code) for code in self.laid})
         self.cells = fillable(puzzle, cells, self.pieces)
-        self._find_twins()
+        self._find_lookalikes()
         self._trace_sides()
         self._list_tiles()
 
-    def _find_twins(self) -> None:
+    def _find_lookalikes(self) -> None:
         codes = (code for piece in self.pieces for code in codes_of(piece))
         self.codes = np.array(distinct_codes(self.puzzle, codes), int)
-        earlier = earlier_twins(self.puzzle, self.pieces)
-        self.next_twin = np.full(self.puzzle.cells, -1, np.int64)
-        self.next_twin[list(earlier.values())] = list(earlier)
-        self.first_twins = [it for it in self.pieces if it not in earlier]
+        earlier = earlier_lookalikes(self.puzzle, self.pieces)
+        self.next_lookalike = np.full(self.puzzle.cells, -1, np.int64)
+        self.next_lookalike[list(earlier.values())] = list(earlier)
+        self.first_lookalikes = [piece for piece in self.pieces if piece not in earlier]
 
     def _trace_sides(self) -> None:
         depths = {cell: depth for depth, cell in enumerate(self.cells)}
@@ -63,7 +63,7 @@ class Route:
         self.slots, spare = 2, list[int]()
         for depth, cell in enumerate(self.cells):
             across = [self.puzzle.neighbour(cell, side) for side in SIDES]
-            spare += [it for it in self.reads[depth] if it != BLANK]
+            spare += [slot for slot in self.reads[depth] if slot != BLANK]
             for side, other in enumerate(across):
                 if other is None:
                     self.is_rim[depth, side] = True

@@ -121,7 +121,9 @@ class Passes:
     def _lay_again(self, board: Board, cells: set[int], width: int) -> None:
         effort, puzzle = self.effort, self.effort.puzzle
         lifted = cells - {pin.cell for pin in puzzle.pins}
-        around = Board.of(puzzle, [EMPTY if cell in lifted else it for cell, it in enumerate(board.placements or ())])
+        around = Board.of(
+            puzzle, [EMPTY if cell in lifted else code for cell, code in enumerate(board.placements or ())]
+        )
         order = self.chance.choice(orders.turnings(puzzle, orders.row_major, short_side_only=False))
         route = Route(puzzle, around, [cell for cell in order if cell in lifted])
         outlook = Outlook(route, counts=self.settings.estimate != "breaks", leads=False, like=self.outlook)
@@ -139,7 +141,7 @@ class Passes:
         )
         short, long = chance.randint(3, 8), chance.randint(6, 20)
         height, width = (
-            min(*it) for it in zip(chance.sample([short, long], 2), (board.height, board.width), strict=True)
+            min(*lengths) for lengths in zip(chance.sample([short, long], 2), (board.height, board.width), strict=True)
         )
         top = min(max(0, row - chance.randrange(height)), board.height - height)
         left = min(max(0, column - chance.randrange(width)), board.width - width)

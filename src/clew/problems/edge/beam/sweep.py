@@ -56,7 +56,7 @@ class Sweep:
         self._allocate(capacity, route.puzzle.cells)
         self.cells, self.colours, self.most_breaks, self.seed = len(route.cells), route.colours, most_breaks, seed
         packing = 256 ** np.arange(4)
-        self.tile, self.next_twin = route.sides @ packing, route.next_twin
+        self.tile, self.next_lookalike = route.sides @ packing, route.next_lookalike
         self.fixed, self.joined = route.fixed @ packing, 255 * route.is_joined @ packing
         self.opens = np.where(route.writes != SCRAP, 2, ~(route.is_joined | route.is_rim)).astype(np.int64).ravel()
         self.table, self.starts, self.entries = route.table, route.starts, route.entries
@@ -71,7 +71,7 @@ class Sweep:
         self.reads, self.writes = first_slot + route.reads.ravel(), first_slot + route.writes.ravel()
         self.first_count = -(-(first_slot + route.slots) // self.counts.itemsize)
         self.wide[: self.words] = 0
-        flags = np.isin(np.arange(route.puzzle.cells), route.first_twins)
+        flags = np.isin(np.arange(route.puzzle.cells), route.first_lookalikes)
         self.octets[8 * FREE : 8 * FREE + (len(flags) + 7) // 8] = np.packbits(flags, bitorder="little")
         self.counts[self.first_count : self.first_count + 2 * route.colours] = np.stack(
             [outlook.supply, outlook.surplus], 1
@@ -90,15 +90,15 @@ class Sweep:
         self.capacity = capacity
         raw = np.zeros(2 * capacity * self.words + 8, np.int64)
         self.wide = raw[-raw.ctypes.data % 64 // 8 :][: 2 * capacity * self.words]  # on a cache line
-        self.real, self.quads, self.octets = (self.wide.view(it) for it in (np.float32, np.int32, np.uint8))
+        self.real, self.quads, self.octets = (self.wide.view(dtype) for dtype in (np.float32, np.int32, np.uint8))
         room = 2 * capacity + 2 * code_count(pieces)
         self.child_cost, self.child_of, self.child_code = (
-            np.zeros(room, it) for it in (np.float32, np.int32, np.uint16)
+            np.zeros(room, dtype) for dtype in (np.float32, np.int32, np.uint16)
         )
         self.found = np.zeros(code_count(pieces) + 1, np.int64)
         nodes = HISTORY * capacity + 64 * pieces
         self.node_parent, self.node_moved, self.node_code = (
-            np.zeros(nodes, it) for it in (np.int32, np.int32, np.uint16)
+            np.zeros(nodes, dtype) for dtype in (np.int32, np.int32, np.uint16)
         )
 
     def advance(self) -> int:
@@ -254,9 +254,9 @@ class Sweep:
         piece, tile, wanted = piece_of(code), self.tile[code], self.wanted(source)
         copy_words(self.wide, at, source, self.words)
         self.octets[8 * (at + FREE) + (piece >> 3)] ^= 1 << (piece & 7)
-        twin = self.next_twin[piece]
-        if twin >= 0:
-            self.octets[8 * (at + FREE) + (twin >> 3)] |= 1 << (twin & 7)
+        lookalike = self.next_lookalike[piece]
+        if lookalike >= 0:
+            self.octets[8 * (at + FREE) + (lookalike >> 3)] |= 1 << (lookalike & 7)
         counts, cost = at * self.per_word + self.first_count, 0.0
         differs = (tile ^ wanted) & self.joined[depth]
         for side in range(4):

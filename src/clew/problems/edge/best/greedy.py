@@ -15,10 +15,10 @@ def filled(puzzle: Puzzle, board: Board) -> Board:
     greys, by_side = ((laid == GREY) @ (1 << np.arange(4))).astype(np.uint8), laid.T.astype(np.int16, order="C")
     for cell in [cell for cell, code in enumerate(codes) if code == EMPTY]:
         across = [puzzle.neighbour(cell, side) for side in SIDES]
-        fits = np.flatnonzero(is_free & (greys == sum((it is None) << side for side, it in enumerate(across))))
+        fits = np.flatnonzero(is_free & (greys == sum((other is None) << side for side, other in enumerate(across))))
         wanted = [
-            -1 if it is None or codes[it] == EMPTY else laid[codes[it], opposite(side)]
-            for side, it in enumerate(across)
+            -1 if other is None or codes[other] == EMPTY else laid[codes[other], opposite(side)]
+            for side, other in enumerate(across)
         ]
         if len(fits):
             matches = sum((by_side[side][fits] == colour).view(np.int8) for side, colour in enumerate(wanted))

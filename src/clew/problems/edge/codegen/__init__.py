@@ -1,4 +1,4 @@
-"""The twin of `FixedOrder` on the general loop: the same tree, by machine code generated for the puzzle.
+"""Generated code for one puzzle, which searches the same tree as `FixedOrder` on the general loop.
 
 A table-driven search spends most of its time on mispredicted branches. This one has none in its
 common path. It filters sixteen candidates at once against a bit set of the free pieces, keeps one

@@ -164,7 +164,7 @@ class _Emitter(Pen):
         fits = b.icmp_unsigned("!=", b.and_(held, chunk.load("bit", VECTOR)), VECTOR(None))
         if self.shape.has_quota:
             fits = b.and_(fits, quota_codegen.has_enough_points(self, level, chunk))
-        faults, costs = (chunk.load(it, VECTOR) if loose else VECTOR(None) for it in ("faults", "costs"))
+        faults, costs = (chunk.load(field, VECTOR) if loose else VECTOR(None) for field in ("faults", "costs"))
         for plane in range(self.shape.tested):
             wanted = self.splat(self.value_at(level.word("tested_colours", plane)))
             differs = b.icmp_unsigned("!=", chunk.load("tested", VECTOR, plane * LANES), wanted)
@@ -181,7 +181,7 @@ class _Emitter(Pen):
     def shuffled_bytes(self, chunk: Record, free: Any) -> Any:
         """Each lane's byte of the bit set. A shuffle gives 0 where the top bit of its control byte is set."""
         b = self.builder
-        shuffle, saturated = (self.vector_function(it) for it in ("x86.ssse3.pshuf.b.128", "uadd.sat.v16i8"))
+        shuffle, saturated = (self.vector_function(name) for name in ("x86.ssse3.pshuf.b.128", "uadd.sat.v16i8"))
         wanted, found = chunk.load("byte", VECTOR), VECTOR(None)
         for index, bank in enumerate(free):
             control = b.sub(wanted, self.splat(BYTE(index * LANES)))

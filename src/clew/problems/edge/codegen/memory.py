@@ -132,7 +132,7 @@ def index_of(records: Any, place: Any) -> Any:
 
 def looked_up(step: Step, depth: int) -> list[tuple[int, Touch]]:
     """The keyed neighbours whose colours are read from their levels, each with its place in the key."""
-    return [(place, it) for place, it in enumerate(step.keyed) if it.depth != depth - 1]
+    return [(place, touch) for place, touch in enumerate(step.keyed) if touch.depth != depth - 1]
 
 
 class Memory:
@@ -156,10 +156,10 @@ class Memory:
 
     def for_another_search(self) -> "Memory":
         """With the same tables, which no search writes."""
-        twin = copy.copy(self)
-        twin._build_levels()
-        twin.registers = aligned_zeros(1, REGISTERS)
-        return twin
+        other = copy.copy(self)
+        other._build_levels()
+        other.registers = aligned_zeros(1, REGISTERS)
+        return other
 
     def _build_chunks(self) -> None:
         """Each list gets a chunk at a fixed place in its table; longer lists go on after all the tables."""
@@ -169,14 +169,15 @@ class Memory:
         size = 1  # chunk 0 is the empty list of a full board
         for depth, step in enumerate(steps):
             following = steps[depth + 1].keyed if depth + 1 < len(steps) else ()
-            lead = next((opposite(it.side) for it in following if it.depth == depth), None)
-            kinds = [(it, step.list_count, lead, tuple(it.side for it in step.tested)) for it in step.tables]
-            for kind in (it for it in kinds if it not in tables):
+            lead = next((opposite(touch.side) for touch in following if touch.depth == depth), None)
+            tested = tuple(touch.side for touch in step.tested)
+            kinds = [(table, step.list_count, lead, tested) for table in step.tables]
+            for kind in (kind for kind in kinds if kind not in tables):
                 tables[kind] = size
                 size += step.list_count
-            self.table_of.append([tables[it] for it in kinds])
+            self.table_of.append([tables[kind] for kind in kinds])
         bounds = {kind: starts[kind[0] : kind[0] + kind[1] + 1] for kind in tables}
-        extra = sum(int((np.maximum(np.diff(it) - 1, 0) // LANES).sum()) for it in bounds.values())
+        extra = sum(int((np.maximum(np.diff(table_bounds) - 1, 0) // LANES).sum()) for table_bounds in bounds.values())
         self.chunks = aligned_zeros(size + extra, self.shape.chunk)
         for kind, table in tables.items():
             size = self._fill_table(table, bounds[kind], kind[2], kind[3], size)
@@ -230,8 +231,8 @@ class Memory:
         if self.shape.has_breaks:
             self._describe_breaks()
         for depth, step in enumerate(steps):
-            levels["tested_bits"][depth, : len(step.tested)] = [1 << it.side for it in step.tested]
-            levels["tested_colours"][depth, : len(step.tested)] = [colour(it) for it in step.tested]
+            levels["tested_bits"][depth, : len(step.tested)] = [1 << touch.side for touch in step.tested]
+            levels["tested_colours"][depth, : len(step.tested)] = [colour(touch) for touch in step.tested]
             if depth:
                 parent = levels[depth - 1]
                 parent["child_table"] = address(self.chunks, self.table_of[depth][0])
@@ -250,11 +251,11 @@ class Memory:
         for depth, step in enumerate(candidates.steps):
             level, tables = levels[depth], self.table_of[depth]
             level["most_breaks"] = len(tables) - 1
-            level["table_offsets"][: len(tables)] = [(it - tables[0]) * self.chunks.itemsize for it in tables]
+            level["table_offsets"][: len(tables)] = [(table - tables[0]) * self.chunks.itemsize for table in tables]
             for side in SIDES if len(tables) > 1 else ():
                 neighbour = puzzle.neighbour(step.cell, side)
-                level["allowances"][side] = candidates.per_cell - sum(neighbour in it for it in between_pins)
-                for slot, way in enumerate(it for it in SIDES if it != opposite(side)):
+                level["allowances"][side] = candidates.per_cell - sum(neighbour in pair for pair in between_pins)
+                for slot, way in enumerate(way for way in SIDES if way != opposite(side)):
                     if neighbour is None or (beyond := puzzle.neighbour(neighbour, way)) is None:
                         continue
                     # A join's fault is kept by whichever of its two tiles is placed later.
@@ -266,4 +267,6 @@ class Memory:
     def key_offset(self, touches: list[tuple[int, Touch]]) -> int:
         """How many chunks into its table these neighbours' colours lead."""
         shown = self.levels["sides"]
-        return sum(int(shown[it.depth, opposite(it.side)]) * self.shape.colours**place for place, it in touches)
+        return sum(
+            int(shown[touch.depth, opposite(touch.side)]) * self.shape.colours**place for place, touch in touches
+        )

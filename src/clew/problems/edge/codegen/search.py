@@ -39,7 +39,7 @@ class GeneratedSearch(Search):
 
     def _hand_over(self) -> None:
         if self._memory and self._code and self._stack.floor < len(self._memory.candidates.steps):
-            self._advance = _Twin(self._memory, self._code, self._problem, self._stack, self._advance)
+            self._advance = _GeneratedLoop(self._memory, self._code, self._problem, self._stack, self._advance)
 
     def _move_to(self, work: Work) -> None:
         super()._move_to(work)
@@ -50,9 +50,9 @@ class GeneratedSearch(Search):
         self._move_to(work)
 
     def _twin(self) -> Search:
-        twin: Any = super()._twin()
-        twin._memory = self._memory and self._memory.for_another_search()
-        return twin  # type: ignore[no-any-return]
+        copy: Any = super()._twin()
+        copy._memory = self._memory and self._memory.for_another_search()
+        return copy  # type: ignore[no-any-return]
 
 
 @cache
@@ -63,7 +63,7 @@ def _machine_code(shape: Shape, cpu: tuple[str, str]) -> machine.Loaded:
         return machine.Loaded(machine.emit(module), emit.SYMBOL)
 
 
-class _Twin:
+class _GeneratedLoop:
     """Stands in for `loop.advance`. It reads the stack once, and writes it after each call."""
 
     def __init__(

@@ -67,7 +67,7 @@ class Candidates:
         self.starts = np.cumsum(lengths).astype(np.uint32)
         self._parts.clear()
         # By depth: the joins between placed tiles, which is the score plus the breaks.
-        self.joins = np.cumsum([self.pins_alone.score + self.pins_alone.breaks, *(it.joins for it in self.steps)])
+        self.joins = np.cumsum([self.pins_alone.score + self.pins_alone.breaks, *(step.joins for step in self.steps)])
 
     @property
     def allows_breaks(self) -> bool:
@@ -75,7 +75,7 @@ class Candidates:
 
     def board(self, path: Sequence[int]) -> Board:
         """The board after choosing these positions in `codes`."""
-        chosen = {step.cell: self.codes[it] for step, it in zip(self.steps, path, strict=False)}
+        chosen = {step.cell: self.codes[option] for step, option in zip(self.steps, path, strict=False)}
         return Board.with_pins_and(self.puzzle, chosen)
 
     def _step(self, cell: int, depths: dict[int, int]) -> Step:
@@ -88,13 +88,13 @@ class Candidates:
                 wanted[side] = int(self.sides[self._pinned[across], opposite(side)])
             elif depths[across] < depths[cell]:
                 touches.append(Touch(side, depths[across]))
-        touches.sort(key=lambda it: -it.depth)
+        touches.sort(key=lambda touch: -touch.depth)
         joins = len(touches) + sum(colour > GREY for colour in wanted)
         most_breaks = min(self.per_cell, self.budget[depths[cell] + 1], joins)
         too_long = most_breaks > 1 and self.colours**2 * len(self._loose) > MOST_ENTRIES_FOR_PAIRS
         key_size = 1 if self.colours > MOST_COLOURS_FOR_PAIRS or too_long else 2
         keyed, tested = tuple(touches[:key_size]), tuple(touches[key_size:])
-        key_sides = tuple(it.side for it in keyed)
+        key_sides = tuple(touch.side for touch in keyed)
         tables = tuple(self._table(tuple(wanted), key_sides, breaks) for breaks in range(most_breaks + 1))
         return Step(cell, keyed, tested, tables, self.colours ** len(keyed), joins)
 

@@ -5,7 +5,7 @@ import numpy as np
 from clew.problems.edge.dfs.base import EdgeProblem
 from clew.problems.edge.dfs.candidates import Candidates, Touch
 from clew.problems.edge.model.codes import piece_of
-from clew.problems.edge.model.lookalikes import earlier_twins
+from clew.problems.edge.model.lookalikes import earlier_lookalikes
 from clew.problems.edge.model.puzzle import opposite
 
 
@@ -13,7 +13,7 @@ class FixedOrder(EdgeProblem, bounds_check=False):
     """An option is a position in the table of candidates. Depth `d` fills the `d`-th open cell."""
 
     _trusted = True
-    _compile_time = ("most_tested", "has_twins")
+    _compile_time = ("most_tested", "orders_lookalikes")
 
     def __init__(self, candidates: Candidates) -> None:
         puzzle, steps = candidates.puzzle, candidates.steps
@@ -33,14 +33,14 @@ class FixedOrder(EdgeProblem, bounds_check=False):
         self.placed = np.zeros(self.cells + 1, np.uint32)  # by depth; the last is never written
         self.shown = self.placed.view(np.uint8)
 
-        self.has_twins = candidates.rules.twins_as_one
-        twins = earlier_twins(puzzle, puzzle.loose_pieces) if self.has_twins else {}
-        self.earlier_twin = np.array([twins.get(piece, puzzle.cells) for piece in range(puzzle.cells)])
+        self.orders_lookalikes = candidates.rules.twins_as_one
+        lookalikes = earlier_lookalikes(puzzle, puzzle.loose_pieces) if self.orders_lookalikes else {}
+        self.earlier_lookalike = np.array([lookalikes.get(piece, puzzle.cells) for piece in range(puzzle.cells)])
 
         # Where in `shown` each step finds its neighbours' colours. An absent neighbour reads as 0.
         def shown_at(touches: tuple[Touch, ...], index: int) -> int:
-            it = touches[index] if index < len(touches) else None
-            return 4 * it.depth + opposite(it.side) if it else 4 * self.cells
+            touch = touches[index] if index < len(touches) else None
+            return 4 * touch.depth + opposite(touch.side) if touch else 4 * self.cells
 
         self.first_list = np.array([step.tables[0] for step in steps], np.uint32)
         self.near = np.array([shown_at(step.keyed, 0) for step in steps], np.uint32)
@@ -65,7 +65,9 @@ class FixedOrder(EdgeProblem, bounds_check=False):
         return self.may_use(depth, self.piece[option]) and self.tested_faults(depth, option) == 0
 
     def may_use(self, depth: int, piece: int) -> bool:
-        return not (self.used[piece] or (self.has_twins and not self.used[self.earlier_twin[piece]]))
+        if self.used[piece]:
+            return False
+        return not self.orders_lookalikes or bool(self.used[self.earlier_lookalike[piece]])
 
     def tested_faults(self, depth: int, option: int) -> int:
         """A bit for each side that doesn't match a neighbour which the list knows nothing of."""

@@ -18,7 +18,10 @@ def match_odds(puzzle: Puzzle) -> dict[bool, float]:
             if tile[side] != GREY:
                 sides[GREY in (tile[side - 1], tile[side - 3])][tile[side]] += 1
     pairs = {kind: max(1, counts.total() * (counts.total() - 1)) for kind, counts in sides.items()}
-    return {kind: max(1, sum(it * (it - 1) for it in counts.values())) / pairs[kind] for kind, counts in sides.items()}
+    return {
+        kind: max(1, sum(count * (count - 1) for count in counts.values())) / pairs[kind]
+        for kind, counts in sides.items()
+    }
 
 
 def cell_outlooks(puzzle: Puzzle, cells: Sequence[int]) -> list[tuple[int, list[bool]]]:
@@ -39,12 +42,12 @@ def cell_outlooks(puzzle: Puzzle, cells: Sequence[int]) -> list[tuple[int, list[
 def log_nodes_per_solution(puzzle: Puzzle, cells: Sequence[int]) -> float:
     """The base 10 logarithm of the nodes that a strict search can expect to need, if there is a solution."""
     odds = match_odds(puzzle)
-    twins = Counter(min(turned(tile, turns) for turns in SIDES) for tile in puzzle.tiles)
+    lookalikes = Counter(min(turned(tile, turns) for turns in SIDES) for tile in puzzle.tiles)
     logs = [0.0]
     for tiles, joins in cell_outlooks(puzzle, cells):
-        logs.append(logs[-1] + math.log10(tiles) + sum(math.log10(odds[it]) for it in joins))
-    # A puzzle cut from a solution has at least that one, turned as its pins allow, with its twins in any order.
+        logs.append(logs[-1] + math.log10(tiles) + sum(math.log10(odds[along_rim]) for along_rim in joins))
+    # A puzzle cut from a solution has at least that one, turned as its pins allow, with its lookalikes in any order.
     turns = 1 if puzzle.pins else 4 if puzzle.width == puzzle.height else 2
-    planted = math.log10(turns) + sum(math.lgamma(it + 1) for it in twins.values()) / math.log(10)
+    planted = math.log10(turns) + sum(math.lgamma(count + 1) for count in lookalikes.values()) / math.log(10)
     peak = max(logs)
-    return peak + math.log10(sum(10 ** (it - peak) for it in logs)) - max(logs[-1], planted)
+    return peak + math.log10(sum(10 ** (log - peak) for log in logs)) - max(logs[-1], planted)

@@ -40,7 +40,7 @@ def fitted_budgets(
     `skews` multiplies the odds of an inner match, by depth.
     """
     growths = _growths(puzzle, cells, per_cell, skews or [1.0] * len(cells))
-    heights, budget = np.cumsum([0, *(math.log(it[0]) for it in growths)]), math.log(min(max(nodes, 1), 1e15))
+    heights, budget = np.cumsum([0, *(math.log(growth[0]) for growth in growths)]), math.log(min(max(nodes, 1), 1e15))
     peak = int(np.argmax(heights))
     room = max(RISE, budget / 2 - heights[peak])  # a tight puzzle's peak is too low to use the budget
     ceilings = room - FALL * budget * np.linspace(0, 1, len(cells) - peak)

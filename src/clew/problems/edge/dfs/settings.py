@@ -41,7 +41,7 @@ class TreeSettings:
         for name in ("quota", "twins_as_one"):
             check_choice(name, getattr(self, name), (False, True))
         checked_restarts(1 if self.restarts is None else self.restarts, self.opening)
-        if not isinstance(self.breaks, str) and not all(0 <= it <= SCALE for it in self.breaks):
+        if not isinstance(self.breaks, str) and not all(0 <= depth <= SCALE for depth in self.breaks):
             raise InputError(f"the depths at which breaks open go from 0 to {SCALE}, whatever the board's size")
         if self.look_ahead != "none" and not self.is_strict:
             raise InputError(
@@ -53,7 +53,7 @@ class TreeSettings:
             "quota": self.quota,
             "twins_as_one": self.twins_as_one,
         }
-        for what in (it for it, is_set in needs_tables.items() if is_set and not self.uses_tables):
+        for what in (what for what, is_set in needs_tables.items() if is_set and not self.uses_tables):
             raise InputError(f"{what} needs a fixed order and no look-ahead")
         if self.backend == "generated" and self.twins_as_one:
             raise InputError("twins_as_one needs the general back end")
@@ -63,7 +63,7 @@ class TreeSettings:
         if isinstance(value, str) or not hasattr(value, "__iter__"):
             check_choice(f"{setting}, if it is not a list,", value, names)
         else:
-            object.__setattr__(self, setting, tuple(whole(it, f"each entry of {setting}") for it in value))
+            object.__setattr__(self, setting, tuple(whole(entry, f"each entry of {setting}") for entry in value))
 
     @property
     def is_strict(self) -> bool:

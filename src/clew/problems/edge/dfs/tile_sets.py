@@ -37,7 +37,6 @@ class TileSets(EdgeProblem, bounds_check=False):
     cell are an intersection of five sets. Options come with the fewest breaks first.
     """
 
-    _trusted = True
     _compile_time: tuple[str, ...] = ("words",)
 
     def __init__(self, rules: Rules) -> None:
@@ -62,7 +61,9 @@ class TileSets(EdgeProblem, bounds_check=False):
 
         # Beyond the rim lies one more cell, which is never open.
         across = [[puzzle.neighbour(cell, side) for side in SIDES] for cell in range(puzzle.cells)]
-        self.across = np.array([[puzzle.cells if it is None else it for it in row] for row in across], np.int64)
+        self.across = np.array(
+            [[puzzle.cells if other is None else other for other in row] for row in across], np.int64
+        )
         self.is_open = np.arange(puzzle.cells + 1) < puzzle.cells
         # By cell and side: the colour that the neighbour shows, or any colour if it is open.
         self.wanted = np.vstack([np.where(self.is_open[self.across], self.any_colour, GREY), np.zeros(4, np.int64)])

@@ -39,12 +39,10 @@ class Tree:
         if self.generated and keywords.get("shuffle"):
             raise InputError("generated code can't shuffle; use the general back end, or values = random")
         self.quota = Quota.derived(puzzle, settings.cells(puzzle)) if settings.quota else None
-        nodes = limits.expected_nodes
-        rules = (
-            self.quota.rules(settings, puzzle, self.seed, nodes)
-            if self.quota
-            else settings.rules(puzzle, self.seed, nodes)
-        )
+        if self.quota:
+            rules = self.quota.rules(settings, puzzle, self.seed, limits.expected_nodes)
+        else:
+            rules = settings.rules(puzzle, self.seed, limits.expected_nodes)
         self.candidates = Candidates(rules) if settings.uses_tables else None
         self.problem = self._readable_problem(rules)
         self.problem.boards = Boards(puzzle, self.board_at)
@@ -84,7 +82,7 @@ class Tree:
 
     def __getstate__(self) -> dict[str, Any]:
         """The memory of generated code holds addresses, so each process makes its own."""
-        return {name: it for name, it in vars(self).items() if name != "_memory"}
+        return {name: value for name, value in vars(self).items() if name != "_memory"}
 
     def search_of_its_own(self) -> Search:
         return copy.copy(self).search()

@@ -23,7 +23,7 @@ class WithBreaks(FixedOrder, bounds_check=False):
         self.cell = np.array([step.cell for step in steps], np.int64)
         # Beyond the rim lies one more cell, which never breaks.
         across = [puzzle.neighbour(step.cell, side) for step in steps for side in SIDES]
-        self.across = np.array([puzzle.cells if it is None else it for it in across], np.int64).reshape(-1, 4)
+        self.across = np.array([puzzle.cells if other is None else other for other in across], np.int64).reshape(-1, 4)
 
         self.broken = np.zeros(puzzle.cells + 1, np.int64)
         for cell, side, matches in candidates.pins_alone.joins():

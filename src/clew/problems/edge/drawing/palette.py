@@ -14,7 +14,7 @@ def paint(colour: int) -> str:
     if colour == GREY:
         return RIM
     channels = colorsys.hls_to_rgb((colour - 1) * GOLDEN_TURN % 1, *SHADES[(colour - 1) % len(SHADES)])
-    return "#" + "".join(f"{round(255 * it):02x}" for it in channels)
+    return "#" + "".join(f"{round(255 * channel):02x}" for channel in channels)
 
 
 def emblem_paint(colour: int) -> str:

@@ -37,7 +37,7 @@ def board_svg(board: Board) -> str:
             triangles[paint(colour)] += _outline(TRIANGLE, x, y, side)
             if colour != GREY:
                 emblems[emblem_paint(colour)] += _outline(EMBLEMS[colour % len(EMBLEMS)], x, y, side)
-    title = "".join(it for it in f"{board.name}: {board.score} of {board.max_score}" if it.isprintable())
+    title = "".join(letter for letter in f"{board.name}: {board.score} of {board.max_score}" if letter.isprintable())
     parts = [
         f"<title>{escape(title)}</title>",
         f'<rect width="{width}" height="{height}" fill="#eceae4"/>',
@@ -56,8 +56,8 @@ def tile_svg(board: Board, cell: int) -> str:
     """One tile, where it lies."""
     x, y = _centre(board, cell)
     sides = list(enumerate(board.tiles[cell] or ()))
-    shapes = [(paint(it), TRIANGLE, side) for side, it in sides]
-    shapes += [(emblem_paint(it), EMBLEMS[it % len(EMBLEMS)], side) for side, it in sides if it != GREY]
+    shapes = [(paint(colour), TRIANGLE, side) for side, colour in sides]
+    shapes += [(emblem_paint(colour), EMBLEMS[colour % len(EMBLEMS)], side) for side, colour in sides if colour != GREY]
     paths = "".join(f'<path fill="{fill}" d="{_outline(shape, x, y, side)}"/>' for fill, shape, side in shapes)
     return f'<g class="tile">{paths}<path fill="none" stroke="#0006" d="{_square(x, y)}"/></g>'
 

@@ -7,7 +7,7 @@ from rich.text import Text
 from clew.problems.edge.drawing.palette import paint
 from clew.problems.edge.formats.urls import fits_in_letters
 from clew.problems.edge.model.board import Board
-from clew.problems.edge.model.puzzle import DOWN, LEFT, RIGHT, UP, opposite
+from clew.problems.edge.model.puzzle import DOWN, LEFT, RIGHT, UP, Tile, opposite
 
 CELL_WIDTH = 4
 # Which side each of a tile's 4x4 dots shows. A character is two dots, one above the other.
@@ -37,7 +37,7 @@ def coloured(board: Board) -> Text:
                     if mark := marks.get((cell, line, column)):
                         text.append(mark, "bold white on black")
                     elif tile:
-                        above, below = (paint(tile[DOTS[2 * line + it][column]]) for it in range(2))
+                        above, below = (paint(tile[DOTS[2 * line + half][column]]) for half in range(2))
                         text.append("▀", f"{above} on {below}")
                     else:
                         text.append("." if (line, column) == (0, 1) else " ", "dim")
@@ -50,19 +50,20 @@ def coloured(board: Board) -> Text:
 def plain(board: Board) -> str:
     """Each tile as four letters, as in a URL, or as four numbers if there are too many colours."""
     lettered, broken = fits_in_letters(board), broken_sides(board)
-    words = [
-        "...." if not tile else "".join(ascii_lowercase[it] for it in tile) if lettered else ",".join(map(str, tile))
-        for tile in board.tiles
-    ]
+
+    def spelled(tile: Tile) -> str:
+        return "".join(ascii_lowercase[colour] for colour in tile) if lettered else ",".join(map(str, tile))
+
+    words = [spelled(tile) if tile else "...." for tile in board.tiles]
     size = max(map(len, words))
     lines = []
     for start in range(0, board.cells, board.width):
         cells = range(start, start + board.width)
-        pins = ["@" if it in board.pinned else " " if board.pinned else "" for it in cells]
-        ends = ["|" if (it, RIGHT) in broken else " " for it in cells]
-        lines.append("".join(f"{pins[i]}{words[it]:>{size}}{ends[i]}" for i, it in enumerate(cells)))
-        if any((it, DOWN) in broken for it in cells):
-            lines.append("".join(f"{'--' * ((it, DOWN) in broken):^{len(pins[0]) + size + 1}}" for it in cells))
+        pins = ["@" if cell in board.pinned else " " if board.pinned else "" for cell in cells]
+        ends = ["|" if (cell, RIGHT) in broken else " " for cell in cells]
+        lines.append("".join(f"{pins[i]}{words[cell]:>{size}}{ends[i]}" for i, cell in enumerate(cells)))
+        if any((cell, DOWN) in broken for cell in cells):
+            lines.append("".join(f"{'--' * ((cell, DOWN) in broken):^{len(pins[0]) + size + 1}}" for cell in cells))
     if broken or board.pinned:
         lines.append(PLAIN_KEY)
     return "\n".join(line.rstrip() for line in lines)

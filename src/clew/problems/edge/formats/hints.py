@@ -22,7 +22,7 @@ def with_hints(puzzle: Puzzle, table: Table, row_first: bool) -> Puzzle:
     check_widths(rows, (4,), "piece, column, row and rotation")
     for row in () if header else table.skipped:  # with no count, a spoilt hint would not be missed
         if len(row.words) == 4 and row.words[0].isdecimal() and sum(map(str.isdecimal, row.words)) > 1:
-            raise row.fault(f"{next(it for it in row.words if not it.isdecimal())!r} is not a whole number")
+            raise row.fault(f"{next(word for word in row.words if not word.isdecimal())!r} is not a whole number")
     if header and header.numbers[0] != len(rows):
         cut = "; is the file cut off?" if len(rows) < header.numbers[0] else ""
         raise header.fault(f"the count is {header.numbers[0]}, but {len(rows)} hints follow{cut}")

@@ -26,7 +26,7 @@ def parse_json(text: str, name: str, puzzle: Puzzle | None) -> Puzzle | Board:
     """`puzzle` gives meaning to a board that has only piece numbers."""
     start = found.end() if (found := START.search(text)) else 0
     try:
-        data, end = parsed(lambda it: json.JSONDecoder().raw_decode(it, start), text)
+        data, end = parsed(lambda document: json.JSONDecoder().raw_decode(document, start), text)
     except NestingError:
         raise
     except json.JSONDecodeError as error:
@@ -64,7 +64,7 @@ def _puzzle(data: dict[str, Any], name: str, text: str) -> Puzzle:
         if not (isinstance(hint, dict) and hint.keys() >= {"pos", "piece", "rot"}):
             raise InputError(f'hints[{index}] must have "pos", "piece" and "rot", not {json.dumps(hint)[:60]}')
         pins.append(Pin(*(whole(hint[key], f"hints[{index}].{key}") for key in ("pos", "piece", "rot"))))
-    for key in (key for key, it in data.items() if it and key != "hints" and PINS.fullmatch(key)):
+    for key in (key for key, value in data.items() if value and key != "hints" and PINS.fullmatch(key)):
         warn(f'"{key}" is not read: the pins of a puzzle go under "hints"')
     frame = _frame(data, len(pieces))
     try:
@@ -79,8 +79,8 @@ def _puzzle(data: dict[str, Any], name: str, text: str) -> Puzzle:
 def board_from(data: dict[str, Any], name: str, puzzle: Puzzle | None) -> Board:
     if whole(data.get("version", BOARD_VERSION), '"version"') > BOARD_VERSION:
         raise InputError(f"this board has format version {data['version']}, which needs a newer clew")
-    codes = tuple(whole(it, 'each entry of "board"') for it in _list(data, "board"))
-    pinned = tuple(whole(it, 'each entry of "pinned"') for it in _list(data, "pinned"))
+    codes = tuple(whole(entry, 'each entry of "board"') for entry in _list(data, "board"))
+    pinned = tuple(whole(entry, 'each entry of "pinned"') for entry in _list(data, "pinned"))
     if edges := data.get("board_edges"):
         frame = _frame(data, len(str(edges)) // 4)
         board = Board(frame.width, frame.height, urls.parse_edges(str(edges), frame))
@@ -94,7 +94,7 @@ def board_from(data: dict[str, Any], name: str, puzzle: Puzzle | None) -> Board:
     else:
         raise InputError("this board has piece numbers and no colours, so it needs its puzzle: give --puzzle")
     # The colours hold. Numbers that don't even agree on which cells are filled are dropped.
-    numbers_fit = [it is None for it in board.tiles] == [it == EMPTY for it in codes] and min(codes) >= EMPTY
+    numbers_fit = [tile is None for tile in board.tiles] == [code == EMPTY for code in codes] and min(codes) >= EMPTY
     motifs = str(data.get("motifs_order"))
     return replace(
         board,
@@ -111,7 +111,7 @@ def format_site_json(puzzle: Puzzle) -> str:
     head = {"name": puzzle.name, "width": puzzle.width, "height": puzzle.height, "numColors": puzzle.colours}
     lines = [f'  "{key}": {json.dumps(value)}' for key, value in head.items()]
     for key, items in (("pieces", puzzle.tiles), ("hints", hints)):
-        body = ",".join(f"\n    {json.dumps(it)}" for it in items)
+        body = ",".join(f"\n    {json.dumps(item)}" for item in items)
         lines.append(f'  "{key}": [{body}\n  ]' if items else f'  "{key}": []')
     return "{\n" + ",\n".join(lines) + "\n}\n"
 

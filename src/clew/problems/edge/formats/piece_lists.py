@@ -51,12 +51,12 @@ def parse_course_solution(table: Table, name: str) -> Board:
     check_count(rows, header, frame.cells, f"a {frame.size} board")
     tiles = _tiles(rows, [row.numbers for row in rows], "udlr")
     starts = reversed(range(0, frame.cells, frame.width))
-    top_first = tuple(it for start in starts for it in tiles[start : start + frame.width])
+    top_first = tuple(tile for start in starts for tile in tiles[start : start + frame.width])
     return Board(frame.width, frame.height, top_first, name=name)
 
 
 def format_piece_list(puzzle: Puzzle) -> str:
-    text = f"{puzzle.width} {puzzle.height}\n" + "".join("{} {} {} {}\n".format(*it) for it in puzzle.tiles)
+    text = f"{puzzle.width} {puzzle.height}\n" + "".join("{} {} {} {}\n".format(*tile) for tile in puzzle.tiles)
     try:
         unambiguous = parse_piece_list(parse_table(text), puzzle.name, None).tiles == puzzle.tiles
     except InputError:
@@ -94,10 +94,12 @@ def _stated_frame(header: Row | None, pieces: int) -> Frame | None:
 
 def _implied_frame(quads: list[Quad]) -> Frame:
     """The frame, no taller than wide, whose rim takes as many sides as some colour has."""
-    shapes = [(len(quads) // it, it) for it in range(math.isqrt(len(quads)), 0, -1) if len(quads) % it == 0]
-    frames = [Frame(*it) for it in shapes if it[0] <= MAX_SIDE and len(quads) > 1]
+    shapes = [
+        (len(quads) // height, height) for height in range(math.isqrt(len(quads)), 0, -1) if len(quads) % height == 0
+    ]
+    frames = [Frame(*shape) for shape in shapes if shape[0] <= MAX_SIDE and len(quads) > 1]
     zeros = sum(quad.count(GREY) for quad in quads)
-    for frame in sorted(frames, key=lambda it: abs(zeros - _rim_sides(it))):
+    for frame in sorted(frames, key=lambda frame: abs(zeros - _rim_sides(frame))):
         if abs(zeros - _rim_sides(frame)) <= TYPO_ALLOWANCE or _rim_colours(quads, frame):
             return frame
     raise InputError(

@@ -29,7 +29,7 @@ def parse_puzzle_csv(table: Table, name: str) -> Puzzle:
     tiles, pins = [], []
     for piece, (row, quad) in enumerate(zip(rows, quads, strict=True)):
         with at_line(row.line):
-            tiles.append(checked_tile([renumbered.get(it, it) for it in quad], "this piece"))
+            tiles.append(checked_tile([renumbered.get(colour, colour) for colour in quad], "this piece"))
         x, y, rotation = row.numbers[4:] or NOT_PINNED
         if not (0 <= x < frame.width and 0 <= y < frame.height):
             raise row.fault(f"a pin is off the board: x {x}, y {y}, counted from 0 on {frame.size}")

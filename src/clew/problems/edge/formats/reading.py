@@ -96,4 +96,4 @@ def _matched(board: Board, puzzle: Puzzle) -> Board:
             identified.append(reading.identified(puzzle))
         except InputError:
             continue  # Board.faults says why
-    return min(identified, key=lambda it: len(it.faults(puzzle)), default=board)
+    return min(identified, key=lambda candidate: len(candidate.faults(puzzle)), default=board)

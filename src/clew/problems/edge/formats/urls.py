@@ -30,7 +30,7 @@ def parse_url(url: str) -> Board:
     edges = keys["board_edges"]
     side = keys.get("puzzle_size", str(math.isqrt(len(edges) // 4)))
     frame = Frame(*(_number(keys.get(key, side), key) for key in ("board_w", "board_h")))
-    pinned = {_number(it.partition(".")[0], "each of hints") for it in keys.get("hints", "").split("-") if it}
+    pinned = {_number(hint.partition(".")[0], "each of hints") for hint in keys.get("hints", "").split("-") if hint}
     return Board(
         frame.width,
         frame.height,
@@ -54,7 +54,9 @@ def parse_edges(edges: str, frame: Frame) -> tuple[Tile | None, ...]:
     if len(edges) != 4 * frame.cells:
         cut = "; is it cut off?" if len(edges) < 4 * frame.cells else ""
         raise InputError(f"board_edges has {len(edges)} letters, but {frame.size} needs {4 * frame.cells}{cut}")
-    quads = ([ascii_lowercase.index(it) for it in edges[start : start + 4]] for start in range(0, len(edges), 4))
+    quads = (
+        [ascii_lowercase.index(letter) for letter in edges[start : start + 4]] for start in range(0, len(edges), 4)
+    )
     return tuple(checked_tile(quad, "a tile") if any(quad) else None for quad in quads)
 
 
@@ -68,7 +70,9 @@ def parse_labels(digits: object, frame: Frame) -> tuple[int, ...] | None:
 def in_default_alphabet(board: Board) -> Board:
     alphabet = ALPHABETS.get(board.motifs or "", "")
     meaning = {colour: ascii_lowercase.index(letter) for colour, letter in enumerate(alphabet)}
-    tiles = tuple(tile and checked_tile([meaning.get(it, it) for it in tile], "a tile") for tile in board.tiles)
+    tiles = tuple(
+        tile and checked_tile([meaning.get(colour, colour) for colour in tile], "a tile") for tile in board.tiles
+    )
     return replace(board, tiles=tiles, motifs=None)
 
 
@@ -95,7 +99,7 @@ def format_edges(board: Board) -> str:
 
 def format_labels(board: Board) -> str | None:
     pieces = board.pieces
-    if pieces is None or board.cells > MOST_NUMBERED or not all(EMPTY <= it < MOST_NUMBERED for it in pieces):
+    if pieces is None or board.cells > MOST_NUMBERED or not all(EMPTY <= piece < MOST_NUMBERED for piece in pieces):
         return None
     return "".join(f"{piece + 1:03}" for piece in pieces)
 

@@ -56,7 +56,9 @@ def convert(item: Puzzle | Board, to: str | None = None) -> str:
 def format_for(item: Puzzle | Board, path: StrPath | None, to: str | None) -> str:
     """The format that is named, or else the one that the file's ending asks for. The two must agree."""
     default = "site-json" if isinstance(item, Puzzle) else "board-json"
-    to = to or next((name for name, it in OWN_ENDINGS.items() if ending_of(path) == it in (".csv", ".hnt")), default)
+    to = to or next(
+        (name for name, ending in OWN_ENDINGS.items() if ending_of(path) == ending in (".csv", ".hnt")), default
+    )
     if to in FORMATS:
         check_ending(path, [*filter(None, [OWN_ENDINGS.get(to)]), *TEXT], f"the format {to}")
     return to

@@ -46,7 +46,7 @@ class Board(Frame):
         for cells in (self.tiles, self.placements, self.labels):
             if cells is not None and len(cells) != self.cells:
                 raise InputError(f"a {self.size} board has {self.cells} cells, but there are {len(cells)}")
-        tiles = (None if it is None else checked_tile(it, f"cell {cell}") for cell, it in enumerate(self.tiles))
+        tiles = (None if tile is None else checked_tile(tile, f"cell {cell}") for cell, tile in enumerate(self.tiles))
         object.__setattr__(self, "tiles", tuple(tiles))
         for cell in self.pinned:
             if not 0 <= cell < self.cells:
@@ -55,11 +55,11 @@ class Board(Frame):
     @classmethod
     def of(cls, puzzle: Puzzle, placements: Sequence[int]) -> "Board":
         """The board with `4 * piece + rotation` of this puzzle in each cell, or -1 for none."""
-        codes = tuple(int(it) for it in placements)
+        codes = tuple(int(code) for code in placements)
         for cell, code in enumerate(codes):
             if not EMPTY <= code < code_count(puzzle.cells):
                 raise InputError(f"cell {cell} holds {code}, which is neither -1 nor 4 * piece + rotation")
-        tiles = tuple(None if it == EMPTY else tile_of(puzzle, it) for it in codes)
+        tiles = tuple(None if code == EMPTY else tile_of(puzzle, code) for code in codes)
         pinned = tuple(sorted(pin.cell for pin in puzzle.pins))
         return cls(puzzle.width, puzzle.height, tiles, codes, puzzle.name, pinned)
 
@@ -72,7 +72,7 @@ class Board(Frame):
     @property
     def pieces(self) -> tuple[int, ...] | None:
         """Each cell's piece number or -1, as far as the board's source can be believed."""
-        return self.labels if self.placements is None else tuple(piece_of(it) for it in self.placements)
+        return self.labels if self.placements is None else tuple(piece_of(code) for code in self.placements)
 
     def joins(self) -> Iterator[tuple[int, int, bool]]:
         """Each pair of touching tiles: a cell, its right or lower side, and whether they match."""
@@ -121,7 +121,11 @@ class Board(Frame):
         """Whether the board's own numbers already name a different piece for each tile."""
         pairs = list(zip(self.tiles, self.placements or [EMPTY] * self.cells, strict=True))
         named = [piece_of(code) for tile, code in pairs if tile]
-        if self.size != puzzle.size or len(set(named)) < len(named) or not all(0 <= it < self.cells for it in named):
+        if (
+            self.size != puzzle.size
+            or len(set(named)) < len(named)
+            or not all(0 <= piece < self.cells for piece in named)
+        ):
             return False
         return all(tile == tile_of(puzzle, code) for tile, code in pairs if tile)
 
@@ -155,10 +159,10 @@ class Board(Frame):
             raise InputError(f"only a full board can be a piece set, and {self.cells - self.placed} cells are empty")
         numbered = sorted(self.pieces or ()) == list(range(self.cells))
         pieces = self.pieces if numbered and self.pieces else range(self.cells)
-        turns = [rotation_of(it) for it in self.placements] if numbered and self.placements else [0] * self.cells
+        turns = [rotation_of(code) for code in self.placements] if numbered and self.placements else [0] * self.cells
         listed = {pieces[cell]: turned(tile, -turns[cell] % ROTATIONS) for cell, tile in enumerate(self.tiles) if tile}
         pins = tuple(Pin(cell, pieces[cell], turns[cell]) for cell in self.pinned)
-        return Puzzle(self.width, self.height, tuple(listed[it] for it in range(self.cells)), pins, self.name)
+        return Puzzle(self.width, self.height, tuple(listed[piece] for piece in range(self.cells)), pins, self.name)
 
     def __repr__(self) -> str:
         return f"<Board {self.name!r}: {self.size}, {self.placed} placed, score {self.score} of {self.max_score}>"

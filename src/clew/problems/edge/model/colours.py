@@ -67,5 +67,7 @@ def early_colours(puzzle: Puzzle, share: float) -> list[int]:
 
     groups = [[colour] for colour in inner]
     for _ in range(round(share * len(inner)) - 1):
-        groups = [max(([*group, it] for it in inner if it not in group), key=crowding) for group in groups[:24]]
+        groups = [
+            max(([*group, colour] for colour in inner if colour not in group), key=crowding) for group in groups[:24]
+        ]
     return max(groups, key=crowding, default=[])

@@ -50,9 +50,7 @@ def generate(
     laid = _distinct_tiles(frame, inner_colours, rim_colours, chance)
     pieces = chance.sample(range(frame.cells), frame.cells)
     rotations = [chance.randrange(ROTATIONS) for _ in pieces]
-    tiles = dict(
-        zip(pieces, (turned(it, -turns % ROTATIONS) for it, turns in zip(laid, rotations, strict=True)), strict=True)
-    )
+    tiles = {pieces[cell]: turned(tile, -rotations[cell] % ROTATIONS) for cell, tile in enumerate(laid)}
     puzzle = Puzzle(
         frame.width,
         frame.height,
@@ -111,9 +109,9 @@ def _paint(frame: Frame, kinds: list[tuple[list[Join], range]], chance: random.R
     def shape(cell: int) -> tuple[int, ...]:
         return min(tuple(sides[cell][turns:] + sides[cell][:turns]) for turns in SIDES)
 
-    def cost(it: tuple[int, ...]) -> int:
+    def cost(tile: tuple[int, ...]) -> int:
         """What one more such tile adds. One that looks the same upside down repeats itself."""
-        return shapes[it] + (it[:2] == it[2:])
+        return shapes[tile] + (tile[:2] == tile[2:])
 
     def paint(join: Join, colour: int) -> int:
         cell, side = join
@@ -140,7 +138,7 @@ def _paint(frame: Frame, kinds: list[tuple[list[Join], range]], chance: random.R
             return [(up, right, down, left) for up, right, down, left in sides]
         if not suspects:
             clashing = {cell for cell in range(frame.cells) if cost(shape(cell)) > 1}
-            suspects = 8 * [it for it in kind_of if it[0] in clashing or frame.neighbour(*it) in clashing]
+            suspects = 8 * [join for join in kind_of if join[0] in clashing or frame.neighbour(*join) in clashing]
         first = suspects.pop()
         second = chance.choice(kind_of[first])
         change = swap(first, second)

@@ -15,7 +15,7 @@ def distinct_codes(puzzle: Puzzle, codes: Iterable[int]) -> list[int]:
     ]
 
 
-def earlier_twins(puzzle: Puzzle, pieces: Iterable[int]) -> dict[int, int]:
+def earlier_lookalikes(puzzle: Puzzle, pieces: Iterable[int]) -> dict[int, int]:
     """For each of these pieces that looks like an earlier one, the latest such."""
     latest: dict[Tile, int] = {}
     earlier = {}
@@ -27,5 +27,5 @@ def earlier_twins(puzzle: Puzzle, pieces: Iterable[int]) -> dict[int, int]:
     return earlier
 
 
-def has_twins(puzzle: Puzzle) -> bool:
-    return bool(earlier_twins(puzzle, puzzle.loose_pieces))
+def has_lookalikes(puzzle: Puzzle) -> bool:
+    return bool(earlier_lookalikes(puzzle, puzzle.loose_pieces))

@@ -27,7 +27,7 @@ def obstacles(puzzle: Puzzle) -> list[str]:
         found.append(f"odd colour counts, where every join takes two sides: {', '.join(odd)}")
     have = Counter(grey_kind(tile) for tile in puzzle.tiles)
     need = Counter(cell_kind(puzzle, cell) for cell in range(puzzle.cells))
-    if wrong := [f"{have[it]} {it} where {need[it]} fit" for it in KINDS.values() if have[it] != need[it]]:
+    if wrong := [f"{have[kind]} {kind} where {need[kind]} fit" for kind in KINDS.values() if have[kind] != need[kind]]:
         found.append(f"the wrong kinds of piece for {puzzle.size}: {', '.join(wrong)}")
     for cell, side, matches in Board.with_pins_and(puzzle, {}).joins():
         if not matches:
@@ -36,7 +36,7 @@ def obstacles(puzzle: Puzzle) -> list[str]:
 
 
 def grey_kind(tile: Tile) -> str:
-    return KINDS[min(tuple(it == GREY for it in turned(tile, turns)) for turns in SIDES)]  # type: ignore[index]
+    return KINDS[min(tuple(colour == GREY for colour in turned(tile, turns)) for turns in SIDES)]  # type: ignore[index]
 
 
 def cell_kind(frame: Frame, cell: int) -> str:

@@ -55,7 +55,7 @@ def short_comb(frame: Frame) -> list[int]:
 def turnings(frame: Frame, order: Callable[[Frame], list[int]], short_side_only: bool = True) -> list[list[int]]:
     """The order from each corner, in both directions or only with its rows along the short side."""
     numbers = np.arange(frame.cells).reshape(frame.height, frame.width)
-    grids = [it for it in (numbers, numbers.T) if it.shape[1] <= it.shape[0] or not short_side_only]
+    grids = [grid for grid in (numbers, numbers.T) if grid.shape[1] <= grid.shape[0] or not short_side_only]
     return [
         grid[::down, ::across].ravel()[order(Frame(*grid.shape[::-1]))].tolist()
         for grid in grids
@@ -89,7 +89,7 @@ FILL_ORDERS: dict[str, Callable[[Frame], list[int]]] = {
 def open_cells(puzzle: Puzzle, order: str | Sequence[int]) -> list[int]:
     """The cells without a pin, in a named order or in the user's."""
     pinned = {pin.cell for pin in puzzle.pins}
-    cells = [it for it in (FILL_ORDERS[order](puzzle) if isinstance(order, str) else order) if it not in pinned]
+    cells = [cell for cell in (FILL_ORDERS[order](puzzle) if isinstance(order, str) else order) if cell not in pinned]
     listed = Counter(cells)
     for cell, times in listed.items():
         if times > 1 or not 0 <= cell < puzzle.cells:
@@ -107,7 +107,7 @@ def as_listed(puzzle: Puzzle, seed: int) -> list[int]:
 def rare_first(puzzle: Puzzle, seed: int) -> list[int]:
     """By how common the piece's colours are, on average, in the whole set."""
     counts = Counter(colour for tile in puzzle.tiles for colour in tile)
-    colours = [[counts[it] for it in tile if it != GREY] or [0] for tile in puzzle.tiles]
+    colours = [[counts[colour] for colour in tile if colour != GREY] or [0] for tile in puzzle.tiles]
     return sorted(as_listed(puzzle, seed), key=lambda code: sum(colours[piece_of(code)]) / len(colours[piece_of(code)]))
 
 

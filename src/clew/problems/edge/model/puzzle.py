@@ -38,7 +38,7 @@ def whole(value: Any, what: str) -> int:
 def checked_tile(sides: Any, what: str) -> Tile:
     if isinstance(sides, str | dict) or not hasattr(sides, "__len__") or len(sides) != 4:
         raise InputError(f"{what} must be four colours (up, right, down, left), not {repr(sides)[:40]}")
-    up, right, down, left = colours = [whole(it, f"a colour of {what}") for it in sides]
+    up, right, down, left = colours = [whole(colour, f"a colour of {what}") for colour in sides]
     for colour in colours:
         if not 0 <= colour <= MAX_COLOUR:
             raise InputError(f"{what} has colour {colour}; colours go from 0 (grey) to {MAX_COLOUR}")
@@ -116,8 +116,8 @@ class Puzzle(Frame):
         super().__post_init__()
         if len(self.tiles) != self.cells:
             raise InputError(f"a {self.size} board needs {self.cells} pieces, but there are {len(self.tiles)}")
-        tiles = tuple(checked_tile(it, f"piece {piece}") for piece, it in enumerate(self.tiles))
-        pins = tuple(Pin(*(whole(it, "each part of a pin") for it in pin)) for pin in self.pins)
+        tiles = tuple(checked_tile(tile, f"piece {piece}") for piece, tile in enumerate(self.tiles))
+        pins = tuple(Pin(*(whole(part, "each part of a pin") for part in pin)) for pin in self.pins)
         object.__setattr__(self, "tiles", tiles)
         object.__setattr__(self, "pins", pins)
         by_cell: dict[int, Pin] = {}
@@ -149,7 +149,7 @@ class Puzzle(Frame):
 
     def with_pins(self, pins: Iterable[tuple[int, int, int]]) -> "Puzzle":
         """This puzzle with these pins in place of its own."""
-        return replace(self, pins=tuple(Pin(*it) for it in pins))
+        return replace(self, pins=tuple(Pin(*pin) for pin in pins))
 
     @property
     def loose_pieces(self) -> list[int]:

@@ -3,24 +3,25 @@
 import numpy as np
 
 from clew.problems.edge.model.board import EMPTY, Board
-from clew.problems.edge.model.puzzle import GREY, SIDES, Puzzle, opposite, turned
+from clew.problems.edge.model.codes import code_count, codes_of, piece_of
+from clew.problems.edge.model.puzzle import GREY, SIDES, Puzzle, opposite, tile_of
 
 
 def filled(puzzle: Puzzle, board: Board) -> Board:
     """Give each empty cell the first tile that matches most. It stays empty if no piece of its kind is left."""
-    laid = np.array([turned(tile, rotation) for tile in puzzle.tiles for rotation in SIDES])
+    laid = np.array([tile_of(puzzle, code) for code in range(code_count(puzzle.cells))])
     codes = list(board.placements or ())
-    is_free = ~np.isin(np.arange(len(laid)) // 4, [code // 4 for code in codes])
+    is_free = ~np.isin(piece_of(np.arange(len(laid))), [piece_of(code) for code in codes])
     greys, by_side = ((laid == GREY) @ (1 << np.arange(4))).astype(np.uint8), laid.T.astype(np.int16, order="C")
     for cell in [cell for cell, code in enumerate(codes) if code == EMPTY]:
         across = [puzzle.neighbour(cell, side) for side in SIDES]
-        fits = np.flatnonzero(is_free & (greys == sum((it is None) << side for side, it in enumerate(across))))
+        fits = np.flatnonzero(is_free & (greys == sum((other is None) << side for side, other in enumerate(across))))
         wanted = [
-            -1 if it is None or codes[it] == EMPTY else laid[codes[it], opposite(side)]
-            for side, it in enumerate(across)
+            -1 if other is None or codes[other] == EMPTY else laid[codes[other], opposite(side)]
+            for side, other in enumerate(across)
         ]
         if len(fits):
             matches = sum((by_side[side][fits] == colour).view(np.int8) for side, colour in enumerate(wanted))
             codes[cell] = int(fits[np.argmax(matches)])
-            is_free[codes[cell] // 4 * 4 :][:4] = False
+            is_free[codes_of(piece_of(codes[cell]))] = False
     return Board.of(puzzle, codes)

@@ -6,6 +6,8 @@ from llvmlite import ir
 
 from clew.problems.edge.codegen.memory import BANK, CANDIDATE, LANES, MORE, OTHER_JOINS, REGISTERS, UNFILTERED, Shape
 from clew.problems.edge.codegen.pen import BYTE, QUAD, VECTOR, WORD, Pen, Record, Variable
+from clew.problems.edge.extras import quota_codegen
+from clew.problems.edge.model.codes import code_count
 
 SYMBOL = "search"
 OUT_OF_BUDGET, SOLUTION_LIMIT, FINISHED = range(3)
@@ -81,7 +83,7 @@ class _Emitter(Pen):
             child.store("free", bank, index * LANES)
         child.store("child_base", self.child_base(child))
         if self.shape.has_quota:
-            self.carry_points(level, child, chunk.load("points", BYTE, lane))
+            quota_codegen.carry_points(self, level, child, chunk, lane)
         if self.shape.has_breaks:
             spare = self.carry_breaks(level, child, chunk, lane)
             with self.rarely(spare, ">", WORD(0)):
@@ -99,12 +101,6 @@ class _Emitter(Pen):
         with self.rarely(level.address, ">=", self.watch.get()):
             self.note_depth(level)
         self.builder.branch(self.top)
-
-    def carry_points(self, level: Record, child: Record, points: Any) -> None:
-        b = self.builder
-        child.store("spent", spent := b.add(level.word("spent"), b.zext(points, WORD)))
-        ahead = self.least(b.sub(spent, child.word("least_points")), WORD(0))
-        child.store("needed", self.least(b.neg(ahead), WORD(127)))
 
     def carry_breaks(self, level: Record, child: Record, chunk: Record, lane: Any) -> Any:
         """Record this tile's faults, and return how many joins the next may break."""
@@ -148,7 +144,7 @@ class _Emitter(Pen):
             here = b.icmp_unsigned("==", byte, VECTOR([(index * LANES + i) % 256 for i in range(LANES)]))
             change = b.select(here, bit, VECTOR(None))
             if self.shape.banks > MOST_SHUFFLED_BANKS:
-                in_bank = b.icmp_unsigned("==", b.udiv(candidate.word("code"), WORD(4 * BANK)), WORD(index))
+                in_bank = b.icmp_unsigned("==", b.udiv(candidate.word("code"), WORD(code_count(BANK))), WORD(index))
                 change = b.select(in_bank, change, VECTOR(None))
             banks.append(b.xor(bank, change))
         return banks
@@ -162,15 +158,13 @@ class _Emitter(Pen):
         self.back.set(self.either(alive, back.address, back.word("back")))
 
     def filter(self, level: Record, chunk: Record, free: Any, loose: bool) -> Any:
-        """The mask of the chunk's candidates that are free, meet the quota, and break no more than they may."""
+        """The mask of the chunk's candidates that are free, meet any quota, and break no more than they may."""
         b = self.builder
         held = self.shuffled_bytes(chunk, free) if self.shuffles else self.gathered_bytes(level, chunk)
         fits = b.icmp_unsigned("!=", b.and_(held, chunk.load("bit", VECTOR)), VECTOR(None))
         if self.shape.has_quota:
-            fits = b.and_(
-                fits, b.icmp_signed(">=", chunk.load("points", VECTOR), self.splat(level.load("needed", BYTE)))
-            )
-        faults, costs = (chunk.load(it, VECTOR) if loose else VECTOR(None) for it in ("faults", "costs"))
+            fits = b.and_(fits, quota_codegen.has_enough_points(self, level, chunk))
+        faults, costs = (chunk.load(field, VECTOR) if loose else VECTOR(None) for field in ("faults", "costs"))
         for plane in range(self.shape.tested):
             wanted = self.splat(self.value_at(level.word("tested_colours", plane)))
             differs = b.icmp_unsigned("!=", chunk.load("tested", VECTOR, plane * LANES), wanted)
@@ -187,7 +181,7 @@ class _Emitter(Pen):
     def shuffled_bytes(self, chunk: Record, free: Any) -> Any:
         """Each lane's byte of the bit set. A shuffle gives 0 where the top bit of its control byte is set."""
         b = self.builder
-        shuffle, saturated = (self.vector_function(it) for it in ("x86.ssse3.pshuf.b.128", "uadd.sat.v16i8"))
+        shuffle, saturated = (self.vector_function(name) for name in ("x86.ssse3.pshuf.b.128", "uadd.sat.v16i8"))
         wanted, found = chunk.load("byte", VECTOR), VECTOR(None)
         for index, bank in enumerate(free):
             control = b.sub(wanted, self.splat(BYTE(index * LANES)))
@@ -202,7 +196,7 @@ class _Emitter(Pen):
         found = VECTOR(None)
         for lane in range(LANES):
             candidate = Record(b, CANDIDATE, b.ptrtoint(chunk.place("candidates", lane * CANDIDATE.itemsize), WORD))
-            byte = level.load("free", BYTE, b.udiv(candidate.word("code"), WORD(4 * 8)))
+            byte = level.load("free", BYTE, b.udiv(candidate.word("code"), WORD(code_count(8))))
             found = b.insert_element(found, byte, WORD(lane))
         return found
 

@@ -15,6 +15,8 @@ from clew.native import machine
 from clew.native.primitives import RANGE, lowest_bit
 from clew.problems.edge.codegen import emit
 from clew.problems.edge.codegen.memory import LANES, MORE, UNFILTERED, Memory, Shape, address, index_of, looked_up
+from clew.problems.edge.extras import quota_codegen
+from clew.problems.edge.model.codes import piece_of
 from clew.running.search import Search
 
 # Every turn of the loop is a node, so these bound the time of a call. The first are short, since small work is
@@ -37,7 +39,7 @@ class GeneratedSearch(Search):
 
     def _hand_over(self) -> None:
         if self._memory and self._code and self._stack.floor < len(self._memory.candidates.steps):
-            self._advance = _Twin(self._memory, self._code, self._problem, self._stack, self._advance)
+            self._advance = _GeneratedLoop(self._memory, self._code, self._problem, self._stack, self._advance)
 
     def _move_to(self, work: Work) -> None:
         super()._move_to(work)
@@ -48,9 +50,9 @@ class GeneratedSearch(Search):
         self._move_to(work)
 
     def _twin(self) -> Search:
-        twin: Any = super()._twin()
-        twin._memory = self._memory and self._memory.for_another_search()
-        return twin  # type: ignore[no-any-return]
+        copy: Any = super()._twin()
+        copy._memory = self._memory and self._memory.for_another_search()
+        return copy  # type: ignore[no-any-return]
 
 
 @cache
@@ -61,7 +63,7 @@ def _machine_code(shape: Shape, cpu: tuple[str, str]) -> machine.Loaded:
         return machine.Loaded(machine.emit(module), emit.SYMBOL)
 
 
-class _Twin:
+class _GeneratedLoop:
     """Stands in for `loop.advance`. It reads the stack once, and writes it after each call."""
 
     def __init__(
@@ -140,7 +142,8 @@ class _Twin:
                 code = int(candidates.codes[option])
                 level["sides"] = candidates.sides[code]
                 levels["free"][depth + 1] = level["free"]
-                levels["free"][depth + 1, code // 32] ^= 1 << code // 4 % 8
+                byte, bit = divmod(piece_of(code), 8)
+                levels["free"][depth + 1, byte] ^= 1 << bit
         registers["level"], registers["back"] = back, levels["back"][index_of(levels, back)]
         registers["first"], registers["last"] = address(levels), address(levels, self._cells)
         registers["deepest"] = address(levels, stack.max_depth)
@@ -150,8 +153,9 @@ class _Twin:
     def _read_state(self, depth: int) -> None:
         """The readable problem stands at this depth."""
         problem, level = self._problem, self._memory.levels[depth]
-        level["breaks"], level["spent"] = problem.breaks, problem.spent
-        level["needed"] = np.clip(level["least_points"] - problem.spent, 0, 127)
+        level["breaks"] = problem.breaks
+        if self._memory.shape.has_quota:
+            quota_codegen.set_points(level, problem.spent)
         if self._memory.shape.has_breaks:
             level["faults"], level["spare"] = problem.faults[depth], problem.spare(depth)
             level["capped"] = (problem.broken[problem.across[depth]] >= problem.per_cell) @ (1 << np.arange(4))

@@ -4,7 +4,8 @@ import numpy as np
 
 from clew.problems.edge.dfs.base import EdgeProblem
 from clew.problems.edge.dfs.candidates import Candidates, Touch
-from clew.problems.edge.model.lookalikes import earlier_twins
+from clew.problems.edge.model.codes import piece_of
+from clew.problems.edge.model.lookalikes import earlier_lookalikes
 from clew.problems.edge.model.puzzle import opposite
 
 
@@ -12,38 +13,34 @@ class FixedOrder(EdgeProblem, bounds_check=False):
     """An option is a position in the table of candidates. Depth `d` fills the `d`-th open cell."""
 
     _trusted = True
-    _compile_time = ("most_tested", "has_quota", "has_twins")
+    _compile_time = ("most_tested", "orders_lookalikes")
 
     def __init__(self, candidates: Candidates) -> None:
-        puzzle, steps, quota = candidates.puzzle, candidates.steps, candidates.rules.quota
+        puzzle, steps = candidates.puzzle, candidates.steps
         self.cells = len(steps)
         self.colours = candidates.colours
         self.joins = candidates.joins
         self.breaks = candidates.pins_alone.breaks
         self.starts = candidates.starts
-        self.piece = candidates.codes // 4
+        self.piece = piece_of(candidates.codes)
         self.sides = candidates.sides[candidates.codes].ravel()  # four an option
         self.tile = self.sides.view(np.uint32)  # the same four, to copy in one move
         for table in (self.starts, self.piece, self.sides, self.tile, candidates.faults):
             table.flags.writeable = False  # so that each search shares them instead of copying
 
-        self.used = (
-            np.arange(puzzle.cells + 1) == puzzle.cells
-        )  # one more piece, always used, is the twin of those with none
+        # One more piece, always used, is the earlier lookalike of those with none.
+        self.used = np.arange(puzzle.cells + 1) == puzzle.cells
         self.placed = np.zeros(self.cells + 1, np.uint32)  # by depth; the last is never written
         self.shown = self.placed.view(np.uint8)
 
-        self.has_quota, self.has_twins = quota is not None, candidates.rules.twins_as_one
-        self.points = quota.points if quota else np.zeros(puzzle.cells, np.int64)
-        self.least_points = quota.least if quota else np.zeros(self.cells + 1, np.int64)
-        self.spent = 0
-        twins = earlier_twins(puzzle, puzzle.loose_pieces) if self.has_twins else {}
-        self.earlier_twin = np.array([twins.get(piece, puzzle.cells) for piece in range(puzzle.cells)])
+        self.orders_lookalikes = candidates.rules.twins_as_one
+        lookalikes = earlier_lookalikes(puzzle, puzzle.loose_pieces) if self.orders_lookalikes else {}
+        self.earlier_lookalike = np.array([lookalikes.get(piece, puzzle.cells) for piece in range(puzzle.cells)])
 
         # Where in `shown` each step finds its neighbours' colours. An absent neighbour reads as 0.
         def shown_at(touches: tuple[Touch, ...], index: int) -> int:
-            it = touches[index] if index < len(touches) else None
-            return 4 * it.depth + opposite(it.side) if it else 4 * self.cells
+            touch = touches[index] if index < len(touches) else None
+            return 4 * touch.depth + opposite(touch.side) if touch else 4 * self.cells
 
         self.first_list = np.array([step.tables[0] for step in steps], np.uint32)
         self.near = np.array([shown_at(step.keyed, 0) for step in steps], np.uint32)
@@ -68,9 +65,9 @@ class FixedOrder(EdgeProblem, bounds_check=False):
         return self.may_use(depth, self.piece[option]) and self.tested_faults(depth, option) == 0
 
     def may_use(self, depth: int, piece: int) -> bool:
-        if self.used[piece] or (self.has_twins and not self.used[self.earlier_twin[piece]]):
+        if self.used[piece]:
             return False
-        return not self.has_quota or self.spent + self.points[piece] >= self.least_points[depth + 1]
+        return not self.orders_lookalikes or bool(self.used[self.earlier_lookalike[piece]])
 
     def tested_faults(self, depth: int, option: int) -> int:
         """A bit for each side that doesn't match a neighbour which the list knows nothing of."""
@@ -84,13 +81,9 @@ class FixedOrder(EdgeProblem, bounds_check=False):
     def choose(self, depth: int, option: int) -> None:
         self.used[self.piece[option]] = True
         self.placed[depth] = self.tile[option]
-        if self.has_quota:
-            self.spent += self.points[self.piece[option]]
 
     def undo(self, depth: int, option: int) -> None:
         self.used[self.piece[option]] = False
-        if self.has_quota:
-            self.spent -= self.points[self.piece[option]]
 
     def complete(self, depth: int) -> bool:
         return depth == self.cells

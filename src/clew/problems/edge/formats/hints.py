@@ -4,13 +4,14 @@ from collections.abc import Iterable
 
 from clew.errors import InputError
 from clew.problems.edge.formats.rows import Row, Table, check_widths
+from clew.problems.edge.model.codes import ROTATIONS
 from clew.problems.edge.model.puzzle import Frame, Pin, PinError, Puzzle
 
 
 def is_hint_file(table: Table) -> bool:
     header, *rows = table.rows
     return header.numbers == (len(rows),) and all(
-        len(row.words) == 4 and min(row.numbers[:3]) > 0 and row.numbers[3] < 4 for row in rows
+        len(row.words) == 4 and min(row.numbers[:3]) > 0 and row.numbers[3] < ROTATIONS for row in rows
     )
 
 
@@ -21,7 +22,7 @@ def with_hints(puzzle: Puzzle, table: Table, row_first: bool) -> Puzzle:
     check_widths(rows, (4,), "piece, column, row and rotation")
     for row in () if header else table.skipped:  # with no count, a spoilt hint would not be missed
         if len(row.words) == 4 and row.words[0].isdecimal() and sum(map(str.isdecimal, row.words)) > 1:
-            raise row.fault(f"{next(it for it in row.words if not it.isdecimal())!r} is not a whole number")
+            raise row.fault(f"{next(word for word in row.words if not word.isdecimal())!r} is not a whole number")
     if header and header.numbers[0] != len(rows):
         cut = "; is the file cut off?" if len(rows) < header.numbers[0] else ""
         raise header.fault(f"the count is {header.numbers[0]}, but {len(rows)} hints follow{cut}")

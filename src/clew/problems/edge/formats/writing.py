@@ -8,6 +8,7 @@ from clew.errors import InputError, warn
 from clew.files import StrPath, write_atomically
 from clew.problems.edge.formats import hints, json_files, piece_lists, puzzle_csv, urls
 from clew.problems.edge.model.board import EMPTY, Board
+from clew.problems.edge.model.codes import piece_of, rotation_of
 from clew.problems.edge.model.puzzle import Pin, Puzzle
 
 
@@ -55,7 +56,9 @@ def convert(item: Puzzle | Board, to: str | None = None) -> str:
 def format_for(item: Puzzle | Board, path: StrPath | None, to: str | None) -> str:
     """The format that is named, or else the one that the file's ending asks for. The two must agree."""
     default = "site-json" if isinstance(item, Puzzle) else "board-json"
-    to = to or next((name for name, it in OWN_ENDINGS.items() if ending_of(path) == it in (".csv", ".hnt")), default)
+    to = to or next(
+        (name for name, ending in OWN_ENDINGS.items() if ending_of(path) == ending in (".csv", ".hnt")), default
+    )
     if to in FORMATS:
         check_ending(path, [*filter(None, [OWN_ENDINGS.get(to)]), *TEXT], f"the format {to}")
     return to
@@ -69,4 +72,4 @@ def write(item: Puzzle | Board, path: StrPath, to: str | None = None) -> None:
 def _as_pins(board: Board) -> list[Pin]:
     if board.placements is None:
         raise InputError("a hint names a piece and its rotation, which needs the piece list: give --puzzle")
-    return [Pin(cell, *divmod(code, 4)) for cell, code in enumerate(board.placements) if code != EMPTY]
+    return [Pin(cell, piece_of(code), rotation_of(code)) for cell, code in enumerate(board.placements) if code != EMPTY]

@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from clew.errors import InputError
-from clew.problems.edge.model.puzzle import GREY, SIDES, Frame, Puzzle
+from clew.problems.edge.model.codes import ROTATIONS, code_count, codes_of, piece_of
+from clew.problems.edge.model.puzzle import GREY, Frame, Puzzle
 
 SHORT_TEETH = 4
 COMB_SHARE = 10 / 16  # of the rows, filled across before the rest is filled by columns
@@ -51,26 +52,10 @@ def short_comb(frame: Frame) -> list[int]:
     return comb(frame, max(0, frame.height - SHORT_TEETH))
 
 
-def shrinking(frame: Frame, rows: int | None = None, side: int = SHORT_TEETH) -> list[int]:
-    """The comb, until a block `side` wide is left. That is peeled from whichever of its top and left is shorter."""
-    rows = max(0, frame.height - SHORT_TEETH) if rows is None else rows
-    cells = comb(frame, rows)
-    top, left = rows, max(0, frame.width - side)
-    cells = cells[: len(cells) - (frame.height - top) * (frame.width - left)]
-    while top < frame.height and left < frame.width:
-        if frame.width - left <= frame.height - top:
-            cells += range(top * frame.width + left, (top + 1) * frame.width)
-            top += 1
-        else:
-            cells += range(top * frame.width + left, frame.cells, frame.width)
-            left += 1
-    return cells
-
-
 def turnings(frame: Frame, order: Callable[[Frame], list[int]], short_side_only: bool = True) -> list[list[int]]:
     """The order from each corner, in both directions or only with its rows along the short side."""
     numbers = np.arange(frame.cells).reshape(frame.height, frame.width)
-    grids = [it for it in (numbers, numbers.T) if it.shape[1] <= it.shape[0] or not short_side_only]
+    grids = [grid for grid in (numbers, numbers.T) if grid.shape[1] <= grid.shape[0] or not short_side_only]
     return [
         grid[::down, ::across].ravel()[order(Frame(*grid.shape[::-1]))].tolist()
         for grid in grids
@@ -104,7 +89,7 @@ FILL_ORDERS: dict[str, Callable[[Frame], list[int]]] = {
 def open_cells(puzzle: Puzzle, order: str | Sequence[int]) -> list[int]:
     """The cells without a pin, in a named order or in the user's."""
     pinned = {pin.cell for pin in puzzle.pins}
-    cells = [it for it in (FILL_ORDERS[order](puzzle) if isinstance(order, str) else order) if it not in pinned]
+    cells = [cell for cell in (FILL_ORDERS[order](puzzle) if isinstance(order, str) else order) if cell not in pinned]
     listed = Counter(cells)
     for cell, times in listed.items():
         if times > 1 or not 0 <= cell < puzzle.cells:
@@ -116,23 +101,23 @@ def open_cells(puzzle: Puzzle, order: str | Sequence[int]) -> list[int]:
 
 
 def as_listed(puzzle: Puzzle, seed: int) -> list[int]:
-    return list(range(4 * puzzle.cells))
+    return list(range(code_count(puzzle.cells)))
 
 
 def rare_first(puzzle: Puzzle, seed: int) -> list[int]:
     """By how common the piece's colours are, on average, in the whole set."""
     counts = Counter(colour for tile in puzzle.tiles for colour in tile)
-    colours = [[counts[it] for it in tile if it != GREY] or [0] for tile in puzzle.tiles]
-    return sorted(as_listed(puzzle, seed), key=lambda code: sum(colours[code // 4]) / len(colours[code // 4]))
+    colours = [[counts[colour] for colour in tile if colour != GREY] or [0] for tile in puzzle.tiles]
+    return sorted(as_listed(puzzle, seed), key=lambda code: sum(colours[piece_of(code)]) / len(colours[piece_of(code)]))
 
 
 def at_random(puzzle: Puzzle, seed: int) -> list[int]:
     chance = random.Random(f"values {seed}")
     pieces = chance.sample(range(puzzle.cells), puzzle.cells)
-    return [4 * piece + rotation for piece in pieces for rotation in chance.sample(SIDES, 4)]
+    return [code for piece in pieces for code in chance.sample(codes_of(piece), ROTATIONS)]
 
 
-# Each ranks every `4 * piece + rotation`, and keeps a piece's four together.
+# Each ranks every code, and keeps a piece's four together.
 VALUE_ORDERS: dict[str, Callable[[Puzzle, int], list[int]]] = {
     "listed": as_listed,
     "rare": rare_first,

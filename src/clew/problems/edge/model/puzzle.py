@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from clew.errors import InputError
+from clew.problems.edge.model.codes import ROTATIONS, code_of, piece_of, rotation_of
 
 UP, RIGHT, DOWN, LEFT = SIDES = range(4)
 GREY = 0
@@ -37,7 +38,7 @@ def whole(value: Any, what: str) -> int:
 def checked_tile(sides: Any, what: str) -> Tile:
     if isinstance(sides, str | dict) or not hasattr(sides, "__len__") or len(sides) != 4:
         raise InputError(f"{what} must be four colours (up, right, down, left), not {repr(sides)[:40]}")
-    up, right, down, left = colours = [whole(it, f"a colour of {what}") for it in sides]
+    up, right, down, left = colours = [whole(colour, f"a colour of {what}") for colour in sides]
     for colour in colours:
         if not 0 <= colour <= MAX_COLOUR:
             raise InputError(f"{what} has colour {colour}; colours go from 0 (grey) to {MAX_COLOUR}")
@@ -92,7 +93,7 @@ class Pin(NamedTuple):
 
     @property
     def code(self) -> int:
-        return 4 * self.piece + self.rotation
+        return code_of(self.piece, self.rotation)
 
 
 class PinError(InputError):
@@ -115,8 +116,8 @@ class Puzzle(Frame):
         super().__post_init__()
         if len(self.tiles) != self.cells:
             raise InputError(f"a {self.size} board needs {self.cells} pieces, but there are {len(self.tiles)}")
-        tiles = tuple(checked_tile(it, f"piece {piece}") for piece, it in enumerate(self.tiles))
-        pins = tuple(Pin(*(whole(it, "each part of a pin") for it in pin)) for pin in self.pins)
+        tiles = tuple(checked_tile(tile, f"piece {piece}") for piece, tile in enumerate(self.tiles))
+        pins = tuple(Pin(*(whole(part, "each part of a pin") for part in pin)) for pin in self.pins)
         object.__setattr__(self, "tiles", tiles)
         object.__setattr__(self, "pins", pins)
         by_cell: dict[int, Pin] = {}
@@ -132,7 +133,7 @@ class Puzzle(Frame):
         place = self.place(pin.cell)
         if not 0 <= pin.piece < self.cells:
             return f"the pin at {place} names piece {pin.piece}, but pieces go from 0 to {self.cells - 1}"
-        if pin.rotation not in SIDES:
+        if not 0 <= pin.rotation < ROTATIONS:
             return f"the pin at {place} has rotation {pin.rotation}, but rotations go from 0 to 3"
         if same_cell:
             return f"two pins are on one cell: {place} has pieces {same_cell.piece} and {pin.piece}"
@@ -148,7 +149,7 @@ class Puzzle(Frame):
 
     def with_pins(self, pins: Iterable[tuple[int, int, int]]) -> "Puzzle":
         """This puzzle with these pins in place of its own."""
-        return replace(self, pins=tuple(Pin(*it) for it in pins))
+        return replace(self, pins=tuple(Pin(*pin) for pin in pins))
 
     @property
     def loose_pieces(self) -> list[int]:
@@ -162,3 +163,8 @@ class Puzzle(Frame):
 
     def __repr__(self) -> str:
         return f"<Puzzle {self.name!r}: {self.size}, {self.colours} colours, {len(self.pins)} pins>"
+
+
+def tile_of(puzzle: Puzzle, code: int) -> Tile:
+    """The colours of the code's piece, as they lie in its rotation."""
+    return turned(puzzle.tiles[piece_of(code)], rotation_of(code))

@@ -13,12 +13,11 @@ from clew.checking.values import rounding_of
 from clew.checking.walks import Allowance
 from clew.core.copying import private_copy
 from clew.core.hooks import hooks_of
-from clew.running.request import Request
 from clew.core.optimising import SIGNS, first_incumbent
 from clew.core.problem import Problem
-from clew.errors import InputError, warn_unused
-from clew.errors import check_choice
+from clew.errors import InputError, check_choice, warn_unused
 from clew.running.limits import Limits, positive_count
+from clew.running.request import Request
 
 SECONDS, NODES = 20, 200_000
 UNDO_SHARE, SUBTREE_SHARE, PRUNING_SHARE = 0.4, 0.4, 0.7  # of the time that is left

@@ -10,7 +10,6 @@ import numpy as np
 
 from clew.checking.report import Finding
 from clew.checking.values import contrast, same
-from clew.view.values import shown
 from clew.checking.walks import Allowance, described, place
 from clew.core.copying import private_copy
 from clew.core.problem import Problem
@@ -21,6 +20,7 @@ from clew.running.cursor import Cursor
 from clew.running.limits import Limits
 from clew.running.request import Request
 from clew.running.traversal import Traversal
+from clew.view.values import shown
 
 CHECK = "compiling"
 STRIDE = 200
@@ -71,7 +71,9 @@ class Race:
             if not same(seen, self.fast.seen) or "error" in seen:
                 return False
             self.agreed, self.path = seen["nodes"], seen["path"]
-            is_spent = self.agreed >= allowance.nodes or seen["solutions"] >= allowance.solutions or not allowance.seconds
+            is_spent = (
+                self.agreed >= allowance.nodes or seen["solutions"] >= allowance.solutions or not allowance.seconds
+            )
             if self.is_whole or is_spent:
                 return True
 

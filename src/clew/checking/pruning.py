@@ -8,10 +8,10 @@ from typing import Any
 from clew.checking.report import Finding, Verdict
 from clew.checking.states import Choice
 from clew.checking.values import key_of
-from clew.view.values import plain, shown
 from clew.checking.walks import Allowance, Enough, Walk, described, place
 from clew.checking.watchdog import Overrun, watchdog
 from clew.core.problem import Problem
+from clew.view.values import plain, shown
 
 CHECK = "pruning"
 CUTS = ("viable", "allowed")

@@ -8,12 +8,12 @@ from typing import Any
 
 from clew.checking.report import Finding
 from clew.checking.values import exactly, key_of, same
-from clew.view.values import plain, shown
 from clew.checking.walks import Allowance, Walk, described, place
 from clew.core.optimising import SIGNS
 from clew.core.problem import Problem
 from clew.running.request import Request
 from clew.running.search import Search
+from clew.view.values import plain, shown
 
 Path = tuple[Any, ...]
 
@@ -163,9 +163,12 @@ def _dominance(problem: Problem, walk: Surveying, allowance: Allowance, is_settl
         search = Search(problem, goal=goal, compiled=False, dominance=walk.request.dominance)
         result = search.run(time=max(allowance.seconds, 1) if allowance.deadline < inf else None)
         if result.status == "exhausted" and walk.differ(result.cost, cost):
-            message = f"With dominance, {goal} ends with the cost {shown(result.cost)}, but {shown(solution)} has {shown(cost)}."
+            ending = f"With dominance, {goal} ends with the cost {shown(result.cost)}"
+            message = f"{ending}, but {shown(solution)} has {shown(cost)}."
             return Finding("key", "fault", message, 1.0, path, solution=plain(solution))
-    return _unfaulted("key", walk, f"a key comes again {repeats:,} times, and a worse cost never leads to a better one.")
+    return _unfaulted(
+        "key", walk, f"a key comes again {repeats:,} times, and a worse cost never leads to a better one."
+    )
 
 
 def _false_dominance(walk: Surveying, kept: tuple[Below, Path], cut: tuple[Below, Path]) -> Finding:
@@ -173,10 +176,10 @@ def _false_dominance(walk: Surveying, kept: tuple[Below, Path], cut: tuple[Below
     cost, solution, _ = cut[0].best[goal]
     lacks = f"the best has the cost {shown(kept[0].best[goal][0])}" if goal in kept[0].best else "there is no solution"
     message = (
-        f"key is {shown(kept[0].key)} at {place(kept[1])}, where cost is {shown(kept[0].cost)}, and at {place(cut[1])}, "
-        f"where it is {shown(cut[0].cost)}. So dominance may cut the second. But below it lies {shown(solution)}, with "
-        f"the cost {shown(cost)}, and below the first {lacks}. The key must hold all that later choices and costs "
-        "depend on."
+        f"key is {shown(kept[0].key)} at {place(kept[1])}, where cost is {shown(kept[0].cost)}, and at "
+        f"{place(cut[1])}, where it is {shown(cut[0].cost)}. So dominance may cut the second. But below it lies "
+        f"{shown(solution)}, with the cost {shown(cost)}, and below the first {lacks}. The key must hold all that "
+        "later choices and costs depend on."
     )
     return Finding("key", "fault", message, walk.covered, cut[1], solution=plain(solution))
 

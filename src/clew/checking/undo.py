@@ -14,10 +14,10 @@ from clew.checking.report import Finding
 from clew.checking.rounding import Numbers, holds_floats, numbers_of, wipe_rounding
 from clew.checking.states import Choice, State
 from clew.checking.values import contrast, exactly, key_of, same
-from clew.view.values import shown
 from clew.checking.walks import Allowance, Enough, Walk, described, place
 from clew.core.copying import own_attributes
 from clew.core.problem import Problem
+from clew.view.values import shown
 
 CHECK = "undo"
 REPEATS = 50
@@ -200,7 +200,9 @@ def _compared(problem: Problem, allowance: Allowance, wiping: bool) -> tuple[Fin
     return finding, written, reference
 
 
-def _explained(problem: Problem, written: Recording, reference: Walk, question: Question, allowance: Allowance) -> Finding:
+def _explained(
+    problem: Problem, written: Recording, reference: Walk, question: Question, allowance: Allowance
+) -> Finding:
     ours, theirs = (Comparing(problem, it, written, question.number) for it in (False, True))
     ours.run(allowance)
     theirs.run(allowance)

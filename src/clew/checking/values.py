@@ -2,7 +2,6 @@
 
 import math
 import re
-import reprlib
 from collections import Counter, deque
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager

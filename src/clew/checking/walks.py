@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from clew.checking.states import State
-from clew.view.values import shown
 from clew.core.problem import Problem
 from clew.core.relay import Relay
 from clew.running.result import Result
 from clew.running.search import Search
 from clew.sharing.reach import parts_of
+from clew.view.values import shown
 
 MEMORY_FOR_COPIES = 2**29
 PACKAGE = str(Path(__file__).parents[1])

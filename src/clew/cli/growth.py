@@ -7,12 +7,12 @@ import typer
 
 from clew.cli.user_code import showing_user_errors
 from clew.errors import InputError
+from clew.problems.kind import items_of
+from clew.problems.registry import find_kind
+from clew.problems.variant_files import load_variants
 from clew.study import growth_report
 from clew.study.growth import Step
 from clew.study.growth import growth as measured
-from clew.problems.variant_files import load_variants
-from clew.problems.registry import find_kind
-from clew.problems.kind import items_of
 from clew.terminal import destinations, options, output
 from clew.terminal.options import Declared, Json, Nodes, Out
 

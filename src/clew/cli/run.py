@@ -4,13 +4,14 @@ from typing import Annotated
 
 import typer
 
-import clew
-from clew.api import Keywords
 from clew.cli.user_code import load_problem, showing_user_errors
-from clew.core.memo import MEMORY
 from clew.endings import TABLE
-from clew.terminal import destinations, options, output
+from clew.problems.kind import VERBS
+from clew.problems.users import AnyProblem
+from clew.running.request import Keywords
+from clew.terminal import destinations, options
 from clew.terminal.options import Json, Out
+from clew.terminal.verbs import perform
 from clew.user_files import split_target
 
 

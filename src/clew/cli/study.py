@@ -12,10 +12,10 @@ from clew import study
 from clew.cli.user_code import showing_user_errors
 from clew.endings import JSON, TEXT, ending_of
 from clew.errors import InputError
-from clew.running.cores import cores
-from clew.study.records import FAILED, Record
 from clew.problems.registry import find_kind
 from clew.problems.variant_files import load_variants
+from clew.running.cores import cores
+from clew.study.records import FAILED, Record
 from clew.terminal import destinations, output
 from clew.terminal.options import Cluster, Declared, Json
 

@@ -12,12 +12,12 @@ import typer
 
 import clew
 from clew.errors import InputError
-from clew.problems.users import UserClass
 from clew.problems.kind import Kind
-from clew.problems.variants import Variant
-from clew.terminal.verbs import split_words
 from clew.problems.registry import BUILT_IN, find_kind
+from clew.problems.users import UserClass
+from clew.problems.variants import Variant
 from clew.terminal.output import BAD_INPUT
+from clew.terminal.verbs import split_words
 from clew.user_files import split_target
 
 PLUMBING = r"contextlib|concurrent.futures|loky|distributed"

@@ -1,6 +1,6 @@
 """How a method steers the loop."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from clew.core.names import Names
 from clew.core.stack import Stack
@@ -14,7 +14,7 @@ class Guide(Compilable):
     A subclass may keep one integer for each open node in `stack.notes`.
     """
 
-    _compile_time: Any = ("steers", "hides_incumbent")
+    _compile_time: ClassVar[tuple[str, ...]] = ("steers", "hides_incumbent")
     steers = False
     hides_incumbent = False  # from the hooks, so that the tree keeps its shape. It is then kept here.
     incumbent: Any = 0

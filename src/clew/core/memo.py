@@ -145,10 +145,8 @@ class DominanceStack(RememberingStack):
 
     costs: Any  # the table, read as floats
 
-    def __init__(
-        self, depth_limit: int, shuffled: bool, seed: int, lists_options: bool, memory: float, sign: int, any_depth: bool
-    ) -> None:  # fmt: skip
-        super().__init__(depth_limit, shuffled, seed, lists_options, memory)
+    def __init__(self, *as_for_remembering: Any, sign: int, any_depth: bool) -> None:
+        super().__init__(*as_for_remembering)
         self.sign, self.any_depth = sign, any_depth
 
     def recall(self, key: Any, cost: Any) -> int:
@@ -174,7 +172,7 @@ class DominanceStack(RememberingStack):
 
     def fresh(self) -> Stack:
         frames = self.depth_limit, self.shuffled, self.seed, self.lists_options
-        return DominanceStack(*frames, self.memory, self.sign, self.any_depth)
+        return DominanceStack(*frames, self.memory, sign=self.sign, any_depth=self.any_depth)
 
     def forget(self) -> None:
         """An entry stands for a search of its subtree, which may not have been finished."""

@@ -21,7 +21,7 @@ class Relay(Problem):
         self.tried: list[list[int]] = []  # for each open node, its children so far, and its options not refused
         self._depth_limit = problem._depth_limit
         self._solution: Any = None
-        self._answers = {"undo": Problem.undo, "valid": Problem.valid} | self.hooks.own
+        self._answers: dict[str, Any] = {"undo": Problem.undo, "valid": Problem.valid} | self.hooks.own
         self.pass_on("score", "accept")
 
     def pass_on(self, *hooks: str) -> None:

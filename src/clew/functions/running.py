@@ -15,9 +15,9 @@ from clew.functions import fallback, native
 from clew.functions.fast import Fast
 from clew.functions.profiling import Profiler
 from clew.functions.programs import Refused, programs_of
+from clew.running.budget import Budget
 from clew.running.limits import Limits
 from clew.running.result import Result, Status
-from clew.running.budget import Budget
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

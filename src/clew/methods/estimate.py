@@ -1,7 +1,9 @@
 """Knuth's estimate of a tree's size: follow random paths, and take every level to branch as the path's node does."""
 
 import math
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Any
 
 from clew.core import clock
@@ -20,11 +22,8 @@ from clew.running.executors import executor_for
 from clew.running.limits import Limits, positive_count
 from clew.running.request import Request
 from clew.running.traversal import Traversal
-from clew.running.cores import checked_workers
-from clew.running.limits import Limits, positive_count
-from clew.running.search import Search
-from clew.running.watch import Watch
 
+KEYWORDS = ("time", "seed", "workers", "compiled")  # of a request
 SECONDS = 1.5
 TRIAL_SHARE, TRIAL_NODES = 0.2, 10**5  # of the time; and the trial's nodes where there is no time limit
 STANDARD_ERRORS = 2
@@ -141,12 +140,16 @@ def estimate(
 
     A short trial of the real search gives its speed. The time is for so many `workers`.
     """
-    request = Request.of("count", {"time": time, "seed": seed, "workers": workers, "compiled": compiled})
-    return estimate_on(Cursor(problem, request), request, probes)
+    return estimate_with(
+        partial(Cursor, problem), time=time, probes=probes, seed=seed, workers=workers, compiled=compiled
+    )
 
 
-def estimate_on(cursor: Cursor, request: Request, probes: int | None = None) -> Estimate:
-    """As `estimate`, with this cursor for the trial."""
+def estimate_with(make: Callable[[Request], Cursor], *, probes: int | None = None, **keywords: Any) -> Estimate:
+    """As `estimate`, where `make` gives the cursor for the trial."""
+    for unknown in keywords.keys() - KEYWORDS:
+        raise TypeError(f"unknown keyword {unknown!r}; an estimate's are probes, {', '.join(KEYWORDS)}")
+    cursor = make(request := Request.of("count", keywords))
     most, ignores_bound = positive_count("probes", probes), _is_bounded(cursor.hooks)
     seconds = SECONDS if request.time is None and probes is None else request.limits.time
     limits = Limits.checked(TRIAL_SHARE * seconds, TRIAL_NODES if seconds == math.inf else None, None)

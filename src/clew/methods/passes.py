@@ -60,7 +60,9 @@ class Passes(Guide):
         if not self.is_cut:
             self.most_solutions = 0
             if self._met != self._listed:
-                raise InputError(f"a solution of an earlier pass was not in the last, so the list is wrong. {REPLAY_RULE}")
+                raise InputError(
+                    f"a solution of an earlier pass was not in the last, so the list is wrong. {REPLAY_RULE}"
+                )
         return False
 
     def start_over(self, stack: Stack) -> None:

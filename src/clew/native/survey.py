@@ -18,6 +18,7 @@ import numpy as np
 from clew.native import primitives
 from clew.native.bytecode import attribute_names, bind_direct_calls, cell_names, global_names
 from clew.native.layout import Array, Scalar, array_type, scalar_type
+from clew.protocols import is_trusted
 
 # Numba implements these itself. Their versions are in the cache key.
 LIBRARIES = {"builtins", "cmath", "math", "numba", "numpy", "operator", "_operator", "heapq", "_heapq"}
@@ -87,11 +88,7 @@ class State:
 
 
 class Survey:
-    """What `function(*objects)` can reach.
-
-    A class's `_compile_time` lists attributes to build into the code as constants. Its `_trusted`, which
-    is not inherited, promises that every index into its arrays is in range and not negative.
-    """
+    """What `function(*objects)` can reach. `Compilable` has what an object may declare."""
 
     def __init__(self, function: Callable[..., int], objects: tuple[object, ...]) -> None:
         self.exceptions: dict[str, type[BaseException]] = {}
@@ -99,7 +96,7 @@ class Survey:
         self._objects = objects
         self._attributes: set[str] = set()
         self._open_namespaces: set[int] = set()
-        self.states = [State(type(it).__name__, "_trusted" in vars(type(it))) for it in objects]
+        self.states = [State(type(it).__name__, is_trusted(type(it))) for it in objects]
         self.entry = self._function(function)
         done: set[str] = set()
         # Without types, any attribute name might belong to any object. Methods bring in more names.

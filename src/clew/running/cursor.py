@@ -72,7 +72,9 @@ class Cursor:
         request = self.request
         frames = self.original._depth_limit, request.shuffle, request.seed, self.guide.lists_options
         if request.dominance:
-            return DominanceStack(*frames, request.megabytes, request.sign, request.dominance == "any-depth")
+            return DominanceStack(
+                *frames, request.megabytes, sign=request.sign, any_depth=request.dominance == "any-depth"
+            )
         return RememberingStack(*frames, request.megabytes) if self.hooks.remembers else Stack(*frames)
 
     def _bound(self) -> Step:
@@ -257,7 +259,7 @@ class Cursor:
         return open_work(self.stack, self._incumbents)
 
     def share(self, parts: Sequence[Any]) -> None:
-        """From now on, name options in terms that hold for any copy of the problem. `parts` are those of the problem."""
+        """From now on, name options in terms that hold for any copy of the problem. `parts` are the original's."""
         self._parts = parts
         self.names = Names(partial(_counterparts, parts, self._copies))
         if not self.executor.is_compiled:

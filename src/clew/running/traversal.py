@@ -54,7 +54,9 @@ class Traversal(Run):
         stack, limits = cursor.stack, budget.limits
         self._solutions_before = stack.solutions
         stack.node_limit = min(stack.nodes + limits.nodes, NO_LIMIT)
-        stack.last_solution = min(stack.solutions + limits.solutions, NO_LIMIT) if limits.solutions < NO_LIMIT else NO_LIMIT
+        stack.last_solution = (
+            min(stack.solutions + limits.solutions, NO_LIMIT) if limits.solutions < NO_LIMIT else NO_LIMIT
+        )
         self._gauge = None
         if budget.progress and limits.solutions == NO_LIMIT and not cursor.guide.steers:
             ahead = share_ahead(stack)
@@ -125,7 +127,7 @@ class Traversal(Run):
             raise self._failure
 
     def _search(self, listing: Listing, ahead: int) -> tuple[Any, Any]:
-        """On to a solution that the loop returns for. It gives the rows of up to `ahead` before that one, and its own."""
+        """Search until the loop returns for a solution. Gives the rows of up to `ahead` buffered ones, and that one."""
         cursor, budget, stack = self._cursor, self._budget, self._cursor.stack
         self.has_begun = True
         is_listing = stack.lists_solutions = listing is not Listing.NOTHING
@@ -140,7 +142,9 @@ class Traversal(Run):
             with budget:
                 while event != loop.SOLUTION and budget.status == "running" and not stack.buffered:
                     stack.solution_limit = int(min(stack.solutions + 1 if is_wanted else stack.last_solution, NO_LIMIT))
-                    stack.is_unlimited = is_plain and stack.solution_limit == stack.node_limit == stack.fence == NO_LIMIT
+                    stack.is_unlimited = (
+                        is_plain and stack.solution_limit == stack.node_limit == stack.fence == NO_LIMIT
+                    )
                     event = cursor.step(hurry=not budget.time_left or budget.is_interrupted)
                     if event == loop.SOLUTION and is_wanted:
                         if listing is not Listing.PATHS or cursor.first is UNSEEN:

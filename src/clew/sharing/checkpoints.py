@@ -23,7 +23,7 @@ SCALARS = ("max_depth", "seconds", "path", "incumbents", "cost", "best", "score"
 
 def save(path: StrPath, identity: Identity, ledger: Ledger) -> None:
     """Raises OSError, and then the file is as it was."""
-    content = {"format": FORMAT, "version": VERSION, "identity": identity.parts} | vars(ledger)
+    content: dict[str, Any] = {"format": FORMAT, "version": VERSION, "identity": identity.parts} | vars(ledger)
     content["pieces"] = list(map(_piece, content.pop("works")))
     try:
         plain = json.loads(json.dumps(content, default=_plain))

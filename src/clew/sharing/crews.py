@@ -12,8 +12,8 @@ from typing import Any
 
 from clew.core import clock
 from clew.errors import InputError, warn
-from clew.running.interrupts import ignore_ctrl_c, starting_processes, stop_with
 from clew.running.cursor import Cursor
+from clew.running.interrupts import ignore_ctrl_c, starting_processes, stop_with
 from clew.sharing.clusters import connected
 from clew.sharing.shipping import Parcel
 from clew.sharing.tasks import Outcome, Task, perform, perform_elsewhere
@@ -98,7 +98,7 @@ class Processes(Elsewhere):
 
     longest_slice = 0.15
 
-    def __init__(self, job: size: int) -> None:
+    def __init__(self, parcel: Parcel, size: int) -> None:
         from multiprocessing import Pipe
 
         from loky import ProcessPoolExecutor
@@ -148,7 +148,7 @@ def _serve(lifeline: Any) -> None:
 class Cluster(Elsewhere):
     """Dask runs a lost worker's task again by itself, and gives one result for it."""
 
-    def __init__(self, job: cluster: Any, workers: Any) -> None:
+    def __init__(self, parcel: Parcel, cluster: Any, workers: Any) -> None:
         super().__init__(parcel)
         self._client = self.enter_context(connected(cluster, workers))
         self._pool = self._client.get_executor(pure=False)

@@ -11,8 +11,8 @@ from clew.core.names import Name
 from clew.core.work import Work
 from clew.errors import warn
 from clew.native.primitives import SEQUENCE, kind_of
-from clew.running.cursor import Cursor
 from clew.running.budget import Budget
+from clew.running.cursor import Cursor
 from clew.running.limits import Limits
 from clew.running.traversal import Traversal
 from clew.sharing import identity_v1

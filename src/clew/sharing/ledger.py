@@ -5,8 +5,8 @@ from typing import Any
 
 from clew.core.names import Name
 from clew.core.work import Work
-from clew.running.result import COUNTERS
 from clew.running.cursor import Cursor
+from clew.running.result import COUNTERS
 from clew.sharing.tasks import Outcome
 
 Path = tuple[Any, ...]
@@ -66,6 +66,8 @@ class Ledger:
 
     def solution(self, cursor: Cursor) -> Any:
         """The value of the solution at `path`, which an earlier run found, by walking to it."""
-        if self.path is None or (cursor.hooks.solution is None and not any(isinstance(option, Name) for option in self.path)):
+        if self.path is None or (
+            cursor.hooks.solution is None and not any(isinstance(option, Name) for option in self.path)
+        ):
             return self.path
         return cursor.fork().solution_at(Work(self.path, incumbents=self.incumbents))

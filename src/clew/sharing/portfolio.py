@@ -28,7 +28,9 @@ def portfolio(run: Callable[[int, Budget], R], workers: int, seed: int, budget: 
     with budget, ThreadPoolExecutor(workers, "clew worker", stop_with, (stop,)) as pool:
         futures = []
         for own in (seed, *(scramble(seed, worker) for worker in range(1, workers))):
-            part = budget.part(nodes if nodes == NO_LIMIT else nodes // workers, progress=partial(latest.__setitem__, own))
+            part = budget.part(
+                nodes if nodes == NO_LIMIT else nodes // workers, progress=partial(latest.__setitem__, own)
+            )
             part.follow(budget.seconds)
             futures.append(pool.submit(run, own, part))
         try:

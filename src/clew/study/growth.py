@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from clew.problems.kind import Kind
 from clew.problems.variants import Variant
 from clew.running.result import Result
-from clew.problems.kind import Kind
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,6 @@ from clew.sharing.shipping import Parcel
 from clew.study import worker
 from clew.study.plan import Job
 from clew.study.records import Record
-from clew.user_files import load_class
 
 PAUSE = 0.02
 

@@ -4,9 +4,8 @@ from collections.abc import Callable
 from html import escape
 from statistics import fmean
 
-from clew.problems.edge import Board
-from clew.problems.edge.drawing.svg import board_svg
-from clew.problems.edge.formats import json_files, urls
+from clew.problems.kind import Exhibit
+from clew.problems.registry import BUILT_IN
 from clew.study import tables
 from clew.study.analysis import Summary, curve_generations, curve_times
 from clew.study.records import Record

@@ -9,14 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from clew.core.optimising import SIGNS
-from clew.errors import InputError
+from clew.errors import InputError, check_choice
+from clew.problems.kind import Kind
+from clew.problems.registry import find_kind
 from clew.problems.variants import Variant
-from clew.errors import check_choice
 from clew.running.limits import Limits
 from clew.study.records import VERSION
-from clew.problems.registry import find_kind
-from clew.problems.kind import Kind
 from clew.text import stable_repr
 
 MOST_RUNS = 100_000
@@ -66,9 +64,7 @@ class Study:
             self.catalogue.find(it)
             for it in _listed("variants", list(self.catalogue) if variants is None else variants)
         ]
-        self.instances = [
-            it for entry in _listed("instances", instances) for it in self.kind.instances(entry, folder)
-        ]
+        self.instances = [it for entry in _listed("instances", instances) for it in self.kind.instances(entry, folder)]
         self.seeds = range(min(seeds, 10**18)) if type(seeds) is int else _listed("seeds", seeds)
         self._check_grid()
 

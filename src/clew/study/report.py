@@ -51,9 +51,7 @@ def markdown(records: list[Record], families: dict[str, list[Summary]]) -> str:
     if failures := tables.failure_table(records):
         parts += ["## Failed runs", _table(failures, len(failures[0]))]
     boards = [(it.label("variant"), found) for it in summaries if (found := exhibit_of(it))]
-    if links := [
-        f"- {_text(name)}: [{it.score} on {_text(it.instance)}]({it.url})" for name, it in boards if it.url
-    ]:
+    if links := [f"- {_text(name)}: [{it.score} on {_text(it.instance)}]({it.url})" for name, it in boards if it.url]:
         parts += ["## Best boards", "\n".join(links)]
     return "\n\n".join(parts) + "\n"
 

@@ -56,7 +56,9 @@ def run(
 
 def _is_to_be_retried(record: Record, labels: Record | None, asked: bool) -> bool:
     """A failed run is also tried again once its variant or instance has been mended."""
-    mended = labels is not None and any(record.get(key) != labels.get(key) for key in ("settings", "search", "instance_hash"))
+    mended = labels is not None and any(
+        record.get(key) != labels.get(key) for key in ("settings", "search", "instance_hash")
+    )
     return record["status"] == FAILED and (asked or mended)
 
 

@@ -36,13 +36,7 @@ def perform(job: Job) -> Record:
     except (Exception, SystemExit) as error:
         return failure(labels, described(error))
     note(result)
-    return (
-        labels
-        | result.statistics()
-        | {"score": result.score, "curve": curve}
-        | job.kind.record(result)
-        | _stamp()
-    )
+    return labels | result.statistics() | {"score": result.score, "curve": curve} | job.kind.record(result) | _stamp()
 
 
 def perform_packed(labels: dict[str, Any], data: bytes) -> Record:

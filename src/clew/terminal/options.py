@@ -11,15 +11,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from clew.methods.registry import METHODS, method_for
-from clew.problems.kind import Kind
-from clew.problems.variant_files import load_variants
-from clew.running.request import FLAGS, Count, Keywords, Request
 from clew.endings import PICTURE, ending_of
 from clew.errors import InputError
 from clew.files import is_stream
+from clew.methods.estimate import KEYWORDS as FOR_ESTIMATES
+from clew.methods.registry import METHODS, method_for
+from clew.problems.kind import Kind
+from clew.problems.variant_files import load_variants
 from clew.problems.variants import Variant
 from clew.running.cores import AUTO
+from clew.running.request import FLAGS, Count, Keywords, Request
 from clew.terminal import destinations, output
 from clew.text import brief
 
@@ -47,7 +48,15 @@ def flag(name: str) -> Any:
 
 
 if TYPE_CHECKING:
-    Time = Nodes = Limit = Seed = Shuffle = Workers = Cluster = Compiled = Dominance = Any
+    Time = float | None
+    Nodes = int | None
+    Limit = int | None
+    Seed = int
+    Shuffle = bool
+    Workers = int | None
+    Cluster = str | None
+    Compiled = bool | None
+    Dominance = str | None
 else:
     Time, Nodes, Limit, Seed, Shuffle = map(flag, ("time", "nodes", "limit", "seed", "shuffle"))
     Workers, Cluster, Compiled, Dominance = map(flag, ("workers", "cluster", "compiled", "dominance"))
@@ -62,7 +71,6 @@ Opens = Annotated[bool, typer.Option("--open/--no-open", help="Open the page in 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 Command = Callable[..., None]
-FOR_ESTIMATES = ("time", "seed", "workers", "compiled")
 
 
 def variant(kind: Kind, name: VariantName, declared: Declared) -> Variant | None:
@@ -89,7 +97,9 @@ def searching(verb: str = "solve", is_for_classes: bool = False) -> Callable[[Co
             command(**given, keywords=keywords)
 
         own = [each for each in inspect.signature(command).parameters.values() if each.name != "keywords"]
-        added = [Parameter(name, Parameter.KEYWORD_ONLY, default=FLAGS[name][1], annotation=flag(name)) for name in shared]
+        added = [
+            Parameter(name, Parameter.KEYWORD_ONLY, default=FLAGS[name][1], annotation=flag(name)) for name in shared
+        ]
         run.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
         run.__annotations__ = {each.name: each.annotation for each in [*own, *added]}
         return run

@@ -13,10 +13,10 @@ from typing import Any, NoReturn
 import typer
 
 from clew import errors
-from clew.running.search import Solutions
 from clew.methods.estimate import Estimate
 from clew.running.interrupts import Interrupt
 from clew.running.result import Result
+from clew.running.search import Solutions
 from clew.terminal.destinations import deliver, stream
 from clew.text import brief
 

@@ -10,9 +10,8 @@ from clew.core.optimising import SIGNS as SIGNS_OF_GOALS
 from clew.core.optimising import first_incumbent
 from clew.core.problem import Problem
 from clew.endings import PAGE, PICTURE, TEXT, check_ending, ending_of
-from clew.errors import InputError, warn_unused
+from clew.errors import InputError, check_choice, warn_unused
 from clew.files import StrPath, write_atomically
-from clew.errors import check_choice
 from clew.running.limits import Limits, positive_count
 from clew.running.result import Result
 from clew.running.search import Search

@@ -1,8 +1,8 @@
 """Where the nodes of the decision tree go, and the shapes that show how each stands."""
 
-from clew.view.values import plain
 from clew.tracing.recording import Node
 from clew.view.pictures import as_text
+from clew.view.values import plain
 
 LEVEL, RADIUS, MARGIN = 44, 9, 18
 WIDTH, REFUSED_WIDTH = 24, 11

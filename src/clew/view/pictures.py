@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from clew.view.values import plain, shown
 from clew.core.problem import Problem
 from clew.protocols import showing
 from clew.text import printable
+from clew.view.values import plain, shown
 
 CELL = 40
 LINE, LETTER = 20, 8.5  # of text in a 14-point fixed-width font

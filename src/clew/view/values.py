@@ -22,5 +22,3 @@ def plain(value: Any) -> Any:
 
 def shown(value: Any) -> str:
     return _short.repr(plain(value))
-
-

@@ -106,7 +106,10 @@ def _prices(n: int) -> tuple[list[int], int]:
 KINDS = [
     Classic("subsets", Subsets, _numbers, "Every subset, as in: subsets a b c"),
     Classic(
-        "permutations", Permutations, _numbers, "Every order, or with -k every order of so many, as in: permutations 1..4"
+        "permutations",
+        Permutations,
+        _numbers,
+        "Every order, or with -k every order of so many, as in: permutations 1..4",
     ),
     Classic(
         "combinations",
@@ -133,7 +136,12 @@ KINDS = [
         needs="target",
     ),
     Classic(
-        "budget", Budget, _prices, "The subsets that fit a budget, as in: budget 8 5 -5 --budget 6", SUMMING, needs="budget"
+        "budget",
+        Budget,
+        _prices,
+        "The subsets that fit a budget, as in: budget 8 5 -5 --budget 6",
+        SUMMING,
+        needs="budget",
     ),
 ]
 CLASSICS = {kind.name: kind for kind in KINDS}

@@ -9,10 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from clew.errors import InputError
+from clew.errors import InputError, check_choice
 from clew.problems.combinatorics.arrangements import Subsets
 from clew.problems.combinatorics.items import Chosen
-from clew.errors import check_choice
 
 ORDERS = {"given": 0, "dearest-first": -1, "cheapest-first": 1}
 MOST_FIGURES = 400

@@ -1,8 +1,8 @@
 """Exact cover with colours (Knuth's XCC): choose options so that each primary item is covered exactly once."""
 
 from clew.problems.cover.dlx import read
-from clew.problems.cover.model import Coloured, Cover
 from clew.problems.cover.kind import CoverResult
+from clew.problems.cover.model import Coloured, Cover
 from clew.problems.cover.solver import count, problem, solutions, solve
 from clew.problems.cover.variants import VARIANTS
 

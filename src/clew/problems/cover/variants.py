@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 
-from clew.errors import InputError
+from clew.errors import InputError, check_choice
 from clew.problems.cover.base import CoverSearch
 from clew.problems.cover.cells import Cells
 from clew.problems.cover.links import Links
 from clew.problems.cover.masks import Masks
 from clew.problems.cover.model import Cover
 from clew.problems.variants import Variant, Variants
-from clew.errors import check_choice
 
 # Bit sets are the default up to these sizes, and refused above four times them. docs/cover.md has the measurements.
 MASK_ITEMS, MASK_OPTIONS = 256, 12_000

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from clew.errors import InputError
 from clew.problems.edge.beam.search import Beam, Passes
-from clew.problems.edge.best.improvement import Effort
+from clew.problems.edge.best.effort import Effort
 from clew.problems.edge.dfs.backtracker import Backtracker
 from clew.problems.edge.dfs.reach import log_nodes_per_solution
 from clew.problems.edge.model import orders
@@ -42,7 +42,7 @@ class Auto:
 def _seek_perfection(effort: Effort) -> None:
     puzzle = effort.puzzle
     cells = orders.pins_first(puzzle, orders.turnings(puzzle, orders.row_major))
-    excess = log_nodes_per_solution(puzzle, cells) - math.log10(max(1, effort.limits.expected_nodes))
+    excess = log_nodes_per_solution(puzzle, cells) - math.log10(max(1, effort.budget.limits.expected_nodes))
     share = next((share for most, share in SHARES if excess <= most), 0)
     if not share:
         return

@@ -7,7 +7,6 @@ from typing import Annotated, Any
 
 import typer
 
-from clew.api import Keywords
 from clew.endings import JSON, PAGE, PICTURE, TABLE, TEXT
 from clew.errors import InputError
 from clew.files import is_stream
@@ -15,9 +14,12 @@ from clew.problems import edge
 from clew.problems.edge.drawing.svg import board_svg
 from clew.problems.edge.formats import reading, urls
 from clew.problems.edge.formats.writing import ENDINGS, FORMATS, format_for
-from clew.problems.variants import Variant
+from clew.problems.edge.kind import EDGE
+from clew.problems.kind import VERBS
+from clew.running.request import Keywords
 from clew.terminal import destinations, options, output
 from clew.terminal.options import Declared, Json, Out, Seed, VariantName
+from clew.terminal.verbs import perform
 
 app = typer.Typer(help="Edge-matching puzzles, such as Eternity II.", no_args_is_help=True)
 
@@ -50,12 +52,6 @@ def _optional_puzzle(source: ItsPuzzle, hints: Hints, sides: Sides, row_first: R
         raise InputError("--hints names pieces by number, so it needs --puzzle")
     output.warn_unused("there is no --puzzle", sides=source is None and sides, row_first=source is None and row_first)
     return None if source is None else _puzzle(source, hints, sides, row_first)
-
-
-def _is_random(variant: Variant | None, by_default: bool) -> bool:
-    if variant is None or not isinstance(settings := variant.settings, edge.Backtracker):
-        return by_default
-    return settings.values == "random" or settings.restarts is not None
 
 
 def _draw(board: edge.Board) -> None:
@@ -92,8 +88,8 @@ def solve(
 ) -> None:
     """Search for a perfect board, and print the best one found. With no puzzle, solve a generated one."""
     destinations.check_writable(out, BOARD_ENDINGS, source, hints)
-    chosen = options.variant("edge", variant, declared)
-    options.check_seed(keywords, source is None or _is_random(chosen, by_default=True))
+    chosen = options.variant(EDGE, variant, declared)
+    options.check_seed(keywords, source is None or EDGE.is_random(chosen, "solve"), chosen)
     if source is None and hints is None:
         output.warn_unused("no puzzle is given", sides=sides, row_first=row_first)
         puzzle, _ = edge.generate(**DEMONSTRATION, seed=keywords["seed"] or 0)
@@ -149,14 +145,11 @@ def count(
 ) -> None:
     """Count the perfect boards. No symmetry is removed."""
     as_json = destinations.text_or_json(out, as_json, source, hints, also=TABLE)
-    puzzle, chosen = _puzzle(source, hints, sides, row_first), options.variant("edge", variant, declared)
-    options.check_seed(keywords, _is_random(chosen, by_default=False))
-    with output.progress_line() as keywords["progress"]:
-        result = edge.count(puzzle, chosen, **keywords)
-    output.report_count(result, as_json, out)
+    puzzle, chosen = _puzzle(source, hints, sides, row_first), options.variant(EDGE, variant, declared)
+    perform(EDGE, "count", puzzle, chosen, keywords, out, as_json)
 
 
-@app.command(help=options.ESTIMATE_HELP)
+@app.command(help=VERBS["estimate"])
 @options.searching("estimate")
 def estimate(
     keywords: Keywords,
@@ -170,8 +163,8 @@ def estimate(
     as_json: Json = False,
 ) -> None:
     as_json = destinations.text_or_json(out, as_json, source, hints)
-    puzzle, chosen = _puzzle(source, hints, sides, row_first), options.variant("edge", variant, declared)
-    output.report_estimate(edge.estimate(puzzle, chosen, **options.for_estimate(keywords)), as_json, out)
+    puzzle, chosen = _puzzle(source, hints, sides, row_first), options.variant(EDGE, variant, declared)
+    perform(EDGE, "estimate", puzzle, chosen, keywords, out, as_json)
 
 
 @app.command()

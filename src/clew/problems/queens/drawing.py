@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from clew.view.pictures import CELL, Picture, Spot, cell_text, rules
+from clew.view.pictures import CELL, Picture, Spot, rules
 
 LARGEST_CHESS_BOARD = 100
 LARGEST_AS_TEXT = 40
@@ -30,7 +30,9 @@ class QueensPicture(Picture):
         return f"row {row}, column {column}", Spot(column, row, crown)
 
     def sprites(self, state: Any, path: list[Any]) -> list[str]:
-        return list(dict.fromkeys(self.move(state, path[:depth], option)[1].sprite for depth, option in enumerate(path)))
+        return list(
+            dict.fromkeys(self.move(state, path[:depth], option)[1].sprite for depth, option in enumerate(path))
+        )
 
 
 def as_line(columns: Sequence[int]) -> str:

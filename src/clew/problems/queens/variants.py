@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-from clew.errors import InputError
+from clew.errors import InputError, check_choice
 from clew.problems.queens.breadth import BreadthFirst
 from clew.problems.queens.fewest import FewestOptions
-from clew.problems.queens.rows import Bitboard, QueensSearch, BruteForce, Mirror, Queens
+from clew.problems.queens.rows import Bitboard, BruteForce, Mirror, Queens, QueensSearch
 from clew.problems.variants import Variant, Variants
-from clew.errors import check_choice
 
 SEARCHES: dict[tuple[str, str], type[QueensSearch]] = {
     ("full boards", "none"): BruteForce,

@@ -15,10 +15,10 @@ from clew.problems.sudoku.checker import are_solutions, checked
 from clew.problems.sudoku.formats.values import as_blocks
 from clew.problems.sudoku.kind import SUDOKU
 from clew.problems.sudoku.variants import ByASolver, solver_for, variant_for
-from clew.running.request import Request
 from clew.problems.variants import Variant
 from clew.running.cores import checked_workers
 from clew.running.interrupts import stop_with
+from clew.running.request import Request
 
 WAITING_FOR_EACH_WORKER = 3
 

@@ -7,19 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from clew.core.stack import NO_LIMIT
-from clew.errors import InputError
+from clew.errors import InputError, check_choice
 from clew.problems.sudoku.answers import EXHAUSTED, INTERRUPTED, Answers, Block
 from clew.problems.sudoku.checker import are_solutions
 from clew.problems.sudoku.grid import Grid, usual_symbols
-from clew.problems.sudoku.solving import Request
 from clew.problems.sudoku.shape import Box, Shape, checked_box, shape_of
-from clew.problems.sudoku.solver import method_for
 from clew.problems.sudoku.techniques import checked_level
 from clew.problems.sudoku.techniques import difficulty as difficulty_of
-from clew.problems.sudoku.variants import VECTOR, variant_for
-from clew.errors import check_choice
+from clew.problems.sudoku.variants import VECTOR, solver_for, variant_for
 from clew.running.limits import Limits
+from clew.running.request import Request
 
 # The moves that must take the pattern of givens to itself.
 SYMMETRIES: dict[str, tuple[Any, ...]] = {
@@ -105,9 +102,9 @@ class Generator(Iterator[Grid]):
 
     def _search(self, givens: Any, limit: int) -> Answers:
         shape = self._shape
-        limits = Limits(max(0, self._deadline - perf_counter()), NO_LIMIT, limit)
+        request = Request(goal="count", time=max(0, self._deadline - perf_counter()), limit=limit)
         block = Block(shape, usual_symbols(shape.side), givens, np.zeros(len(givens)))
-        answers = method_for(shape, self._variant).search_all(block, Request(limits))
+        answers = solver_for(shape, self._variant).search_all(block, request)
         if (answers.status == INTERRUPTED).any():
             raise KeyboardInterrupt
         self._check_time()

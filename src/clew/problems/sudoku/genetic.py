@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from clew.errors import InputError
+from clew.errors import InputError, check_choice
 from clew.problems.sudoku.answers import SudokuResult
 from clew.problems.sudoku.grid import Grid
 from clew.problems.sudoku.solving import Settings, Solver
-from clew.errors import check_choice
+from clew.running.budget import Budget
 from clew.running.limits import positive_count
 from clew.running.result import Result
-from clew.running.budget import Budget
 
 LARGEST_POPULATION = 10_000
 TOURNAMENT = 3

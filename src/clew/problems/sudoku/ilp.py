@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from clew.core.stack import NO_LIMIT
+from clew.errors import check_choice
 from clew.extras import require
 from clew.problems.sudoku.answers import SudokuResult
 from clew.problems.sudoku.formats.values import as_grid
 from clew.problems.sudoku.grid import Grid
 from clew.problems.sudoku.solving import Solver
-from clew.errors import check_choice
-from clew.running.result import Result
 from clew.running.budget import Budget
+from clew.running.result import Result
 
 LARGEST_OPTION = 2**31 - 1
 

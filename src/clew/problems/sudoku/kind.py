@@ -21,7 +21,6 @@ from clew.problems.variants import Variant
 from clew.protocols import Label
 from clew.running.limits import positive_count
 from clew.running.request import Request
-from clew.running.result import Result
 from clew.running.search import Solutions
 
 MOST_PUZZLES = 10_000

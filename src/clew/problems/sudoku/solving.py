@@ -60,7 +60,8 @@ class TreeSolver(Solver):
     def search(self, puzzle: Grid, seed: int, budget: Budget) -> Result:
         if self._cursor is None:
             self._cursor = Cursor(self.settings.problem(puzzle), Request(goal="count", compiled=self.wants_compiled))
-            self.compiled, self.compile_seconds = self._cursor.executor.is_compiled, self._cursor.executor.compile_seconds
+            executor = self._cursor.executor
+            self.compiled, self.compile_seconds = executor.is_compiled, executor.compile_seconds
         self._cursor.reload(lambda problem: problem.load(puzzle))
         return Traversal(self._cursor, budget).finish()
 

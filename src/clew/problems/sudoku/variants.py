@@ -11,16 +11,14 @@ from clew.problems.sudoku.genetic import Genetic
 from clew.problems.sudoku.grid import Grid
 from clew.problems.sudoku.ilp import IlpSolver
 from clew.problems.sudoku.learning.solver import LearningSolver
+from clew.problems.sudoku.propagation import RULES, Propagation
+from clew.problems.sudoku.shape import Shape
 from clew.problems.sudoku.solving import Settings, Solver, TreeSolver
+from clew.problems.sudoku.textbook import FewestOptions, ReadingOrder, Sudoku
 from clew.problems.variants import Choice, Variant, Variants
 from clew.running.budget import Budget
 from clew.running.request import Request
 from clew.running.result import Result
-from clew.problems.sudoku.propagation import RULES, Propagation
-from clew.problems.sudoku.shape import Shape
-from clew.problems.sudoku.textbook import FewestOptions, ReadingOrder, Sudoku
-from clew.problems.variants import Variant, Variants
-from clew.errors import check_choice
 
 LARGEST_VECTOR_SIDE = 9  # so that a crowd fits a byte, and the sum of a grid's masks fits a lane
 MOST_SOLVERS_KEPT = 4

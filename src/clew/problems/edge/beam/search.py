@@ -1,22 +1,20 @@
 """The beam's settings, and passes of it fitted to the budget."""
 
 import random
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 from clew.core import clock
-from clew.errors import InputError
+from clew.errors import InputError, check_choice
 from clew.native.primitives import scramble
 from clew.problems.edge.beam.outlook import Outlook
 from clew.problems.edge.beam.route import Route
 from clew.problems.edge.beam.sweep import FINISHED, PAUSED, Sweep, bytes_per_place, record_words
-from clew.problems.edge.best.improvement import Effort
+from clew.problems.edge.best.effort import Effort
 from clew.problems.edge.extras.merging import MergingSweep
 from clew.problems.edge.extras.shrinking import shrinking
 from clew.problems.edge.model import orders
 from clew.problems.edge.model.board import EMPTY, Board
-from clew.problems.variants import check_choice
+from clew.running.executors import Step, executor_for
 
 ESTIMATES = ("breaks", "counts", "colours")
 ORDERS = {"row-major": orders.row_major, "comb": orders.short_comb, "shrinking": shrinking}
@@ -80,7 +78,7 @@ class Passes:
         self.chance = random.Random(f"beam {effort.seed}")
         self.cost_per_place = 0.0  # the share of the budget that one more place in the beam takes
         self.own_score = 0  # of the best whole pass
-        self._advance: Callable[[], int] | None = None
+        self._advance: Step | None = None
         self._passes = 0
 
     def _outlook(self, route: Route) -> Outlook:
@@ -151,25 +149,24 @@ class Passes:
         """One pass. It narrows if it would otherwise end after the share `until` of the budget."""
         effort, sweep = self.effort, self.sweep
         self._passes += 1
-        most_nodes = effort.limits.nodes - effort.nodes
+        most_nodes = effort.budget.limits.nodes - effort.nodes
         width = min(width, int(most_nodes / max(1, len(route.cells))))
         if width < 1:
             effort.lacks_nodes = True
             return None
         sweep.start(route, outlook, width, most_breaks, scramble(effort.seed, self._passes))
-        self._advance = self._advance or effort.off_the_clock(self._compile)
+        self._advance = self._advance or self._compiled()
         pace = _Pace(sweep, effort, until)
         nodes, attempts, event = effort.nodes, effort.attempts, None
-        with clock.ticking():
-            while event != FINISHED:
-                sweep.tick = clock.now()
-                event = self._advance()
-                effort.nodes, effort.attempts = nodes + sweep.nodes, attempts + sweep.attempts
-                effort.report()
-                if event == PAUSED and not effort.goes_on:
-                    sweep.wind_up()
-                elif effort.is_timed and self.settings.width is None:
-                    pace.adjust()
+        while event != FINISHED:
+            sweep.tick = clock.now()
+            event = self._advance()
+            effort.nodes, effort.attempts = nodes + sweep.nodes, attempts + sweep.attempts
+            effort.report()
+            if event == PAUSED and not effort.goes_on:
+                sweep.wind_up()
+            elif effort.is_timed and self.settings.width is None:
+                pace.adjust()
         if (found := sweep.best()) is None:
             return None
         board = route.board(found[0])
@@ -177,12 +174,11 @@ class Passes:
             raise RuntimeError(f"the beam counted {found[1]} new breaks on a board that has {board.breaks}")
         return board
 
-    def _compile(self) -> Callable[[], int]:
-        if self.effort.compiled is False:
-            return partial(Sweep.advance, self.sweep)
-        from clew.native.kernel import Kernel  # loads LLVM
-
-        return Kernel(Sweep.advance, self.sweep)
+    def _compiled(self) -> Step:
+        executor = executor_for(self.effort.compiled)
+        step = executor.bind(Sweep.advance, self.sweep)
+        self.effort.count_compiling(executor.compile_seconds)
+        return step
 
 
 class _Pace:

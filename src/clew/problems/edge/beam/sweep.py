@@ -7,6 +7,7 @@ from clew.native.primitives import copy_words, rarely, read_shared, scramble
 from clew.problems.edge.beam.outlook import Outlook
 from clew.problems.edge.beam.route import SCRAP, Route
 from clew.problems.edge.model.codes import code_count, piece_of
+from clew.protocols import Compilable
 
 SAMPLE, EXPAND, KEEP = range(3)
 PAUSED, FINISHED = range(2)
@@ -35,7 +36,7 @@ def bytes_per_place(words: int) -> int:
     return 16 * words + 2 * 10 + 16 + HISTORY * 10
 
 
-class Sweep:
+class Sweep(Compilable):
     """A level is three phases. SAMPLE tries a few boards to guess the cost below which `width` children will
     fall. EXPAND lists those children. KEEP makes records of the best.
 

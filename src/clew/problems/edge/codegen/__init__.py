@@ -5,5 +5,5 @@ common path. It filters sixteen candidates at once against a bit set of the free
 such set a level so that nothing is undone, and links the levels that have candidates left so that
 a retreat of any length is one conditional move.
 
-`memory` lays out the data, `emit` writes the code, and `search` joins them to the engine.
+`memory` lays out the data, `emit` writes the code, and `executor` runs it in the place of the loop.
 """

@@ -3,13 +3,12 @@
 import math
 from dataclasses import dataclass, replace
 
-from clew.problems.edge.best.improvement import Effort
+from clew.problems.edge.best.effort import Effort
 from clew.problems.edge.dfs.settings import TreeSettings
 from clew.problems.edge.dfs.tree import Tree
 from clew.problems.edge.extras.quota import search_while_promising
-from clew.running.limits import Limits
+from clew.running.request import Request
 from clew.running.result import Result
-from clew.sharing.options import Sharing
 
 
 @dataclass(frozen=True)
@@ -24,11 +23,6 @@ class Backtracker(TreeSettings):
 
     def search(self, effort: Effort, share: float, seed: int | None = None) -> Result:
         """Search for this share of what the effort has left, and offer it each best board."""
-        left = effort.limits.time - effort.seconds, effort.limits.nodes - effort.nodes
-        limits = Limits(max(0, share * left[0]), math.ceil(share * min(left[1], 2**62)), 1)
-        tree = Tree(
-            self, effort.puzzle, limits, {"seed": effort.seed if seed is None else seed, "compiled": effort.compiled}
-        )
         before: Result | None = None
 
         def note(now: Result) -> None:
@@ -39,5 +33,13 @@ class Backtracker(TreeSettings):
             effort.report()
             before = now
 
-        note(result := tree.run(note, Sharing()))
+        request = Request(
+            time=share * effort.budget.time_left,
+            nodes=math.ceil(share * min(effort.budget.limits.nodes - effort.nodes, 2**62)),
+            seed=effort.seed if seed is None else seed,
+            compiled=effort.compiled,
+            progress=note,
+        )
+        tree = Tree(self, effort.puzzle, request)
+        note(result := tree.search(request))
         return result

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from clew.core.copying import Shared
 from clew.core.problem import Problem
+from clew.problems.edge.drawing.picture import EdgePicture
 from clew.problems.edge.model.board import Board
 from clew.problems.edge.model.puzzle import Puzzle
 
@@ -21,7 +22,9 @@ class EdgeProblem(Problem):
     """A solution is a path."""
 
     boards: Boards
-    _loses_by_design = False
+
+    def _picture(self) -> EdgePicture:
+        return EdgePicture(self)
 
     def valid(self, path: Sequence[int]) -> bool:
         board = self.boards.at(path)

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from clew.errors import InputError
-from clew.methods.restarts import checked_restarts
+from clew.errors import InputError, check_choice
 from clew.problems.edge.dfs.domains import LOOK_AHEADS
 from clew.problems.edge.dfs.rules import Rules
 from clew.problems.edge.dfs.schedules import FITTED, SCALE, SCHEDULES, budgets, fitted_budgets
 from clew.problems.edge.model.orders import FILL_ORDERS, VALUE_ORDERS, open_cells
 from clew.problems.edge.model.puzzle import Puzzle, whole
-from clew.problems.variants import check_choice
+from clew.running.limits import positive_count
 
 MRV = "mrv"
 DEFAULT_OPENING = 6
@@ -40,7 +39,8 @@ class TreeSettings:
         self._check_name_or_numbers("breaks", (*SCHEDULES, FITTED))
         for name in ("quota", "twins_as_one"):
             check_choice(name, getattr(self, name), (False, True))
-        checked_restarts(1 if self.restarts is None else self.restarts, self.opening)
+        for name in ("restarts", "opening"):
+            positive_count(name, getattr(self, name))
         if not isinstance(self.breaks, str) and not all(0 <= depth <= SCALE for depth in self.breaks):
             raise InputError(f"the depths at which breaks open go from 0 to {SCALE}, whatever the board's size")
         if self.look_ahead != "none" and not self.is_strict:

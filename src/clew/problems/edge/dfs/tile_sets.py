@@ -37,7 +37,7 @@ class TileSets(EdgeProblem, bounds_check=False):
     cell are an intersection of five sets. Options come with the fewest breaks first.
     """
 
-    _compile_time: tuple[str, ...] = ("words",)
+    _compile_time = ("words",)
 
     def __init__(self, rules: Rules) -> None:
         puzzle, order = rules.puzzle, rules.cells

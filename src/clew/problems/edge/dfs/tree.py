@@ -7,9 +7,12 @@ from functools import cached_property
 from time import perf_counter
 from typing import Any
 
-from clew.api import run_to_the_end
+from clew.core.problem import Problem
 from clew.errors import InputError
-from clew.methods.restarts import restarting
+from clew.methods.depth_first import DepthFirst, depth_first
+from clew.methods.method import Method
+from clew.methods.registry import DEFAULT, method_for
+from clew.methods.restarts import Restarting, Restarts
 from clew.problems.edge.dfs.base import Boards, EdgeProblem
 from clew.problems.edge.dfs.candidates import Candidates
 from clew.problems.edge.dfs.domains import Domains
@@ -21,28 +24,26 @@ from clew.problems.edge.dfs.with_breaks import WithBreaks
 from clew.problems.edge.extras.quota import Quota
 from clew.problems.edge.model.board import Board
 from clew.problems.edge.model.puzzle import Puzzle
-from clew.running.limits import Limits
+from clew.running.budget import Budget
+from clew.running.cursor import Cursor
+from clew.running.request import Request
 from clew.running.result import Result
-from clew.running.search import Progress, Search
-from clew.sharing.options import Sharing
+from clew.running.runs import Run
 from clew.sharing.portfolio import portfolio
 
 
 class Tree:
-    """`keywords` are those of a `Search`. `problem` is the readable form, on the simplest state that will serve."""
+    """`problem` is the readable form, on the simplest state that will serve. A schedule is fitted to the request."""
 
-    def __init__(self, settings: TreeSettings, puzzle: Puzzle, limits: Limits, keywords: dict[str, Any]) -> None:
+    def __init__(self, settings: TreeSettings, puzzle: Puzzle, request: Request) -> None:
         began = perf_counter()
-        self.settings, self.puzzle, self.limits, self.keywords = settings, puzzle, limits, keywords
-        self.seed = keywords.get("seed") or 0
-        self.generated = settings.backend == "generated" and keywords.get("compiled") is not False
-        if self.generated and keywords.get("shuffle"):
-            raise InputError("generated code can't shuffle; use the general back end, or values = random")
+        self.settings, self.puzzle = settings, puzzle
+        self.is_generated = settings.backend == "generated" and request.compiled is not False
         self.quota = Quota.derived(puzzle, settings.cells(puzzle)) if settings.quota else None
         if self.quota:
-            rules = self.quota.rules(settings, puzzle, self.seed, limits.expected_nodes)
+            rules = self.quota.rules(settings, puzzle, request.seed, request.limits.expected_nodes)
         else:
-            rules = settings.rules(puzzle, self.seed, limits.expected_nodes)
+            rules = settings.rules(puzzle, request.seed, request.limits.expected_nodes)
         self.candidates = Candidates(rules) if settings.uses_tables else None
         self.problem = self._readable_problem(rules)
         self.problem.boards = Boards(puzzle, self.board_at)
@@ -62,56 +63,60 @@ class Tree:
     def _memory(self) -> Any:
         from clew.problems.edge.codegen.memory import Memory
 
-        began = perf_counter()
-        memory = Memory(self.candidates, self.quota) if self.candidates and self.candidates.steps else None
-        self._set_up += perf_counter() - began
-        return memory
+        return Memory(self.candidates, self.quota) if self.candidates and self.candidates.steps else None
 
-    def search(self, **changes: Any) -> Search:
-        """Generated searches share their memory, so only the latest can be run."""
-        keywords = self.keywords | changes
-        if self.generated:
-            from clew.problems.edge.codegen.search import GeneratedSearch  # loads LLVM
+    def cursor(self, request: Request) -> Cursor:
+        """Generated cursors share the tree's memory, so only the latest can be run. A copy of the tree has its own."""
+        if not self.is_generated:
+            return Cursor(self.problem, request)
+        if request.shuffle:
+            raise InputError("generated code can't shuffle; use the general back end, or values = random")
+        from clew.problems.edge.codegen.executor import Generated  # loads LLVM
 
-            search: Search = GeneratedSearch(self.problem, self._memory, keywords.get("start", ()))
-        else:
-            search = Search(self.problem, **keywords)
-        search.charge_set_up(self._set_up)
-        self._set_up = 0
-        return search
+        return Cursor(self.problem, request, executor=Generated(self._memory))
 
     def __getstate__(self) -> dict[str, Any]:
         """The memory of generated code holds addresses, so each process makes its own."""
         return {name: value for name, value in vars(self).items() if name != "_memory"}
 
-    def search_of_its_own(self) -> Search:
-        return copy.copy(self).search()
+    def method(self, request: Request) -> Method:
+        """For `problem`. Generated code is depth-first, so the other methods run on the general loop."""
+        if self.settings.restarts is None:
+            return _OnItsCursors(self) if (method := method_for(request)) is DEFAULT else method
+        if request.method not in (None, "restarts"):
+            raise InputError(f"this variant has restarts, so it can't run with the method {request.method}")
+        return _FromOpenings(self)
 
-    def run(self, progress: Progress | None, sharing: Sharing, goal: str = "solve") -> Result:
-        settings, limits = self.settings, self.limits
-        if settings.restarts is None:
-            keywords = {"time": limits.time, "nodes": limits.nodes, "limit": limits.solutions, "progress": progress}
-            result = run_to_the_end(self.search_of_its_own, goal, keywords | vars(sharing))
-        else:
-            sharing.refuse_for("a search with restarts")
-            result = portfolio(self._restarting, sharing.size, self.seed, limits, progress)
+    def search(self, request: Request) -> Result:
+        result = self.method(request).search(self.problem, request, self._set_up)
         # A quota cuts boards that may be solutions, so to run out of the rest proves nothing.
-        return replace(result, status="gave_up") if result.status == "exhausted" and settings.quota else result
+        return replace(result, status="gave_up") if result.status == "exhausted" and self.quota else result
 
-    def _restarting(self, seed: int, limits: Limits, progress: Progress | None) -> Result:
-        own, settings = copy.copy(self), self.settings
-        return restarting(
-            own._scout,
-            lambda path: own.search(start=path),
-            limits,
-            progress,
-            cap=settings.restarts or 1,
-            opening=settings.opening,
-            seed=seed,
-            set_up=self._set_up,
-        )
 
-    def _scout(self, seed: int) -> Search:
-        """An opening is a few nodes, which generated code leaves to the interpreter, so that it needs no Numba."""
-        compiled = False if self.generated else self.keywords.get("compiled")
-        return Search(self.problem, shuffle=True, seed=seed, compiled=compiled)
+class _OnItsCursors(DepthFirst):
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+
+    def begin(self, problem: Problem, request: Request, budget: Budget) -> Run:
+        return depth_first(self._tree.cursor, request, budget)
+
+
+class _FromOpenings(Restarts):
+    def __init__(self, tree: Tree) -> None:
+        self._tree, self.ignores = tree, {"start": "searches the whole tree"}
+
+    def run(self, problem: Problem, request: Request, budget: Budget) -> Result:
+        settings, asked = self._tree.settings, request.for_a_worker().but(start=None)
+        cap, opening = request.restarts or settings.restarts or 1, request.opening or settings.opening
+        # An opening is a few nodes, which generated code leaves to the interpreter, so that it needs no Numba.
+        scouting = asked.but(shuffle=True, compiled=False if self._tree.is_generated else request.compiled)
+
+        def run(seed: int, budget: Budget) -> Result:
+            tree = copy.copy(self._tree)
+            return Restarting(budget, cap, opening, request).run(
+                lambda drawn: Cursor(problem, scouting.but(seed=drawn)),
+                lambda work: tree.cursor(asked.but(start=work)),
+                seed,
+            )
+
+        return portfolio(run, request.cores, request.seed, budget)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from clew.problems.edge.best.improvement import Effort
+from clew.problems.edge.best.effort import Effort
 from clew.problems.edge.dfs.candidates import Candidates
 from clew.problems.edge.dfs.fixed_order import FixedOrder
 from clew.problems.edge.dfs.rules import Rules

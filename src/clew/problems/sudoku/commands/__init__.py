@@ -2,8 +2,8 @@
 
 import typer
 
-from clew.problems.sudoku.commands import making, solving
 from clew.problems.kind import VERBS
+from clew.problems.sudoku.commands import making, solving
 
 app = typer.Typer(help="Sudoku, from 4x4 to 25x25.", no_args_is_help=True)
 app.command("solve", help="Solve one puzzle, or print a line for each of many.")(solving.command(counting=False))

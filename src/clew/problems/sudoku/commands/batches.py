@@ -4,12 +4,12 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from time import perf_counter
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import numpy as np
 import typer
 
-from clew.problems.sudoku import Batch, SudokuResult
+from clew.problems.sudoku import Batch
 from clew.problems.sudoku.answers import BAD_INPUT, EXHAUSTED, INTERRUPTED, SOLVED, Answers, Block
 from clew.problems.sudoku.drawing.text import framed
 from clew.problems.sudoku.grid import separator

@@ -6,20 +6,19 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
-import clew
-from clew.running.request import Keywords, Request
 from clew.endings import TABLE
 from clew.errors import InputError
 from clew.problems import sudoku
 from clew.problems.sudoku.commands.batches import BatchReport
-from clew.problems.sudoku.kind import SUDOKU
-from clew.terminal.verbs import perform
 from clew.problems.sudoku.commands.sources import Box, Framed, Puzzles, Source, Symbols, shown
 from clew.problems.sudoku.drawing.text import framed
+from clew.problems.sudoku.kind import SUDOKU
 from clew.problems.sudoku.variants import variant_for
 from clew.running.cores import AUTO
+from clew.running.request import Keywords, Request
 from clew.terminal import destinations, options, output
 from clew.terminal.options import Declared, Json, Out, VariantName
+from clew.terminal.verbs import perform
 from clew.view import charts
 
 Plot = Annotated[str | None, typer.Option(metavar="FILE.svg", help="Plot the genetic method's score by generation.")]

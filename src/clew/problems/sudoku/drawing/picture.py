@@ -32,5 +32,3 @@ class SudokuPicture(Picture):
     def sprites(self, state: Any, path: list[Any]) -> list[str]:
         cells = enumerate(state.solution().cells)
         return [self.digit(cell, digit) for cell, digit in cells if digit and not self.puzzle.cells[cell]]
-
-

@@ -6,10 +6,10 @@ from clew.core import clock
 from clew.problems.sudoku.answers import STATUSES, SudokuResult
 from clew.problems.sudoku.grid import Grid
 from clew.problems.sudoku.learning.search import Learner
-from clew.problems.sudoku.solving import Solver
 from clew.problems.sudoku.shape import Shape
-from clew.running.result import Result
+from clew.problems.sudoku.solving import Solver
 from clew.running.budget import Budget
+from clew.running.result import Result
 
 
 class LearningSolver(Solver):

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from clew.problems.sudoku.shape import Shape
+from clew.protocols import Compilable
 
 # Literal 2v says that variable v is true, and 2v + 1 that it is false.
 UNKNOWN, TRUE, FALSE = range(3)
@@ -25,7 +26,7 @@ def groups_of(shape: Shape) -> Any:
     return np.column_stack([cells, in_units]).astype(np.int32)
 
 
-class Trail:
+class Trail(Compilable):
     _trusted = True
 
     def __init__(self, shape: Shape) -> None:

@@ -10,13 +10,14 @@ from clew.native.primitives import bits, call_native, lowest_bit, rarely, read_s
 from clew.problems.sudoku.answers import EXHAUSTED, NODE_LIMIT, RUNNING, SOLVED, Answers
 from clew.problems.sudoku.shape import Shape
 from clew.problems.sudoku.vector.sweep import FULL, LANES, compiled_sweep, vectors_needed
+from clew.protocols import Compilable
 
 PAUSED, FINISHED = range(2)
 ALL_LANES = 2**LANES - 1
 ALIGNMENT = 64
 
 
-class Lanes:
+class Lanes(Compilable):
     """A lane's frames, from `floor` to `top`, are the nodes on its path that have digits left to try.
 
     In a count with no limit, lanes with no puzzle left to take share the frames of the others.

@@ -8,12 +8,12 @@ from clew.core import clock
 from clew.native.primitives import bits
 from clew.problems.sudoku.answers import INTERRUPTED, RUNNING, TIME_LIMIT, Answers, Block
 from clew.problems.sudoku.grid import Grid
-from clew.problems.sudoku.solving import Solver
 from clew.problems.sudoku.shape import Shape
+from clew.problems.sudoku.solving import Solver
 from clew.problems.sudoku.vector.lanes import FINISHED, Lanes
-from clew.running.result import Result
 from clew.running.budget import Budget
 from clew.running.request import Request
+from clew.running.result import Result
 
 
 class VectorSolver(Solver):

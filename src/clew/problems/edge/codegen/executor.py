@@ -1,7 +1,8 @@
 """Runs the generated code under the engine, which sees an ordinary stack between calls."""
 
+import copy
 import ctypes
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
 from time import perf_counter
 from typing import Any
@@ -10,49 +11,42 @@ import numpy as np
 
 from clew.core import clock, loop
 from clew.core.stack import DONE, LEAVE, OPEN, SCAN, Stack
-from clew.core.work import Work
 from clew.native import machine
 from clew.native.primitives import RANGE, lowest_bit
 from clew.problems.edge.codegen import emit
 from clew.problems.edge.codegen.memory import LANES, MORE, UNFILTERED, Memory, Shape, address, index_of, looked_up
 from clew.problems.edge.extras import quota_codegen
 from clew.problems.edge.model.codes import piece_of
-from clew.running.search import Search
+from clew.running.executors import Executor, Step
 
 # Every turn of the loop is a node, so these bound the time of a call. The first are short, since small work is
 # soon asked back.
 FIRST_NODES, MOST_NODES = 2**18, 2**21
 
 
-class GeneratedSearch(Search):
+class Generated(Executor):
     """The general loop, interpreted, walks to the start and opens it. Generated code does the rest."""
 
-    def __init__(self, problem: Any, memory: Memory | None, start: Work | Sequence[int] = ()) -> None:
+    is_compiled = True
+    can_narrow = False  # the code has its own copy of the stack
+
+    def __init__(self, memory: Memory | None) -> None:
         """`memory` is None for a board with no open cell."""
-        super().__init__(problem, start=start, compiled=False)
-        self._compiled, self._memory = True, memory
-        self._can_spare = not (memory and memory.shape.chained)  # only a list in one chunk can be cut short
+        self._memory = memory
+        self.can_spare = not (memory and memory.shape.chained)  # only a list in one chunk can be cut short
         began = perf_counter()
         self._code = memory and _machine_code(memory.shape, machine.cpu())
-        self._compile_seconds = perf_counter() - began
-        self._hand_over()
+        self.compile_seconds = perf_counter() - began
 
-    def _hand_over(self) -> None:
-        if self._memory and self._code and self._stack.floor < len(self._memory.candidates.steps):
-            self._advance = _GeneratedLoop(self._memory, self._code, self._problem, self._stack, self._advance)
+    def take_over(self, step: Step, problem: Any, stack: Stack) -> Step:
+        if self._memory and self._code and stack.floor < len(self._memory.candidates.steps):
+            return _GeneratedLoop(self._memory, self._code, problem, stack, step)
+        return step
 
-    def _move_to(self, work: Work) -> None:
-        super()._move_to(work)
-        self._hand_over()
-
-    def _narrow(self, work: Work) -> None:
-        """The generated code has its own copy of the stack, so it starts afresh."""
-        self._move_to(work)
-
-    def _twin(self) -> Search:
-        copy: Any = super()._twin()
-        copy._memory = self._memory and self._memory.for_another_search()
-        return copy  # type: ignore[no-any-return]
+    def fork(self) -> Executor:
+        fork = copy.copy(self)
+        fork._memory = self._memory and self._memory.for_another_search()
+        return fork
 
 
 @cache

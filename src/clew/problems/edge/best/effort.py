@@ -1,18 +1,14 @@
-"""The shared account of a method that runs in stages: its limits, its counters and its best board."""
+"""The shared account of a method that runs in stages: its counters and its best board."""
 
-from collections.abc import Callable
+import math
 from dataclasses import dataclass
-from time import perf_counter
-from typing import Any
 
 from clew.problems.edge.best.greedy import filled
 from clew.problems.edge.model.board import Board
 from clew.problems.edge.model.puzzle import Puzzle
 from clew.problems.edge.result import EdgeResult, checked, with_board
-from clew.running.interrupts import Interrupt
-from clew.running.limits import Limits
+from clew.running.budget import Budget
 from clew.running.result import Result, Status
-from clew.running.search import PROGRESS_PERIOD, Progress
 
 
 @dataclass
@@ -27,67 +23,42 @@ class Effort:
     """`board` is full from the start, and only improves."""
 
     def __init__(
-        self,
-        puzzle: Puzzle,
-        variant: str,
-        limits: Limits,
-        progress: Progress | None,
-        seed: int,
-        compiled: bool | None,
-        team: Team,
+        self, puzzle: Puzzle, variant: str, budget: Budget, seed: int, compiled: bool | None, team: Team
     ) -> None:
-        self.team = team
+        self.team, self.budget = team, budget
         self.puzzle, self.variant, self.seed, self.compiled = puzzle, variant, seed, compiled
-        self.limits = limits
-        self.interrupt = Interrupt()
         self.nodes, self.attempts, self.backtracks = 1, 0, 0
         self.compile_seconds = 0.0
         self.is_optimal = False
         self.lacks_nodes = False  # too few are left for another step
         self.start: Board | None = None
         self.board = Board.with_pins_and(puzzle, {})
-        self._progress, self._began, self._report_at = progress, perf_counter(), 0.0
 
     def begin(self, start: Board | None) -> None:
         self.start = start
         self.board = checked(filled(self.puzzle, start or self.board), self.puzzle, self.variant)
-        self.report()
-
-    @property
-    def seconds(self) -> float:
-        return perf_counter() - self._began - self.compile_seconds
+        self.report(at_once=True)
 
     @property
     def spent(self) -> float:
         """The share of the budget that has gone."""
-        return max(self.seconds / max(self.limits.time, 1e-9), self.nodes / self.limits.nodes)
+        return self.budget.share_spent(self.nodes)
 
     @property
     def is_timed(self) -> bool:
         """If not, nothing may depend on the clock, so that a run can be repeated."""
-        return self.limits.time < float("inf")
-
-    @property
-    def status(self) -> Status:
-        reasons: dict[Status, bool] = {
-            "solved": self.board.is_perfect,
-            "exhausted": self.is_optimal,
-            "time_limit": self.seconds >= self.limits.time,
-            "node_limit": self.nodes >= self.limits.nodes or self.lacks_nodes,
-            "interrupted": self.interrupt.requested,
-        }
-        return next((name for name, holds in reasons.items() if holds), "running")
+        return self.budget.limits.time < math.inf
 
     @property
     def goes_on(self) -> bool:
-        return self.status == "running"
+        ending: Status | None = "exhausted" if self.is_optimal else None
+        solutions, lacks_nodes = self.board.is_perfect, self.lacks_nodes
+        status = self.budget.judge(nodes=self.nodes, solutions=solutions, ending=ending, lacks_nodes=lacks_nodes)
+        return status == "running"
 
-    def off_the_clock(self, compile_it: Callable[[], Any]) -> Any:
-        began = perf_counter()
-        try:
-            return compile_it()
-        finally:
-            self.compile_seconds += perf_counter() - began
+    def count_compiling(self, seconds: float) -> None:
+        self.compile_seconds += seconds
+        self.budget.refund(seconds)
 
     def offer(self, board: Board, ties: bool = False) -> None:
         """Keep the board if it is better. Taking `ties` lets a local search move across a plateau."""
@@ -100,13 +71,12 @@ class Effort:
 
     def count(self, before: Result | None, now: Result) -> None:
         """Add what a tree search has done between two of its results."""
-        for name in ("nodes", "attempts", "backtracks", "compile_seconds"):
+        for name in ("nodes", "attempts", "backtracks"):
             setattr(self, name, getattr(self, name) + getattr(now, name) - getattr(before, name, 0))
+        self.count_compiling(now.compile_seconds - (before.compile_seconds if before else 0))
 
-    def report(self) -> None:
-        if self._progress and self.seconds >= self._report_at:
-            self._progress(self.result("running"))
-            self._report_at = self.seconds + PROGRESS_PERIOD
+    def report(self, at_once: bool = False) -> None:
+        self.budget.report(lambda: self.result("running"), at_once)
 
     def result(self, status: Status) -> EdgeResult:
         board = self.board
@@ -118,7 +88,7 @@ class Effort:
             backtracks=self.backtracks,
             max_depth=board.placed,
             depth_at_stop=board.placed,
-            seconds=self.seconds,
+            seconds=self.budget.seconds,
             compile_seconds=self.compile_seconds,
             compiled=self.compiled is not False,
             solution=board if board.is_perfect else None,

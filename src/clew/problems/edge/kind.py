@@ -1,0 +1,132 @@
+"""Edge matching, as the tools know it. An instance is a `Puzzle`."""
+
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from clew.core.problem import Problem
+from clew.errors import InputError, warn_unused
+from clew.methods.estimate import Estimate, estimate_with
+from clew.methods.method import Method
+from clew.methods.registry import names_a_method
+from clew.problems.edge.best.method import DEFAULT_SECONDS, BestBoard
+from clew.problems.edge.dfs.backtracker import Backtracker
+from clew.problems.edge.dfs.checked import CheckedTree
+from clew.problems.edge.dfs.tree import Tree
+from clew.problems.edge.drawing.svg import board_svg
+from clew.problems.edge.formats import json_files, urls
+from clew.problems.edge.formats.reading import read_puzzle
+from clew.problems.edge.model.generator import generate
+from clew.problems.edge.model.puzzle import Puzzle, whole
+from clew.problems.edge.variants import BEST_FOR_COUNTING, BEST_FOR_SOLVING, VARIANTS
+from clew.problems.kind import Exhibit, Kind, called, paths_of
+from clew.problems.variants import Choice, Variant
+from clew.running.request import Request
+from clew.running.result import Result
+from clew.running.search import Solutions
+
+
+class Edge(Kind):
+    name, variants, plain_variant = "edge", VARIANTS, "naive-clean"
+    is_default = True
+    commands = "clew.problems.edge.commands"
+
+    def from_words(self, words: Sequence[str], named: dict[str, str]) -> Any:
+        """A puzzle, or the side of one to generate."""
+        if len(words) == 1 and words[0].isdecimal() and not Path(words[0]).exists():
+            return self.sized(int(words[0]))
+        return called(read_puzzle, *words, **named)
+
+    def sized(self, size: int) -> Any:
+        return generate(size)[0]
+
+    def instances(self, entry: Any, folder: Path) -> list[tuple[str, Any]]:
+        if isinstance(entry, Puzzle):
+            return [(entry.name, entry)]
+        if isinstance(entry, str | Path):
+            return [(path.stem, read_puzzle(path)) for path in paths_of(entry, folder)]
+        if not isinstance(entry, dict):
+            raise InputError(f"an instance is a file, a pattern of files or a table, not {entry!r}")
+        keys = dict(entry)
+        name = keys.pop("name", None)
+        if "file" in keys:
+            keys |= {key: folder / str(keys[key]) for key in ("file", "hints") if key in keys}
+            source = keys.pop("file")
+            return [(str(name or source.stem), called(read_puzzle, source, **keys))]
+        puzzle, _ = called(generate, **{key: whole(value, f"an instance's {key}") for key, value in keys.items()})
+        return [(str(name or puzzle.name), puzzle)]
+
+    def identity(self, instance: Puzzle) -> Any:
+        return instance.width, instance.tiles, sorted(instance.pins)
+
+    def space(self, instance: Puzzle) -> int:
+        loose = len(instance.loose_pieces)
+        return math.factorial(loose) << 2 * loose
+
+    def default_variant(self, instance: Puzzle, request: Request) -> str | Variant:
+        if request.method != "depth-first" and names_a_method(request):
+            return self.plain_variant
+        is_for_one_board = request.goal == "solve" and request.limit == 1
+        walks_a_tree = not is_for_one_board or request.start or request.shuffle or request.method
+        return BEST_FOR_COUNTING if walks_a_tree else BEST_FOR_SOLVING
+
+    def is_random(self, variant: Variant | None, verb: str) -> bool:
+        if variant is None or not isinstance(settings := variant.settings, Backtracker):
+            return verb == "solve"
+        return settings.values == "random" or settings.restarts is not None
+
+    def problem(self, instance: Puzzle, variant: Variant, seed: int) -> Problem:
+        settings = variant.settings
+        if not isinstance(settings, Backtracker):
+            raise InputError(f"{variant.name} is no search of a fixed tree; use a backtracker, such as naive-clean")
+        made = Tree(settings, instance, Request(time=DEFAULT_SECONDS, seed=seed)).problem
+        made._loses_by_design = settings.quota or settings.twins_as_one
+        return made
+
+    def own_method(self, variant: Variant, request: Request) -> Method | None:
+        is_a_tree = isinstance(variant.settings, Backtracker) and not variant.settings.fills_the_board
+        return None if is_a_tree else BestBoard(variant)
+
+    def run(self, instance: Puzzle, variant: Variant, request: Request) -> Result:
+        if request.goal == "count":
+            _check_exhaustive(variant)
+        if request.memory is not None and not names_a_method(request):
+            warn_unused("it caps the table for key; a beam has the setting memory_mb", memory=True)
+            request = request.but(memory=None)
+        if self.own_method(variant, request):
+            return super().run(instance, variant, request)
+        return CheckedTree(instance, variant, request).search()
+
+    def listing(self, instance: Puzzle, variant: Variant, request: Request) -> Solutions:
+        _check_exhaustive(variant)
+        return CheckedTree(instance, variant, request).listing()
+
+    def estimate(self, instance: Puzzle, variant: Choice, keywords: Mapping[str, Any]) -> Estimate:
+        _check_exhaustive(chosen := self.find(variant or BEST_FOR_COUNTING))
+        return estimate_with(lambda request: Tree(chosen.settings, instance, request).cursor(request), **keywords)
+
+    def fields(self, result: Result) -> dict[str, Any]:
+        return result.statistics()
+
+    def record(self, result: Any) -> dict[str, Any]:
+        board = result.board
+        return {"pinned": board.pinned} | ({} if result.url else {"tiles": board.tiles})
+
+    def exhibit(self, records: Sequence[dict[str, Any]]) -> Exhibit | None:
+        """Read and scored afresh, and linked by a URL made here: a results file may come from anyone."""
+        runs = [record for record in records if record.get("url") or record.get("tiles")]
+        if not runs:
+            return None
+        best = max(runs, key=lambda run: run.get("score") or 0)
+        board = json_files.board_from(best | {"version": json_files.BOARD_VERSION}, best["instance"], None)
+        url = urls.bucas_url(board) if urls.fits_in_letters(board) else None
+        return Exhibit(board.score, board.max_score, best["instance"], board_svg(board), url)
+
+
+def _check_exhaustive(variant: Variant) -> None:
+    if not (isinstance(variant.settings, Backtracker) and variant.settings.meets_each_solution_once):
+        raise InputError(f"{variant.name} doesn't meet each solution exactly once, so it can't count or list them")
+
+
+KINDS = [EDGE := Edge()]

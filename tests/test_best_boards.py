@@ -14,7 +14,7 @@ from trees import timeless
 
 import clew
 from clew.core import clock
-from clew.native.kernel import Kernel
+from clew.running.executors import Compiled
 from clew.problems import edge
 from clew.problems.edge.beam.outlook import Outlook
 from clew.problems.edge.beam.route import Route
@@ -195,7 +195,7 @@ def test_a_pass_that_is_wound_up_anywhere_still_gives_a_good_board(pause):
     outlook = Outlook(route, counts=True, leads=False)
     sweep = Sweep(record_words(route, outlook))
     sweep.start(route, outlook, 3000, 999, 0)
-    advance, sweep.tick = Kernel(Sweep.advance, sweep), clock.NEVER
+    advance, sweep.tick = Compiled().bind(Sweep.advance, sweep), clock.NEVER
     for _ in range(pause):
         advance()
     sweep.wind_up()

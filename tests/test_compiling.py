@@ -17,7 +17,7 @@ from trees import timeless
 
 import clew
 from clew.native import primitives
-from clew.native.kernel import Kernel
+from clew.running.executors import Compiled
 
 STEPS = [(0, 1), (1, 0), (2, 2)]
 TABLE = np.array([3, 1, 2])
@@ -477,6 +477,6 @@ def test_primitives_equal_their_readable_twins(a, b, step):
     fast, slow = Operands(), Operands()
     for it in (fast, slow):
         it.a, it.b, it.step = a, b, step
-    Kernel(Operands.apply, fast)()
+    Compiled().bind(Operands.apply, fast)()
     slow.apply()
     assert fast.out.tolist() == slow.out.tolist()

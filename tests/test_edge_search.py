@@ -10,7 +10,8 @@ import clew
 from clew.problems import edge
 from clew.problems.edge.dfs.candidates import Candidates
 from clew.problems.edge.dfs.tree import Tree
-from clew.running.limits import Limits
+from clew.running.request import Request
+from clew.running.traversal import Traversal
 
 both_variants = pytest.mark.parametrize("variant", ["naive-clean", "naive-codegen"])
 
@@ -47,11 +48,20 @@ def test_best_partial_board_keeps_the_pins(edge_data, variant):
 
 
 def tree(puzzle, **settings):
-    return Tree(edge.Backtracker(backend="generated", **settings), puzzle, Limits(1, 10**6, 1), {})
+    return Tree(edge.Backtracker(backend="generated", **settings), puzzle, Request(time=1, nodes=10**6))
+
+
+class GeneratedSearch:
+    def __init__(self, tree, start=()):
+        self.cursor = tree.cursor(Request(goal="count", start=start))
+        self.open_work = self.cursor.open_work
+
+    def run(self, **limits):
+        return Traversal(self.cursor, Request(goal="count", **limits).budget()).finish()
 
 
 def general_and_generated(tree, start=()):
-    return clew.Search(tree.problem, start=start, compiled=True), tree.search(start=start)
+    return clew.Search(tree.problem, start=start, compiled=True), GeneratedSearch(tree, start)
 
 
 stops = st.lists(st.one_of(st.just({"limit": 1}), st.builds(dict, nodes=st.integers(1, 40))), max_size=8)
@@ -92,9 +102,9 @@ def test_generated_code_on_large_boards_and_plain_cpus(width, height, inner, rim
     whole = tree(edge.generate(width, height, inner_colours=inner, rim_colours=rim, pins=6)[0], **how)
     general = clew.Search(whole.problem, compiled=True)
     monkeypatch.setenv("CLEW_CPU", cpu)
-    first = whole.search().run(nodes=200_000)
+    first = GeneratedSearch(whole).run(nodes=200_000)
     assert timeless(first) == timeless(general.run(nodes=200_000))
-    rest = [whole.search(start=work).run(nodes=50_000)] if (work := general.open_work()) else []
+    rest = [GeneratedSearch(whole, work).run(nodes=50_000)] if (work := general.open_work()) else []
     assert counters(first, *rest) == counters(general.run(nodes=50_000))
 
 

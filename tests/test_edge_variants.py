@@ -16,7 +16,7 @@ from clew.problems.edge.dfs.domains import LOOK_AHEADS
 from clew.problems.edge.dfs.schedules import budgets
 from clew.problems.edge.dfs.tree import Tree
 from clew.problems.edge.model.orders import FILL_ORDERS, VALUE_ORDERS, open_cells
-from clew.running.limits import Limits
+from clew.running.request import Request
 
 CLEAN = edge.VARIANTS["naive-clean"]
 value_orders = st.sampled_from(list(VALUE_ORDERS))
@@ -28,7 +28,7 @@ def variant(**settings):
 
 
 def readable(puzzle, seed=0, **settings):
-    tree = Tree(edge.Backtracker(**settings), puzzle, Limits(1, 10**6, 1), {"seed": seed})
+    tree = Tree(edge.Backtracker(**settings), puzzle, Request(time=1, nodes=10**6, seed=seed))
     return tree.problem, tree.board_at
 
 

@@ -19,8 +19,11 @@ from trees import RangeTree, counters, trees, walk
 import clew
 from clew.problems import combinatorics, cover, edge, queens, sudoku
 from clew.problems.edge.dfs.tree import Tree
+from clew.running.cursor import Cursor
 from clew.running.limits import Limits
-from clew.sharing import units
+from clew.running.request import Request
+from clew.running.runs import Listing
+from clew.sharing import tasks
 from clew.sharing.reach import parts_of
 from clew.sharing.shipping import Parcel
 
@@ -36,14 +39,18 @@ def test_halves_add_up_exactly(tree, nodes, within_a_node):
     assert counters(*results) == counters(walk(tree))
 
 
+def task(work, nodes):
+    return tasks.Task(work, Limits.checked(None, nodes, None), None, Listing.NOTHING)
+
+
 @given(trees, st.integers(1, 9), st.booleans())
 @settings(max_examples=30)
 def test_a_search_keeps_the_first_half_in_place(tree, nodes, compiled):
-    search, pieces, total = clew.Search(tree, compiled=compiled), [units.Piece(clew.Work())], []
+    cursor, pieces, total = Cursor(tree, Request.of("count", {"compiled": compiled})), [clew.Work()], []
     while pieces:
-        outcome = units.perform(search, units.Unit(pieces.pop(), Limits.checked(None, nodes, None), None, False))
+        outcome = tasks.perform(cursor, task(pieces.pop(), nodes))
         total.append(outcome.result)
-        pieces += map(units.Piece, outcome.left.work.halves()[::-1] if outcome.left else ())
+        pieces += outcome.left.halves()[::-1] if outcome.left else ()
     assert counters(*total) == counters(walk(tree))
 
 
@@ -83,17 +90,12 @@ def test_any_options_outlast_a_checkpoint(tmp_path, kind):
 def test_any_options_pass_between_copies(kind):
     """As between processes, but with a new copy of the problem every few nodes."""
     problem = Orders(kind)
-    parcel, pieces, total = (
-        Parcel.of(partial(clew.Search, problem, compiled=False), parts_of(problem)),
-        [],
-        0,
-    )
-    pieces.append(units.Piece(clew.Work()))
+    parcel = Parcel.of(partial(Cursor, problem, Request.of("count", {"compiled": False})), parts_of(problem))
+    pieces, total = [clew.Work()], 0
     while pieces:
-        unit = units.Unit(pieces.pop(), Limits.checked(None, 60, None), None, False)
-        outcome = units.perform(units.search_in(parcel), parcel.loads(parcel.dumps(unit)))
+        outcome = tasks.perform(tasks.cursor_in(parcel), parcel.loads(parcel.dumps(task(pieces.pop(), 60))))
         total += outcome.result.solutions
-        pieces += map(units.Piece, outcome.left.work.halves() if outcome.left else ())
+        pieces += outcome.left.halves() if outcome.left else ()
     assert total == WEIGHT
 
 
@@ -193,7 +195,7 @@ def test_a_lopsided_tree_is_split_again(monkeypatch):
     nodes_by_search = {}
 
     def perform(search, unit):
-        outcome = units.perform(search, unit)
+        outcome = tasks.perform(search, unit)
         nodes_by_search[search] = nodes_by_search.get(search, 0) + outcome.result.nodes
         return outcome
 
@@ -267,7 +269,7 @@ def test_methods_with_no_one_tree():
 
 @pytest.mark.parametrize("workers", [1, 2])
 def test_the_share_done_never_goes_down(monkeypatch, workers):
-    for module in ("running.search", "sharing.coordinator"):
+    for module in ("running.budget", "sharing.coordinator"):
         monkeypatch.setattr(f"clew.{module}.PROGRESS_PERIOD", 0.005)
     for count in (
         lambda **it: queens.count(14, "pruned", **it),

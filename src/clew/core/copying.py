@@ -7,6 +7,7 @@ from collections import defaultdict, deque
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import chain, repeat
 from types import BuiltinMethodType, CellType, FunctionType, MemberDescriptorType, MethodType, ModuleType
 from typing import Any, TypeVar
 
@@ -145,16 +146,22 @@ def _store(twin: Any, name: str, value: Any) -> None:
 
 def quick_copy(problem: T, copies: dict[int, Any]) -> T:
     """As `private_copy`, and far faster for a problem that holds only numbers and separate arrays."""
-    attributes = getattr(problem, "__dict__", None)
-    arrays = [it for it in (attributes or {}).values() if type(it) is np.ndarray and it.flags.writeable]
-    is_simple = (
-        attributes is not None and not hasattr(problem, "__slots__") and all(map(_is_simple, attributes.values()))
-    )
-    if not (attributes and is_simple and len({id(_owner(it)) for it in arrays}) == len(arrays)):
+    attributes = getattr(problem, "__dict__", {})
+    arrays = {name: value for name, value in attributes.items() if type(value) is np.ndarray}
+    members = chain.from_iterable([vars(owner).values() for owner in type(problem).__mro__[:-1]])
+    if (
+        hasattr(problem, "__slots__")
+        or not all(map(_is_simple, attributes.values()))
+        or len({id(_owner(array)) for array in arrays.values()}) < len(arrays)
+        or any(map(isinstance, members, repeat(np.ndarray)))
+    ):
         return private_copy(problem, copies)
-    twin = object.__new__(type(problem))
-    copies.update({id(problem): twin} | {id(it): it.copy() for it in arrays})
-    vars(twin).update({name: copies.get(id(it), it) for name, it in attributes.items()})
+    twin = copies[id(problem)] = object.__new__(type(problem))
+    own = vars(twin)
+    own.update(attributes)
+    for name, array in arrays.items():
+        if array.flags.writeable:
+            own[name] = copies[id(array)] = array.copy("K")
     return twin
 
 

@@ -1,6 +1,5 @@
 """A plain function, compiled for the objects that it works on."""
 
-import copy
 import ctypes
 import pickle
 from collections.abc import Callable
@@ -9,12 +8,10 @@ from typing import Any
 from clew.errors import CompileError
 from clew.native import cache, machine
 from clew.native.fingerprint import fingerprint
-from clew.native.layout import Block, Layout, Scalar
+from clew.native.layout import ENTRY, RAISED, Block, Layout, Packing, Scalar
 from clew.native.survey import Survey
 
-ENTRY = "clew_entry"
-# Stands first in the arguments of the exception that replaces a `raise` statement.
-RAISED = "clew: raised"
+MOST_FAMILIES, MOST_IN_A_FAMILY = 64, 8
 
 
 class _Failure(ctypes.Structure):
@@ -29,47 +26,66 @@ class _Failure(ctypes.Structure):
     )
 
 
+_FailurePointer = ctypes.POINTER(_Failure)
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p)
 _loaded: dict[str, tuple[machine.Loaded, dict[str, Any]]] = {}
 _refused: dict[Any, str] = {}
+_recent: dict[Any, list["Kernel"]] = {}  # by the function and the objects' classes, the latest first
 
 
 class Kernel:
     """`function(*objects)` as machine code that runs without the GIL. It must return an integer from 0 up.
 
-    Arrays are shared with the objects. Scalars are copied in before each call, and back after it.
-    Raises CompileError.
+    It serves copies of the objects too, and keeps no hold on them. Raises CompileError.
     """
 
-    def __init__(self, function: Callable[..., int], *objects: object, bounds_check: bool = False) -> None:
+    def __init__(self, function: Callable[..., int], objects: tuple[object, ...], bounds_check: bool) -> None:
         survey = Survey(function, objects)
         self._code, notes = _machine_code(survey, bounds_check)
-        self._exceptions = {"builtins.AssertionError": AssertionError, **survey.exceptions}
-        self._layouts = []
+        self.guards = survey.guards
+        self.exceptions = {"builtins.AssertionError": AssertionError, **survey.exceptions}
+        self.packings = []
         for owner, state, assigned in zip(objects, survey.states, notes["assigned"], strict=True):
             fields = state.fields() | {name: Scalar(dtype) for name, dtype in assigned.items()}
-            self._layouts.append((Layout(fields), list(assigned)))
-            for name in (it for it, dtype in assigned.items() if dtype == "uint64" and getattr(owner, it) < 0):
-                raise CompileError(f"self.{name} holds both negative and uint64 values.\nTo make it fast, use int64.")
-        self._call = _SIGNATURE(self._code.address)
-        self._bind(objects)
+            self.packings.append(Packing(Layout(fields), list(assigned)))
+            for name in (name for name, dtype in assigned.items() if dtype == "uint64"):
+                self.guards.can_hold &= state.fields()[name] == Scalar("uint64")  # or the next may be negative
+                if getattr(owner, name) < 0:
+                    raise CompileError(
+                        f"self.{name} holds both negative and uint64 values.\nTo make it fast, use int64."
+                    )
+        self.entry = _SIGNATURE(self._code.address)
 
-    def on(self, *objects: object) -> "Kernel":
-        """The same code on other objects, which must be copies of the first. This costs far less than a survey."""
-        twin = copy.copy(self)
-        twin._bind(objects)
-        return twin
 
-    def _bind(self, objects: tuple[object, ...]) -> None:
-        self._blocks = [Block(owner, *layout) for owner, layout in zip(objects, self._layouts, strict=True)]
-        self._addresses = (ctypes.c_void_p * len(objects))(*(block.address for block in self._blocks))
-        self._failure = ctypes.POINTER(_Failure)()
+def kernel_for(function: Callable[..., int], objects: tuple[object, ...], bounds_check: bool = False) -> Kernel:
+    """A recent kernel if nothing that it was made from has changed, since a survey takes milliseconds."""
+    key = function, bounds_check, machine.cpu(), *map(type, objects)
+    family = _recent.get(key, [])
+    for kernel in family:
+        if kernel.guards.hold(objects):
+            return kernel
+    kernel = Kernel(function, objects, bounds_check)
+    if kernel.guards.can_hold:
+        if len(_recent) >= MOST_FAMILIES:
+            _recent.clear()
+        _recent[key] = [kernel, *family[: MOST_IN_A_FAMILY - 1]]
+    return kernel
+
+
+class Call:
+    """A kernel on its objects. Arrays are shared with them. Scalars are copied in before each call, and back after."""
+
+    def __init__(self, kernel: Kernel, objects: tuple[object, ...]) -> None:
+        self._kernel = kernel
+        self._blocks = list(map(Block, objects, kernel.packings))
+        self._addresses = (ctypes.c_void_p * len(objects))(*[block.address for block in self._blocks])
+        self._failure = _FailurePointer()
         self._failure_address = ctypes.addressof(self._failure)
 
     def __call__(self) -> int:
         for block in self._blocks:
             block.store()
-        answer: int = self._call(self._addresses, self._failure_address)
+        answer: int = self._kernel.entry(self._addresses, self._failure_address)
         for block in self._blocks:
             block.load()
         if answer < 0:
@@ -84,7 +100,7 @@ class Kernel:
         if failure.is_dynamic or not arguments:
             arguments = ()
         if arguments[:1] == (RAISED,):
-            kind, arguments = self._exceptions.get(arguments[1], RuntimeError), arguments[2:]
+            kind, arguments = self._kernel.exceptions.get(arguments[1], RuntimeError), arguments[2:]
         error: BaseException = kind.__new__(kind, *arguments)
         return error
 

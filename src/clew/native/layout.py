@@ -5,12 +5,20 @@ Scalars come first, one word each. An array follows as its address, its shape an
 
 import ctypes
 import struct
+from collections.abc import Callable
 from dataclasses import dataclass
+from operator import attrgetter, is_
 from typing import Any
 
 import numpy as np
 
+ENTRY = "clew_entry"  # the symbol that takes the blocks
+RAISED = "clew: raised"  # stands first in the arguments of the exception that replaces a `raise` statement
+DATA_OFFSET = object.__basicsize__  # of an array's address, by NumPy's C interface; `array.ctypes` is far slower
 PACKING = {"bool": "?7x", "int64": "q", "uint64": "Q", "float64": "d"}
+ARRAYS = {np.ndarray, np.memmap}
+array_kind = attrgetter("dtype", "ndim", "flags.num")
+_word_at = ctypes.c_int64.from_address
 
 
 @dataclass(frozen=True)
@@ -47,7 +55,7 @@ def scalar_type(value: Any) -> Scalar | None:
 
 
 def array_type(value: Any) -> Array | None:
-    if type(value) not in (np.ndarray, np.memmap) or not (value.dtype.isnative and value.flags.aligned):
+    if type(value) not in ARRAYS or not (value.dtype.isnative and value.flags.aligned):
         return None
     if value.dtype.kind not in "biu" and value.dtype.char not in "fdFD":
         return None
@@ -65,34 +73,54 @@ class Layout:
             self.words += fields[name].words
 
 
+class Packing:
+    """How to copy one class of object into its words, and the scalars that the code assigns back out of them."""
+
+    def __init__(self, layout: Layout, assigned: list[str]) -> None:
+        self.layout, self.words = layout, ctypes.c_int64 * layout.words
+        self.scalars_of, self.arrays_of = _getter(list(layout.scalars)), _getter(list(layout.arrays))
+        self.scalars = struct.Struct("=" + "".join(PACKING[kind.dtype] for kind in layout.scalars.values()))
+        self.arrays = struct.Struct(f"={layout.words - len(layout.scalars)}q")
+        self.assigned = [name for name in layout.scalars if name in assigned]
+        self.changes = struct.Struct(
+            "=" + "".join(PACKING[kind.dtype] if name in assigned else "8x" for name, kind in layout.scalars.items())
+        )
+        self.kinds: list[Any] = []  # of the last arrays that were found to fit the layout
+
+    def check(self, arrays: tuple[Any, ...]) -> None:
+        kinds = [*map(type, arrays), *map(array_kind, arrays)] if set(map(type, arrays)) <= ARRAYS else None
+        if kinds is None or kinds != self.kinds:
+            for (name, expected), array in zip(self.layout.arrays.items(), arrays, strict=True):
+                if array_type(array) != expected:
+                    raise TypeError(f"self.{name} was replaced by a value of another type during the search")
+            self.kinds = kinds or []
+
+
+def _getter(names: list[str]) -> Callable[[object], tuple[Any, ...]]:
+    return attrgetter(*names) if len(names) > 1 else lambda owner: tuple(getattr(owner, name) for name in names)
+
+
 class Block:
     """One object's words, and the copying between the two."""
 
-    def __init__(self, owner: object, layout: Layout, assigned: list[str]) -> None:
-        self._owner = owner
-        self._layout = layout
-        self._memory = (ctypes.c_int64 * layout.words)()
-        self._scalars = struct.Struct("=" + "".join(PACKING[it.dtype] for it in layout.scalars.values()))
-        self._assigned = [(name, layout.offsets[name]) for name in assigned]
-        self._arrays: dict[str, Any] = dict.fromkeys(layout.arrays)  # also keeps them alive
+    def __init__(self, owner: object, packing: Packing) -> None:
+        self._owner, self._packing, self._memory = owner, packing, packing.words()
+        self._arrays: tuple[Any, ...] = ()  # also keeps them alive
         self.address = ctypes.addressof(self._memory)
 
     def store(self) -> None:
-        owner = self._owner
-        self._scalars.pack_into(self._memory, 0, *[getattr(owner, name) for name in self._layout.scalars])
-        for name, stored in self._arrays.items():
-            if (array := getattr(owner, name)) is not stored:
-                self._store_array(name, array)
-
-    def _store_array(self, name: str, array: Any) -> None:
-        expected = self._layout.arrays[name]
-        if array_type(array) != expected:
-            raise TypeError(f"self.{name} was replaced by a value of another type during the search")
-        start = self._layout.offsets[name]
-        self._memory[start : start + expected.words] = [array.ctypes.data, *array.shape, *array.strides]
-        self._arrays[name] = array
+        packing = self._packing
+        packing.scalars.pack_into(self._memory, 0, *packing.scalars_of(self._owner))
+        arrays = packing.arrays_of(self._owner)
+        if arrays and not (self._arrays and all(map(is_, arrays, self._arrays))):
+            packing.check(arrays)
+            words: list[int] = []
+            for array in arrays:
+                words += _word_at(id(array) + DATA_OFFSET).value, *array.shape, *array.strides
+            packing.arrays.pack_into(self._memory, packing.scalars.size, *words)
+            self._arrays = arrays
 
     def load(self) -> None:
-        values = self._scalars.unpack_from(self._memory)
-        for name, offset in self._assigned:
-            setattr(self._owner, name, values[offset])
+        owner, packing = self._owner, self._packing
+        for name, value in zip(packing.assigned, packing.changes.unpack_from(self._memory), strict=True):
+            setattr(owner, name, value)

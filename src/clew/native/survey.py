@@ -17,6 +17,7 @@ import numpy as np
 
 from clew.native import primitives
 from clew.native.bytecode import attribute_names, bind_direct_calls, cell_names, global_names
+from clew.native.guards import Guards
 from clew.native.layout import Array, Scalar, array_type, scalar_type
 from clew.protocols import is_trusted
 
@@ -93,6 +94,7 @@ class Survey:
     def __init__(self, function: Callable[..., int], objects: tuple[object, ...]) -> None:
         self.exceptions: dict[str, type[BaseException]] = {}
         self.functions: dict[Callable[..., Any], Function] = {}
+        self.guards = Guards()
         self._objects = objects
         self._attributes: set[str] = set()
         self._open_namespaces: set[int] = set()
@@ -106,6 +108,19 @@ class Survey:
                 for name in names:
                     if (member := self._member(owner, name)) is not None:
                         state.members[name] = member
+        self._close_guards()
+
+    def _close_guards(self) -> None:
+        guards = self.guards
+        for owner in self._objects:
+            guards.members(type(owner))
+            guards.can_hold &= hasattr(owner, "__dict__") and not hasattr(owner, "__slots__")
+        if guards.can_hold:
+            built_in = [
+                [name for name, member in state.members.items() if not isinstance(member, Scalar | Array | Opaque)]
+                for state in self.states
+            ]
+            guards.close(self._objects, built_in)
 
     def _member(self, owner: object, name: str) -> Any:
         value = inspect.getattr_static(owner, name, MISSING)
@@ -123,8 +138,9 @@ class Survey:
             if isinstance(value, FunctionType):
                 return Method(self._function(value))
             if inspect.ismemberdescriptor(value) or isinstance(value, functools.cached_property):
-                value = getattr(owner, name, MISSING)
+                value, self.guards.can_hold = getattr(owner, name, MISSING), False
         if isinstance(value, MethodType) and value.__self__ is owner:
+            self.guards.can_hold = False
             return Method(self._function(value.__func__))
         if name not in getattr(owner, "_compile_time", ()) and (kind := scalar_type(value) or array_type(value)):
             return kind
@@ -138,6 +154,11 @@ class Survey:
         described = self.functions[function] = Function(code)
         attributes = attribute_names(code)
         self._attributes |= attributes
+        self.guards.function(function)
+        for name in global_names(function.__code__):
+            self.guards.entry(function.__globals__, name)
+            if name not in function.__globals__:
+                self.guards.entry(vars(builtins), name)
         scope = vars(builtins) | function.__globals__ | callees
         for name in sorted(global_names(code) & scope.keys()):
             described.globals[name] = self._describe(scope[name], attributes)
@@ -154,8 +175,10 @@ class Survey:
         if type(value).__name__ == "CPUDispatcher":  # @njit: its own frozen globals could be stale
             value = value.py_func
         if self._is_state(value):  # as a constant it would miss the changes that the code makes
+            self.guards.can_hold = False
             return Opaque("the problem's own state")
         if (constant := as_constant(value)) is not MISSING:
+            self.guards.contents(value)
             return Constant(constant)
         if isinstance(value, type) and issubclass(value, BaseException):
             name = f"{value.__module__}.{value.__qualname__}"
@@ -168,6 +191,7 @@ class Survey:
         if attributes is None or not is_namespace(value) or id(value) in self._open_namespaces:
             return Opaque(kind_name(value))
         self._open_namespaces.add(id(value))
+        self.guards.namespace(value, attributes)
         found = {name: static_member(value, name) for name in sorted(attributes)}
         members = {name: self._describe(it, attributes) for name, it in found.items() if it is not MISSING}
         self._open_namespaces.remove(id(value))

@@ -42,16 +42,15 @@ class Compiled(Executor):
         self._kernel: Any = None
 
     def bind(self, function: Callable[..., int], *objects: Any) -> Step:
-        if self._kernel:
-            return self._kernel.on(*objects)  # type: ignore[no-any-return]
         began = perf_counter()
-        try:
-            import clew.native.kernel as native  # loads LLVM
+        import clew.native.kernel as native  # loads LLVM
 
-            self._kernel = kernel = native.Kernel(function, *objects, bounds_check=self._bounds_check)
-            return kernel
-        finally:
-            self.compile_seconds = perf_counter() - began
+        if not self._kernel:
+            try:
+                self._kernel = native.kernel_for(function, objects, self._bounds_check)
+            finally:
+                self.compile_seconds = perf_counter() - began
+        return native.Call(self._kernel, objects)
 
 
 def executor_for(compiled: bool | None, bounds_check: bool = False) -> Executor:

@@ -19,8 +19,7 @@ from clew.native.compiler.arrays import Indexing
 from clew.native.compiler.patches import patched_numba
 from clew.native.compiler.state import WORD, StateType
 from clew.native.compiler.translate import Translator
-from clew.native.kernel import ENTRY
-from clew.native.layout import Layout, Scalar
+from clew.native.layout import ENTRY, Layout, Scalar
 from clew.native.survey import State, Survey
 
 ADDRESS = "numba.dynamic.globals"  # how Numba names a variable that holds an address in this process

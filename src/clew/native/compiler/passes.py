@@ -11,7 +11,7 @@ from numba.core.ir_utils import build_definitions, get_definition, guard
 from clew.native.compiler import refusals
 from clew.native.compiler.arithmetic import OPERATORS, truth
 from clew.native.compiler.state import StateType
-from clew.native.kernel import RAISED
+from clew.native.layout import RAISED
 from clew.native.survey import Constant, Method, Opaque
 
 WIDENING = ["bool", "int64", "uint64", "float64"]

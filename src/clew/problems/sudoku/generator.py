@@ -81,7 +81,7 @@ class Generator(Iterator[Grid]):
             raise InputError(f"no pattern of {blanks} blanks has the symmetry {symmetry}")
 
     def __next__(self) -> Grid:
-        method_for(self._shape, self._variant)  # compiling is off the clock
+        solver_for(self._shape, self._variant)  # compiling is off the clock
         self._deadline = perf_counter() + (PATIENCE if self._time == math.inf else self._time_left)
         try:
             while True:

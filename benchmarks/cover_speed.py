@@ -6,6 +6,7 @@ import time
 from functools import partial
 
 from measure import SHARED, machine, paired_rates, peer, require_shared
+from peers import TINY
 
 from clew.problems import cover
 
@@ -16,10 +17,11 @@ def as_lists(problem):
 
 
 def seconds(lists, variant=None, **limits):
-    """From plain lists to the count, less the time to find the machine code."""
+    """From plain lists to the count. As for the peer, a tiny problem has loaded the machine code first."""
+    cover.count(TINY["cover"][0], variant, primary=TINY["cover"][1], secondary=TINY["cover"][2])
     began = time.perf_counter()
-    result = cover.count(lists[0], variant, primary=lists[1], secondary=lists[2], **limits)
-    return time.perf_counter() - began - result.compile_seconds
+    cover.count(lists[0], variant, primary=lists[1], secondary=lists[2], **limits)
+    return time.perf_counter() - began
 
 
 def latin_squares(n):

@@ -189,8 +189,13 @@ def test_a_reference_that_overruns_or_raises_is_inconclusive(problem, why):
     assert why in report["pruning"].message
 
 
+def classic(name, variant, size):
+    kind = CLASSICS[name]
+    return kind.problem(kind.sized(size), kind.find(variant), 0)
+
+
 def test_coverage_is_stated():
-    report = check(CLASSICS["subsets"].problem(None, range(12)), nodes=2048, compiled=None)
+    report = check(classic("subsets", "plain", 12), nodes=2048, compiled=None)
     assert [round(report[it].covered, 2) for it in ("undo", "compiling")] == [0.25, 0.25]
     assert (report.status, "about 25% of the tree" in report["undo"].message) == ("inconclusive", True)
 
@@ -237,7 +242,7 @@ def test_queens_pass(variant):
 
 @pytest.mark.parametrize(("name", "variant"), [(name, it) for name in CLASSICS for it in CLASSICS[name].variants])
 def test_classics_pass(name, variant):
-    assert clew.check(CLASSICS[name].problem(variant, *CLASSICS[name].sized(4))).status == "passed"
+    assert clew.check(classic(name, variant, 4)).status == "passed"
 
 
 @pytest.mark.parametrize("variant", ["reading-order", "fewest-options", "naked-singles", "propagation"])

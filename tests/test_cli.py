@@ -14,7 +14,7 @@ STATISTICS = {"status", "solutions", "nodes", "attempts", "backtracks", "max_dep
 
 def test_help_loads_no_compiler(python):
     imports = python("-X", "importtime", "-m", "clew", "--help").stderr
-    assert "clew.problems.edge.commands" in imports
+    assert "clew.problems.edge.kind" in imports
     assert "numba" not in imports
     assert "llvmlite" not in imports
 

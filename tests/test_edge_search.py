@@ -9,7 +9,7 @@ from trees import counters, timeless
 import clew
 from clew.problems import edge
 from clew.problems.edge.dfs.candidates import Candidates
-from clew.problems.edge.dfs.tree import Tree
+from clew.problems.edge.tree import Tree
 from clew.running.request import Request
 from clew.running.traversal import Traversal
 

@@ -14,8 +14,8 @@ import clew
 from clew.problems import edge
 from clew.problems.edge.dfs.domains import LOOK_AHEADS
 from clew.problems.edge.dfs.schedules import budgets
-from clew.problems.edge.dfs.tree import Tree
 from clew.problems.edge.model.orders import FILL_ORDERS, VALUE_ORDERS, open_cells
+from clew.problems.edge.tree import Tree
 from clew.running.request import Request
 
 CLEAN = edge.VARIANTS["naive-clean"]

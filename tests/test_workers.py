@@ -18,11 +18,12 @@ from trees import RangeTree, counters, trees, walk
 
 import clew
 from clew.problems import combinatorics, cover, edge, queens, sudoku
-from clew.problems.edge.dfs.tree import Tree
+from clew.problems.edge.tree import Tree
 from clew.running.cursor import Cursor
 from clew.running.limits import Limits
 from clew.running.request import Request
 from clew.running.runs import Listing
+from clew.running.traversal import Traversal
 from clew.sharing import tasks
 from clew.sharing.reach import parts_of
 from clew.sharing.shipping import Parcel
@@ -172,12 +173,13 @@ def test_built_in_counts_do_not_depend_on_the_workers(count):
 @pytest.mark.parametrize("seed", range(4))
 def test_halves_of_generated_code_add_up_exactly(seed):
     small = edge.generate(4, seed=seed)[0]
-    search = Tree(edge.VARIANTS["naive-codegen"].settings, small, Limits.checked(None, None, None), {}).search()
+    request = Request(goal="count", nodes=23)
+    cursor = Tree(edge.VARIANTS["naive-codegen"].settings, small, request).cursor(request)
     pieces, results = [clew.Work()], []
     while pieces:
-        search._move_to(pieces.pop())
-        results.append(search.run(nodes=23))
-        pieces += work.halves() if (work := search.open_work()) else []
+        cursor.move_to(pieces.pop())
+        results.append(Traversal(cursor, request.budget()).finish())
+        pieces += work.halves() if (work := cursor.open_work()) else []
     assert counters(*results) == counters(edge.count(small, "naive-clean"))
 
 

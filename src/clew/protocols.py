@@ -6,7 +6,7 @@ The names with an underscore are for clew's own classes, and may change between 
 import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 # Optional methods that tools show a problem by, with their parameters. They are no members of `Problem`, so that
 # a class may use the names for other things, such as a field of a dataclass.
@@ -26,17 +26,21 @@ def showing(problem: object, name: str) -> Callable[..., Any] | None:
     return lambda state, *arguments: getattr(state, name)(*arguments)
 
 
+class Shared:
+    """Never changed once made, so that copies of a problem can share it."""
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self
+
+
 @dataclass(frozen=True)
-class Label:
+class Label(Shared):
     """What a checkpoint knows one of clew's own problems by. These must not change from release to release."""
 
     problem: str
     variant: str
     data: Any
     settings: Any = None  # of the variant, which a user may declare anew under the same name
-
-    def __deepcopy__(self, _: object) -> "Label":
-        return self
 
 
 class Compilable:

@@ -7,24 +7,20 @@ from collections import defaultdict, deque
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import chain, repeat
+from itertools import chain
 from types import BuiltinMethodType, CellType, FunctionType, MemberDescriptorType, MethodType, ModuleType
 from typing import Any, TypeVar
 
 import numpy as np
 
+from clew.protocols import Shared
+
 T = TypeVar("T")
 
 ATOMS = {bool, int, float, str}
+SIMPLE = {*ATOMS, type(None), np.ndarray}
 HOLDERS = (dict, list, tuple, set, frozenset, deque)
 UNCOPYABLE = (TypeError, ValueError, copy.Error)
-
-
-class Shared:
-    """Never changed once made, so that copies of a problem can share it."""
-
-    def __deepcopy__(self: T, _: object) -> T:
-        return self
 
 
 def private_copy(problem: T, copies: dict[int, Any] | None = None, along: Sequence[Any] = ()) -> T:
@@ -149,11 +145,12 @@ def quick_copy(problem: T, copies: dict[int, Any]) -> T:
     attributes = getattr(problem, "__dict__", {})
     arrays = {name: value for name, value in attributes.items() if type(value) is np.ndarray}
     members = chain.from_iterable([vars(owner).values() for owner in type(problem).__mro__[:-1]])
+    others = set(map(type, attributes.values())) - SIMPLE
     if (
         hasattr(problem, "__slots__")
-        or not all(map(_is_simple, attributes.values()))
-        or len({id(_owner(array)) for array in arrays.values()}) < len(arrays)
-        or any(map(isinstance, members, repeat(np.ndarray)))
+        or not all(issubclass(kind, (np.number, np.bool_, Shared)) for kind in others)
+        or len({id(_owner(array)) for array in arrays.values() if not array.dtype.hasobject}) < len(arrays)
+        or any(issubclass(kind, np.ndarray) for kind in set(map(type, members)))
     ):
         return private_copy(problem, copies)
     twin = copies[id(problem)] = object.__new__(type(problem))
@@ -163,12 +160,6 @@ def quick_copy(problem: T, copies: dict[int, Any]) -> T:
         if array.flags.writeable:
             own[name] = copies[id(array)] = array.copy("K")
     return twin
-
-
-def _is_simple(value: Any) -> bool:
-    if type(value) is np.ndarray:
-        return not value.dtype.hasobject
-    return type(value) in ATOMS or value is None or isinstance(value, np.generic | Shared)
 
 
 def detached(value: Any) -> Any:

@@ -76,8 +76,7 @@ class Stack(Compilable):
         self.clock = clock.TICKS
         self.tick = 0
         self.room = min(FIRST_DEPTHS, depth_limit + 1)
-        for name in PER_DEPTH:
-            setattr(self, name, np.zeros(self.room + 1, np.int64))
+        vars(self).update(zip(PER_DEPTH, np.zeros((len(PER_DEPTH), self.room + 1), np.int64), strict=True))
         self.pool = self._table(FIRST_POOL)
         self.buffer: Any = NO_BUFFER
         self.buffered = self.buffer_room = 0

@@ -38,9 +38,10 @@ class Method:
         raise InputError(f"{self.name} can't list solutions{self.advice}")
 
     def run(self, instance: Any, request: Request, budget: Budget) -> Result:
-        run = self.begin(instance, request, budget)
         if not request.improved:
-            return run.finish()
+            with budget:  # once for both, since entering takes a tenth of a small search
+                return self.begin(instance, request, budget).finish()
+        run = self.begin(instance, request, budget)
         reported = None
         with Interrupt(also_terminate=request.is_kept):  # also while `improved` runs
             for _ in run.found(Listing.VALUES):
@@ -54,10 +55,11 @@ class Method:
         if request.sign and not self.optimises:
             raise InputError(f"{self.name} can't {request.goal}{self.advice}")
         if not (self.counts or request.sign or (request.limits.solutions == 1 and request.goal != "list")):
-            raise InputError(f"{self.name} looks for one solution, so it can't count or list them{self.advice}")
+            raise InputError(f"{self.name} is only for the first solution, so it can't count or list them{self.advice}")
         unused = [name for name in request.given() if name not in self.takes]
         for name in (name for name in unused if name not in self.ignores):
-            raise InputError(f"{self.name} takes no {name}{self.advice}")
+            why = " has no single tree to save or share out, so it" if name in RESUMING else ""
+            raise InputError(f"{self.name}{why} takes no {name}{self.advice}")
         for name in unused:
             warn(f"{name} has no effect: {self.name} {self.ignores[name]}")
 

@@ -2,6 +2,7 @@
 
 import ctypes
 import pickle
+import struct
 from collections.abc import Callable
 from typing import Any
 
@@ -47,7 +48,7 @@ class Kernel:
         self.packings = []
         for owner, state, assigned in zip(objects, survey.states, notes["assigned"], strict=True):
             fields = state.fields() | {name: Scalar(dtype) for name, dtype in assigned.items()}
-            self.packings.append(Packing(Layout(fields), list(assigned)))
+            self.packings.append(Packing(Layout(fields), list(assigned), type(owner)))
             for name in (name for name, dtype in assigned.items() if dtype == "uint64"):
                 self.guards.can_hold &= state.fields()[name] == Scalar("uint64")  # or the next may be negative
                 if getattr(owner, name) < 0:
@@ -77,8 +78,10 @@ class Call:
 
     def __init__(self, kernel: Kernel, objects: tuple[object, ...]) -> None:
         self._kernel = kernel
-        self._blocks = list(map(Block, objects, kernel.packings))
-        self._addresses = (ctypes.c_void_p * len(objects))(*[block.address for block in self._blocks])
+        pairs = list(zip(objects, kernel.packings, strict=True))
+        blocks = [Block(owner, packing) if packing.layout.words else None for owner, packing in pairs]
+        self._addresses = struct.pack(f"{len(blocks)}P", *[block.address if block else 0 for block in blocks])
+        self._blocks = [block for block in blocks if block]
         self._failure = _FailurePointer()
         self._failure_address = ctypes.addressof(self._failure)
 

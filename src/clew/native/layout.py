@@ -76,7 +76,8 @@ class Layout:
 class Packing:
     """How to copy one class of object into its words, and the scalars that the code assigns back out of them."""
 
-    def __init__(self, layout: Layout, assigned: list[str]) -> None:
+    def __init__(self, layout: Layout, assigned: list[str], maker: Any) -> None:
+        self.is_plain = maker.__setattr__ is object.__setattr__ and not hasattr(maker, "__slots__")
         self.layout, self.words = layout, ctypes.c_int64 * layout.words
         self.scalars_of, self.arrays_of = _getter(list(layout.scalars)), _getter(list(layout.arrays))
         self.scalars = struct.Struct("=" + "".join(PACKING[kind.dtype] for kind in layout.scalars.values()))
@@ -85,15 +86,15 @@ class Packing:
         self.changes = struct.Struct(
             "=" + "".join(PACKING[kind.dtype] if name in assigned else "8x" for name, kind in layout.scalars.items())
         )
-        self.kinds: list[Any] = []  # of the last arrays that were found to fit the layout
+        self._kinds: list[Any] = []  # of the last arrays that were found to fit the layout
 
     def check(self, arrays: tuple[Any, ...]) -> None:
-        kinds = [*map(type, arrays), *map(array_kind, arrays)] if set(map(type, arrays)) <= ARRAYS else None
-        if kinds is None or kinds != self.kinds:
+        kinds = list(map(array_kind, arrays)) if ARRAYS.issuperset(map(type, arrays)) else []
+        if not kinds or kinds != self._kinds:
             for (name, expected), array in zip(self.layout.arrays.items(), arrays, strict=True):
                 if array_type(array) != expected:
                     raise TypeError(f"self.{name} was replaced by a value of another type during the search")
-            self.kinds = kinds or []
+            self._kinds = kinds
 
 
 def _getter(names: list[str]) -> Callable[[object], tuple[Any, ...]]:
@@ -122,5 +123,9 @@ class Block:
 
     def load(self) -> None:
         owner, packing = self._owner, self._packing
-        for name, value in zip(packing.assigned, packing.changes.unpack_from(self._memory), strict=True):
-            setattr(owner, name, value)
+        changes = zip(packing.assigned, packing.changes.unpack_from(self._memory))  # noqa: B905
+        if packing.is_plain:
+            owner.__dict__.update(changes)
+        else:
+            for name, value in changes:
+                setattr(owner, name, value)

@@ -89,7 +89,11 @@ class Kind:
         return int(space(problem)) if (space := showing(problem, "space")) else None
 
     def remarks(self, instance: Any, words: Sequence[str]) -> Sequence[str]:
-        """What a command should say of the instance before it searches. It may also warn."""
+        """What a command should say of the instance before it searches."""
+        return ()
+
+    def doubts(self, instance: Any, words: Sequence[str]) -> Sequence[str]:
+        """What a command should warn of, since the user may have meant something else."""
         return ()
 
     # Variants.

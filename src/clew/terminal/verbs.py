@@ -107,6 +107,8 @@ def _from_words(
 ) -> NoReturn:
     as_json = destinations.text_or_json(out, as_json, *words, also=TABLE * (verb == "count"))
     instance = kind.from_words(words, named)
+    for doubt in kind.doubts(instance, words):
+        output.warn(doubt)
     for remark in kind.remarks(instance, words):
         print(remark, file=sys.stderr)
     perform(kind, verb, instance, variant, keywords, out, as_json)

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from clew.core.copying import Shared
 from clew.errors import InputError, warn
+from clew.protocols import Shared
 
 MOST_ITEMS = 100_000
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from clew.errors import InputError, warn
+from clew.errors import InputError
 from clew.problems.combinatorics.arrangements import Combinations, Permutations, Subsets
 from clew.problems.combinatorics.items import MOST_ITEMS, checked_size
 from clew.problems.combinatorics.sums import Budget, SubsetSum
@@ -64,11 +64,11 @@ class Classic(Kind):
         self.problem(((), keys), self.find(self.plain_variant), 0)
         return [(str(entry.get("name") or " ".join(f"{key}={value}" for key, value in keys.items())), ((), keys))]
 
-    def remarks(self, instance: Instance, words: Sequence[str]) -> Sequence[str]:
+    def doubts(self, instance: Instance, words: Sequence[str]) -> Sequence[str]:
         items = instance[0][0] if instance[0] and isinstance(instance[0][0], list) else []
         if len(items) == 1 and isinstance(item := items[0], str) and len(item) > 1:
             apart = " ".join(item.split() if len(item.split()) > 1 else item[:MOST_SPELT])
-            warn(f"{item!r} is one item; for several, put spaces between them, as in: {apart}")
+            return [f"{item!r} is one item; for several, put spaces between them, as in: {apart}"]
         return ()
 
     def default_variant(self, instance: Instance, request: Request) -> str:

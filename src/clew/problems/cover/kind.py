@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from clew.errors import InputError, warn
+from clew.errors import InputError
 from clew.files import source_name
 from clew.problems.cover.base import CoverSearch
 from clew.problems.cover.dlx import read
@@ -65,11 +65,14 @@ class ExactCover(Kind):
         return 1 << len(instance.options)
 
     def remarks(self, instance: Cover, words: Sequence[str]) -> Sequence[str]:
-        source = source_name(words[0])
-        if idle := instance.idle:
-            more = f", and {len(idle) - 1:,} more like it" if len(idle) > 1 else ""
-            warn(f"{source}: left out for having no primary item: the option {instance.text(idle[0])!r}{more}")
-        return [f"{source}: {instance.obstacle}"] if instance.obstacle else []
+        return [f"{source_name(words[0])}: {instance.obstacle}"] if instance.obstacle else []
+
+    def doubts(self, instance: Cover, words: Sequence[str]) -> Sequence[str]:
+        if not (idle := instance.idle):
+            return ()
+        more = f", and {len(idle) - 1:,} more like it" if len(idle) > 1 else ""
+        option = instance.text(idle[0])
+        return [f"{source_name(words[0])}: left out for having no primary item: the option {option!r}{more}"]
 
     def default_variant(self, instance: Cover, request: Request) -> Variant:
         return fastest_for(instance)

@@ -11,6 +11,10 @@ from clew.problems.cover.model import Cover
 # A count and an item are packed as count << 31 | item, so that the least is the item to branch on.
 NO_ITEM = 2**31 - 1
 UNKNOWN = 2**61 | NO_ITEM
+OPTIONS_AT_ONCE = 128  # whose entries' sets are laid out together
+
+
+BITS = np.int64(1) << np.arange(64)
 
 
 def words_for(bit_count: int) -> int:
@@ -27,34 +31,40 @@ class Masks(CoverSearch, bounds_check=False):
         super().__init__(cover)
         options, is_primary = len(cover.options), self.entries < self.primary
         self.option_words, self.item_words = words_for(options), words_for(self.primary)
-        with_item = _sets(self.entries, self.option_of, len(cover.items), self.option_words)
-        self.with_item, self.rivals = _frozen(with_item[: self.primary]), _frozen(self._rivals(with_item))
-        items_of = _sets(self.option_of[is_primary], self.entries[is_primary], options, self.item_words)
+        with_use = _sets(cover.uses, self.option_of, len(cover.use_items), self.option_words)
+        with_item = np.zeros((len(cover.items), self.option_words), np.int64)
+        np.bitwise_or.at(with_item, cover.use_items, with_use)
+        with_use[cover.use_colours == 0] = 0
+        self.with_item = _frozen(with_item[: self.primary])
+        self.rivals = _frozen(self._rivals(with_item[cover.use_items] ^ with_use))
+        holders = self.option_of[is_primary]
+        items_of = _sets(holders, self.entries[is_primary], options, self.item_words)
         self.items_of = _frozen(items_of.T)  # a row for each word
         self.option_count = options
-        self.covered_by = np.bincount(self.option_of[is_primary], minlength=options)
+        self.covered_by = np.bincount(holders, minlength=options)
 
         depths = min(self.primary, options) + 1
         self.open = np.zeros(depths * self.item_words, np.int64)
-        self.open[: self.item_words] = _sets(0, np.arange(self.primary), 1, self.item_words)[0]
-        self.words, self.word_number = np.zeros((2, depths * self.option_words + 1), np.int64)
+        every_item = (2**self.primary - 1).to_bytes(8 * self.item_words, "little")
+        self.open[: self.item_words] = np.frombuffer(every_item, "<i8")
+        self.words = np.zeros(depths * self.option_words + 1, np.int64)
+        self.word_number = np.arange(len(self.words))
         self.words[: self.option_words] = np.bitwise_or.reduce(with_item)
-        self.word_number[: self.option_words] = np.arange(self.option_words)
         self.first_word = np.zeros(depths + 1, np.int64)
         self.first_word[1] = self.option_words
         self.fitting = np.zeros(options + 4, np.int32)
         self.tally = np.zeros(64, np.int64)
 
-    def _rivals(self, with_item: Any) -> Any:
-        """For each option, those that share an item with it, other than in the same colour."""
-        kinds, kind_of = np.unique(self.colours.astype(np.int64) << 31 | self.entries, return_inverse=True)
-        alike = _sets(kind_of, self.option_of, len(kinds), self.option_words)
-        clashing = with_item[kinds & NO_ITEM] & ~(alike * (kinds >> 31 > 0)[:, None])
-        rivals = np.zeros((len(self.starts) - 1, self.option_words), np.int64)
-        sizes = np.diff(self.starts)
-        for place in range(sizes.max(initial=0)):
-            longer = np.flatnonzero(sizes > place)
-            rivals[longer] |= clashing[kind_of[self.starts[longer] + place]]
+    def _rivals(self, clashing: Any) -> Any:
+        """For each option, those that share an item with it, other than in the same colour. `clashing` is by use."""
+        starts, uses = self.starts, self.cover.uses
+        rivals = np.zeros((len(starts) - 1, self.option_words), np.int64)
+        filled = (starts[:-1] < starts[1:]).nonzero()[0]
+        for first in range(0, len(filled), OPTIONS_AT_ONCE):
+            options = filled[first : first + OPTIONS_AT_ONCE]
+            firsts = starts[options]
+            rows = clashing[uses[firsts[0] : starts[options[-1] + 1]]]
+            rivals[options] = np.bitwise_or.reduceat(rows, firsts - firsts[0])
         return rivals
 
     def options(self, depth: int) -> Any:
@@ -133,11 +143,11 @@ class Masks(CoverSearch, bounds_check=False):
 
 def _sets(rows: Any, members: Any, count: int, words: int) -> Any:
     sets = np.zeros((count, words), np.int64)
-    np.bitwise_or.at(sets, (rows, members >> 6), np.int64(1) << (members & 63))
+    np.bitwise_or.at(sets, (rows, members >> 6), BITS[members & 63])
     return sets
 
 
 def _frozen(table: Any) -> Any:
     flat = table.flatten()
-    flat.flags.writeable = False
+    flat.setflags(write=False)
     return flat

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from clew.core.copying import Shared
 from clew.errors import InputError, warn
+from clew.protocols import Shared
 from clew.text import brief
 
 MOST_ENTRIES = 20_000_000
@@ -39,6 +39,7 @@ class Cover(Shared):
     if x is secondary. An option with no primary item is never chosen.
 
     Items are numbered with the primary ones first. Option i has the `entries` from `starts[i]` to `starts[i + 1]`.
+    A use is an item in one colour, or in none, and `uses` has the number of each entry's.
     """
 
     def __init__(
@@ -61,9 +62,8 @@ class Cover(Shared):
             primary = [it for it in self._meaning.values() if not isinstance(it, Coloured) and it not in known]
         self.primary = len(primary := _in_order(primary))
         self.items = [*primary, *secondary]
-        for item, times in Counter(self.items).most_common(1):
-            if times > 1:
-                raise InputError(f"the item {item!r} is listed twice")
+        if len(set(self.items)) < len(self.items):
+            raise InputError(f"the item {Counter(self.items).most_common(1)[0][0]!r} is listed twice")
         self._number()
 
     def _option(self, number: int, items: Any) -> list[Any]:
@@ -93,31 +93,34 @@ class Cover(Shared):
     def _number(self) -> None:
         numbers = {it: number for number, it in enumerate(self.items)}
         palette: dict[Hashable, int] = {}
-        codes = {  # the colour, from 1, above the item
-            given: palette.setdefault(it.colour, len(palette) + 1) << 32 | numbers.get(it.item, UNKNOWN)
-            if isinstance(it, Coloured)
-            else numbers.get(it, UNKNOWN)
-            for given, it in self._meaning.items()
+        uses: dict[tuple[int, int], int] = {}  # by the item's number and the colour's, from 1
+        use_of = {
+            given: uses.setdefault(
+                (numbers.get(meant.item, UNKNOWN), palette.setdefault(meant.colour, len(palette) + 1))
+                if isinstance(meant, Coloured)
+                else (numbers.get(meant, UNKNOWN), 0),
+                len(uses),
+            )
+            for given, meant in self._meaning.items()
         }
-        colours, entries = np.divmod(np.fromiter(map(codes.get, chain.from_iterable(self.options)), np.int64), 2**32)
-        option_of = np.repeat(np.arange(len(self.options)), [len(it) for it in self.options])
-        pairs, is_primary = np.sort(option_of << 32 | entries), entries < self.primary
-        faulty = [
-            *option_of[(entries == UNKNOWN) | (is_primary & (colours > 0))][:1],
-            *pairs[1:][np.diff(pairs) == 0][:1] >> 32,
-        ]
-        if faulty:
-            index = int(min(faulty))
+        self.use_items, self.use_colours = np.fromiter(chain.from_iterable(uses), np.int32).reshape(-1, 2).T
+        used = np.fromiter(map(use_of.get, chain.from_iterable(self.options)), np.int32)
+        places = np.arange(len(self.options) + 1, dtype=np.int32)
+        entries, option_of = self.use_items[used], places[:-1].repeat(list(map(len, self.options)))
+        pairs = option_of.astype(np.int64) << 32 | entries
+        pairs.sort()
+        is_repeated = pairs[1:] == pairs[:-1]
+        wrong = [use for (item, colour), use in uses.items() if item == UNKNOWN or (colour and item < self.primary)]
+        if wrong or np.count_nonzero(is_repeated):
+            index = int(min([*option_of[np.isin(used, wrong)][:1], *pairs[1:][is_repeated][:1] >> 32]))
             raise OptionError(
                 index, self.names[index], self._fault(self.covers(index), entries[option_of == index].tolist())
             )
-        kept = (np.bincount(option_of[is_primary], minlength=len(self.options)) > 0)[option_of]
-        starts = np.searchsorted(option_of[kept], np.arange(len(self.options) + 1))
-        self.entries, self.colours, self.option_of, self.starts = (
-            it.astype(np.int32) for it in (entries[kept], colours[kept], option_of[kept], starts)
-        )
+        kept = np.bincount(option_of[entries < self.primary], minlength=len(self.options))[option_of].nonzero()
+        self.uses, self.entries, self.option_of = used[kept], entries[kept], option_of[kept]
+        self.colours, self.starts = self.use_colours[self.uses], self.option_of.searchsorted(places).astype(np.int32)
         for table in (self.entries, self.colours, self.starts, self.option_of):
-            table.flags.writeable = False
+            table.setflags(write=False)
 
     def covers(self, option: int) -> list[Any]:
         """The option's items, with the coloured ones as `Coloured`."""
@@ -137,7 +140,7 @@ class Cover(Shared):
     @cached_property
     def obstacle(self) -> str | None:
         """In words, a primary item that no option has."""
-        missing = np.flatnonzero(np.bincount(self.entries, minlength=self.primary)[: self.primary] == 0)
+        missing = (np.bincount(self.entries, minlength=self.primary)[: self.primary] == 0).nonzero()[0]
         more = f", and so are {len(missing) - 1:,} more" if len(missing) > 1 else ""
         return brief(f"the primary item {self.items[missing[0]]!r} is in no option{more}") if len(missing) else None
 
@@ -154,11 +157,9 @@ class Cover(Shared):
     def is_solution(self, chosen: Iterable[int]) -> bool:
         """Judged on the options as given, with none of the solvers' tables. `chosen` are positions, from 0."""
         covers = [it for option in chosen for it in self.covers(option)]
-        plain = Counter(it for it in covers if not isinstance(it, Coloured))
-        tinted = Counter(it.item for it in {it for it in covers if isinstance(it, Coloured)})
-        return all(plain[it] == 1 for it in self.items[: self.primary]) and all(
-            it == 1 for it in (plain + tinted).values()
-        )
+        plain = [item for item in covers if not isinstance(item, Coloured)]
+        taken = plain + [use.item for use in {item for item in covers if isinstance(item, Coloured)}]
+        return len(set(taken)) == len(taken) and set(plain).issuperset(self.items[: self.primary])
 
 
 def _check_values(items: Any, kind: str, usual: tuple[int, int]) -> None:

@@ -1,7 +1,7 @@
 """Edge-matching puzzles, such as Eternity II."""
 
+from clew.problems.edge.backtracker import Backtracker
 from clew.problems.edge.beam.search import Beam
-from clew.problems.edge.dfs.backtracker import Backtracker
 from clew.problems.edge.formats.reading import read_board, read_puzzle
 from clew.problems.edge.formats.writing import convert, write
 from clew.problems.edge.model.board import Board

@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass
 
 from clew.errors import InputError
+from clew.problems.edge.backtracker import Backtracker
 from clew.problems.edge.beam.search import Beam, Passes
 from clew.problems.edge.best.effort import Effort
-from clew.problems.edge.dfs.backtracker import Backtracker
 from clew.problems.edge.dfs.reach import log_nodes_per_solution
 from clew.problems.edge.model import orders
 from clew.problems.edge.model.lookalikes import has_lookalikes

@@ -10,15 +10,15 @@ from clew.errors import InputError, warn_unused
 from clew.methods.estimate import Estimate, estimate_with
 from clew.methods.method import Method
 from clew.methods.registry import names_a_method
+from clew.problems.edge.backtracker import Backtracker
 from clew.problems.edge.best.method import DEFAULT_SECONDS, BestBoard
-from clew.problems.edge.dfs.backtracker import Backtracker
-from clew.problems.edge.dfs.checked import CheckedTree
-from clew.problems.edge.dfs.tree import Tree
+from clew.problems.edge.checked_tree import CheckedTree
 from clew.problems.edge.drawing.svg import board_svg
 from clew.problems.edge.formats import json_files, urls
 from clew.problems.edge.formats.reading import read_puzzle
 from clew.problems.edge.model.generator import generate
 from clew.problems.edge.model.puzzle import Puzzle, whole
+from clew.problems.edge.tree import Tree
 from clew.problems.edge.variants import BEST_FOR_COUNTING, BEST_FOR_SOLVING, VARIANTS
 from clew.problems.kind import Exhibit, Kind, called, paths_of
 from clew.problems.variants import Choice, Variant

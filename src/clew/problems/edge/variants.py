@@ -1,8 +1,8 @@
 """The edge-matching variants that clew ships. The backtracker's follow Raphaël Anjou's DFS study."""
 
 from clew.problems.edge.auto import Auto
+from clew.problems.edge.backtracker import Backtracker
 from clew.problems.edge.beam.search import Beam
-from clew.problems.edge.dfs.backtracker import Backtracker
 from clew.problems.variants import Variant, Variants
 
 clean = Variant("naive-clean", "baseline", None, "row-major, as listed, no look-ahead, strict", Backtracker())

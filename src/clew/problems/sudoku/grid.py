@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from clew.core.copying import Shared
 from clew.problems.sudoku.shape import Shape
+from clew.protocols import Shared
 
 Symbols = tuple[str, ...]
 

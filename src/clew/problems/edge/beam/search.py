@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from clew.core import clock
 from clew.errors import InputError, check_choice
 from clew.native.primitives import scramble
+from clew.problems.edge.beam.extras.merging import MergingSweep
+from clew.problems.edge.beam.extras.shrinking import shrinking
 from clew.problems.edge.beam.outlook import Outlook
 from clew.problems.edge.beam.route import Route
 from clew.problems.edge.beam.sweep import FINISHED, PAUSED, Sweep, bytes_per_place, record_words
 from clew.problems.edge.best.effort import Effort
-from clew.problems.edge.extras.merging import MergingSweep
-from clew.problems.edge.extras.shrinking import shrinking
 from clew.problems.edge.model import orders
 from clew.problems.edge.model.board import EMPTY, Board
 from clew.running.executors import Step, executor_for

@@ -4,9 +4,9 @@ from typing import Any
 
 from llvmlite import ir
 
+from clew.problems.edge.codegen import quota
 from clew.problems.edge.codegen.memory import BANK, CANDIDATE, LANES, MORE, OTHER_JOINS, REGISTERS, UNFILTERED, Shape
 from clew.problems.edge.codegen.pen import BYTE, QUAD, VECTOR, WORD, Pen, Record, Variable
-from clew.problems.edge.extras import quota_codegen
 from clew.problems.edge.model.codes import code_count
 
 SYMBOL = "search"
@@ -83,7 +83,7 @@ class _Emitter(Pen):
             child.store("free", bank, index * LANES)
         child.store("child_base", self.child_base(child))
         if self.shape.has_quota:
-            quota_codegen.carry_points(self, level, child, chunk, lane)
+            quota.carry_points(self, level, child, chunk, lane)
         if self.shape.has_breaks:
             spare = self.carry_breaks(level, child, chunk, lane)
             with self.rarely(spare, ">", WORD(0)):
@@ -163,7 +163,7 @@ class _Emitter(Pen):
         held = self.shuffled_bytes(chunk, free) if self.shuffles else self.gathered_bytes(level, chunk)
         fits = b.icmp_unsigned("!=", b.and_(held, chunk.load("bit", VECTOR)), VECTOR(None))
         if self.shape.has_quota:
-            fits = b.and_(fits, quota_codegen.has_enough_points(self, level, chunk))
+            fits = b.and_(fits, quota.has_enough_points(self, level, chunk))
         faults, costs = (chunk.load(field, VECTOR) if loose else VECTOR(None) for field in ("faults", "costs"))
         for plane in range(self.shape.tested):
             wanted = self.splat(self.value_at(level.word("tested_colours", plane)))

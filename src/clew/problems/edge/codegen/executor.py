@@ -13,9 +13,8 @@ from clew.core import clock, loop
 from clew.core.stack import DONE, LEAVE, OPEN, SCAN, Stack
 from clew.native import machine
 from clew.native.primitives import RANGE, lowest_bit
-from clew.problems.edge.codegen import emit
+from clew.problems.edge.codegen import emit, quota
 from clew.problems.edge.codegen.memory import LANES, MORE, UNFILTERED, Memory, Shape, address, index_of, looked_up
-from clew.problems.edge.extras import quota_codegen
 from clew.problems.edge.model.codes import piece_of
 from clew.running.executors import Executor, Step
 
@@ -149,7 +148,7 @@ class _GeneratedLoop:
         problem, level = self._problem, self._memory.levels[depth]
         level["breaks"] = problem.breaks
         if self._memory.shape.has_quota:
-            quota_codegen.set_points(level, problem.spent)
+            quota.set_points(level, problem.spent)
         if self._memory.shape.has_breaks:
             level["faults"], level["spare"] = problem.faults[depth], problem.spare(depth)
             level["capped"] = (problem.broken[problem.across[depth]] >= problem.per_cell) @ (1 << np.arange(4))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from clew.problems.edge.dfs.candidates import Candidates, Step, Touch
-from clew.problems.edge.extras.quota import Quota
+from clew.problems.edge.dfs.extras.quota import Quota
 from clew.problems.edge.model.codes import piece_of
 from clew.problems.edge.model.puzzle import SIDES, opposite
 
@@ -54,7 +54,7 @@ class Shape:
     chained: bool
     colours: int
     has_breaks: bool
-    has_quota: bool  # extras/quota_codegen.py uses the fields points, spent, needed and least_points
+    has_quota: bool  # quota.py uses the fields points, spent, needed and least_points
 
     @property
     def chunk(self) -> np.dtype[Any]:

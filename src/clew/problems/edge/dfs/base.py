@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from clew.core.copying import Shared
 from clew.core.problem import Problem
 from clew.problems.edge.drawing.picture import EdgePicture
 from clew.problems.edge.model.board import Board
 from clew.problems.edge.model.puzzle import Puzzle
+from clew.protocols import Shared
 
 
 @dataclass(frozen=True)

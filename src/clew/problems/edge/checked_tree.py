@@ -2,10 +2,10 @@
 
 from functools import lru_cache
 
-from clew.problems.edge.dfs.tree import Tree
 from clew.problems.edge.model.board import Board
 from clew.problems.edge.model.puzzle import Puzzle
 from clew.problems.edge.result import EdgeResult, checked, with_board
+from clew.problems.edge.tree import Tree
 from clew.problems.variants import Variant
 from clew.protocols import Label
 from clew.running.request import Request

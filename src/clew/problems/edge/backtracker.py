@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass, replace
 
 from clew.problems.edge.best.effort import Effort
+from clew.problems.edge.dfs.extras.quota import search_while_promising
 from clew.problems.edge.dfs.settings import TreeSettings
-from clew.problems.edge.dfs.tree import Tree
-from clew.problems.edge.extras.quota import search_while_promising
+from clew.problems.edge.tree import Tree
 from clew.running.request import Request
 from clew.running.result import Result
 

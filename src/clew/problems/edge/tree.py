@@ -16,12 +16,12 @@ from clew.methods.restarts import Restarting, Restarts
 from clew.problems.edge.dfs.base import Boards, EdgeProblem
 from clew.problems.edge.dfs.candidates import Candidates
 from clew.problems.edge.dfs.domains import Domains
+from clew.problems.edge.dfs.extras.quota import Quota
 from clew.problems.edge.dfs.fixed_order import FixedOrder
 from clew.problems.edge.dfs.rules import Rules
 from clew.problems.edge.dfs.settings import TreeSettings
 from clew.problems.edge.dfs.tile_sets import board_at
 from clew.problems.edge.dfs.with_breaks import WithBreaks
-from clew.problems.edge.extras.quota import Quota
 from clew.problems.edge.model.board import Board
 from clew.problems.edge.model.puzzle import Puzzle
 from clew.running.budget import Budget

@@ -126,3 +126,41 @@ def timeless(result):
     """All that two runs of one search must agree on."""
     names = (*COUNTERS, "status", "max_depth", "depth_at_stop", "solution", "best", "score")
     return {name: getattr(result, name) for name in names}
+
+
+class CostTree(RangeTree):
+    """Steps cost from 0 to 4 times `sign`. Its few states repeat, and what is below a node depends on state and depth."""
+
+    def __init__(self, seed, height, width, sign=1):
+        super().__init__(seed % 29, height, width)
+        self.salt, self.sign = seed, sign
+        self.spent = np.zeros(height + 1, np.int64)
+
+    def draw(self, salt, bound):
+        return ((self.state + self.salt) * 48271 + salt * 7919 + 11) % 2147483647 * 16807 % 2147483647 // 7 % bound
+
+    def choose(self, depth, option):
+        self.states[depth] = self.state
+        self.spent[depth + 1] = self.spent[depth] + self.sign * self.draw(200 + option, 5)
+        self.state = self.draw(300 + option, 29)
+
+    def accept(self, depth):
+        return depth > self.height - 3 and self.draw(6, 3) == 0
+
+    def cost(self, depth):
+        return self.spent[depth]
+
+    def bound(self, depth):
+        return self.spent[depth]
+
+    def key(self, depth):
+        return self.state
+
+
+def cost_of(tree, path):
+    for depth, option in enumerate(path):
+        tree.choose(depth, option)
+    cost = tree.cost(len(path))
+    for depth, option in reversed(list(enumerate(path))):
+        tree.undo(depth, option)
+    return cost

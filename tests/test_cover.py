@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import clew
 from clew import study
 from clew.problems import cover
-from clew.problems.cover import dlx, tournament
+from clew.problems.cover import dlx, mask_tables, tournament
 
 PUBLISHED = {
     "pentominoes_3x20": 8, "pentominoes_4x15": 1472, "pentominoes_6x10": 9356, "pentominoes_8x8": 520,
@@ -47,6 +47,13 @@ def test_equal_to_brute_force(variant, compiled, rows):
     rows += [["a"], ["b", "x:1"], ["c", "y"], ["d", "x:1"]][: len(rows) % 5]
     found = cover.solutions(rows, variant, primary="abcd", secondary="xy", compiled=compiled)
     assert sorted(found) == brute_force(rows)
+
+
+@given(options)
+def test_both_ways_to_lay_out_bit_sets_agree(rows):
+    problem = cover.Cover(rows, primary="abcd", secondary="xy")
+    for small, bulk in zip(mask_tables.in_one_word(problem), mask_tables.in_bulk(problem), strict=True):
+        assert small.tolist() == bulk.tolist()
 
 
 @pytest.mark.parametrize("seed", range(6))

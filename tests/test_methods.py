@@ -25,7 +25,9 @@ IN_PASSES = ["deepening", "discrepancy", "beam"]
 EVERY = ["depth-first", "restarts", *IN_PASSES]
 OPTIMISERS = {1: (clew.minimize, min), -1: (clew.maximize, max)}
 
-cost_trees = st.builds(CostTree, st.integers(0, 10**9), st.sampled_from([6, 5, 3]), st.just(5), st.sampled_from([1, -1]))
+cost_trees = st.builds(
+    CostTree, st.integers(0, 10**9), st.sampled_from([6, 5, 3]), st.just(5), st.sampled_from([1, -1])
+)
 pytestmark = pytest.mark.filterwarnings("ignore:a beam ranks nodes")
 
 
@@ -282,7 +284,7 @@ def test_check_finds_a_false_dominance():
     assert clew.check(roads, goal="minimize", dominance="same-depth", compiled=False).ok
     report = clew.check(roads, goal="minimize", dominance="any-depth", compiled=False)
     assert not report.ok
-    assert "dominance may cut" in str(report)
+    assert "dominance may cut" in " ".join(str(report).split())
 
 
 @pytest.mark.parametrize(

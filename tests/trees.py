@@ -129,7 +129,7 @@ def timeless(result):
 
 
 class CostTree(RangeTree):
-    """Steps cost from 0 to 4 times `sign`. Its few states repeat, and what is below a node depends on state and depth."""
+    """Steps cost from 0 to 4 times `sign`. Its few states repeat, and a subtree depends on state and depth."""
 
     def __init__(self, seed, height, width, sign=1):
         super().__init__(seed % 29, height, width)

@@ -7,7 +7,7 @@ from collections import defaultdict, deque
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import chain
+from itertools import chain, repeat
 from types import BuiltinMethodType, CellType, FunctionType, MemberDescriptorType, MethodType, ModuleType
 from typing import Any, TypeVar
 
@@ -19,6 +19,7 @@ T = TypeVar("T")
 
 ATOMS = {bool, int, float, str}
 SIMPLE = {*ATOMS, type(None), np.ndarray}
+UNCHANGING = (np.number, np.bool_, Shared)
 HOLDERS = (dict, list, tuple, set, frozenset, deque)
 UNCOPYABLE = (TypeError, ValueError, copy.Error)
 
@@ -146,11 +147,14 @@ def quick_copy(problem: T, copies: dict[int, Any]) -> T:
     arrays = {name: value for name, value in attributes.items() if type(value) is np.ndarray}
     members = chain.from_iterable([vars(owner).values() for owner in type(problem).__mro__[:-1]])
     others = set(map(type, attributes.values())) - SIMPLE
+    owners = {
+        id(array if array.base is None else _owner(array)) for array in arrays.values() if not array.dtype.hasobject
+    }
     if (
         hasattr(problem, "__slots__")
-        or not all(issubclass(kind, (np.number, np.bool_, Shared)) for kind in others)
-        or len({id(_owner(array)) for array in arrays.values() if not array.dtype.hasobject}) < len(arrays)
-        or any(issubclass(kind, np.ndarray) for kind in set(map(type, members)))
+        or not all(map(issubclass, others, repeat(UNCHANGING)))
+        or len(owners) < len(arrays)
+        or any(map(issubclass, set(map(type, members)), repeat(np.ndarray)))
     ):
         return private_copy(problem, copies)
     twin = copies[id(problem)] = object.__new__(type(problem))

@@ -9,7 +9,7 @@ from typing import Any
 
 from clew.core.problem import Problem
 from clew.errors import InputError
-from clew.protocols import Compilable
+from clew.protocols import Compilable, Shared
 
 MOST_KEPT = 256
 REQUIRED = ("options", "choose", "complete")
@@ -57,7 +57,7 @@ def hooks_of(
         return _known.setdefault(key, Hooks(problem, *how))
 
 
-class Hooks(Compilable):
+class Hooks(Compilable, Shared):
     """Hooks are looked up on the class, so data such as `self.weight = array` is never taken for one."""
 
     _compile_time = ("scores", "accepts", "counts_below", "sign", "bounds", "remembers", "screens", "is_watched")

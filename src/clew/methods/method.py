@@ -56,7 +56,7 @@ class Method:
             raise InputError(f"{self.name} can't {request.goal}{self.advice}")
         if not (self.counts or request.sign or (request.limits.solutions == 1 and request.goal != "list")):
             raise InputError(f"{self.name} is only for the first solution, so it can't count or list them{self.advice}")
-        unused = [name for name in request.given() if name not in self.takes]
+        unused = [name for name in request.given if name not in self.takes]
         for name in (name for name in unused if name not in self.ignores):
             why = " has no single tree to save or share out, so it" if name in RESUMING else ""
             raise InputError(f"{self.name}{why} takes no {name}{self.advice}")

@@ -24,7 +24,7 @@ def method_for(request: Request) -> Method:
     if request.method is not None:
         check_choice("method", request.method, METHODS)
         return METHODS[request.method]
-    if own := set(request.given()) - DEFAULT.takes:
+    if own := set(request.given) - DEFAULT.takes:
         return next((method for method in METHODS.values() if own & method.takes), DEFAULT)
     return DEFAULT
 

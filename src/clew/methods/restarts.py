@@ -39,9 +39,7 @@ class Restarts(Method):
     def run(self, problem: Problem, request: Request, budget: Budget) -> Result:
         if request.restarts is None and request.method is None:
             raise InputError("an opening is only for restarts")
-        warn_unused(
-            "an optimiser with restarts runs on one core", workers=request.sign and "workers" in request.given()
-        )
+        warn_unused("an optimiser with restarts runs on one core", workers=request.sign and "workers" in request.given)
         asked = request.for_a_worker()
 
         def cursor(**changes: Any) -> Cursor:

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from clew.native.layout import array_kind
+from clew.protocols import Shared
 
 ABSENT = object()
 IMMUTABLE_TYPE = 1 << 8  # among a class's flags
@@ -116,6 +117,7 @@ class _Attributes:
     """The names and types of an object's attributes, and the values of those that are built into the code."""
 
     def __init__(self, owner: object, constants: Iterable[str]) -> None:
+        self._unchanging = owner if isinstance(owner, Shared) else None
         own = vars(owner)
         values = list(own.values())
         self._names, self._types = list(own), list(map(type, values))
@@ -127,6 +129,8 @@ class _Attributes:
         self._constants = list(compress(values, self._is_constant))
 
     def match(self, owner: object) -> bool:
+        if owner is self._unchanging:
+            return True
         own = vars(owner)
         values = own.values()
         return (

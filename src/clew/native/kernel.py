@@ -76,10 +76,11 @@ def kernel_for(function: Callable[..., int], objects: tuple[object, ...], bounds
 class Call:
     """A kernel on its objects. Arrays are shared with them. Scalars are copied in before each call, and back after."""
 
-    def __init__(self, kernel: Kernel, objects: tuple[object, ...]) -> None:
+    def __init__(self, kernel: Kernel, objects: tuple[object, ...], is_checked: bool = False) -> None:
+        """With `is_checked`, these are the objects that `kernel_for` has just been given."""
         self._kernel = kernel
         pairs = list(zip(objects, kernel.packings, strict=True))
-        blocks = [Block(owner, packing) if packing.layout.words else None for owner, packing in pairs]
+        blocks = [Block(owner, packing, is_checked) if packing.layout.words else None for owner, packing in pairs]
         self._addresses = struct.pack(f"{len(blocks)}P", *[block.address if block else 0 for block in blocks])
         self._blocks = [block for block in blocks if block]
         self._failure = _FailurePointer()

@@ -98,16 +98,21 @@ class Packing:
 
 
 def _getter(names: list[str]) -> Callable[[object], tuple[Any, ...]]:
-    return attrgetter(*names) if len(names) > 1 else lambda owner: tuple(getattr(owner, name) for name in names)
+    if len(names) > 1:
+        return attrgetter(*names)
+    return (lambda owner: (getattr(owner, names[0]),)) if names else lambda owner: ()
 
 
 class Block:
     """One object's words, and the copying between the two."""
 
-    def __init__(self, owner: object, packing: Packing) -> None:
+    def __init__(self, owner: object, packing: Packing, is_checked: bool) -> None:
+        """With `is_checked`, the owner's arrays are known to fit the layout."""
         self._owner, self._packing, self._memory = owner, packing, packing.words()
         self._arrays: tuple[Any, ...] = ()  # also keeps them alive
         self.address = ctypes.addressof(self._memory)
+        if is_checked:
+            self._point_at(packing.arrays_of(owner))
 
     def store(self) -> None:
         packing = self._packing
@@ -115,11 +120,16 @@ class Block:
         arrays = packing.arrays_of(self._owner)
         if arrays and not (self._arrays and all(map(is_, arrays, self._arrays))):
             packing.check(arrays)
-            words: list[int] = []
-            for array in arrays:
-                words += _word_at(id(array) + DATA_OFFSET).value, *array.shape, *array.strides
-            packing.arrays.pack_into(self._memory, packing.scalars.size, *words)
-            self._arrays = arrays
+            self._point_at(arrays)
+
+    def _point_at(self, arrays: tuple[Any, ...]) -> None:
+        words: list[int] = []
+        for array in arrays:
+            words.append(_word_at(id(array) + DATA_OFFSET).value)
+            words += array.shape
+            words += array.strides
+        self._packing.arrays.pack_into(self._memory, self._packing.scalars.size, *words)
+        self._arrays = arrays
 
     def load(self) -> None:
         owner, packing = self._owner, self._packing

@@ -5,7 +5,6 @@ import glob
 import inspect
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
 from typing import Any, NamedTuple
@@ -19,7 +18,7 @@ from clew.problems.variants import Choice, Variant, Variants
 from clew.protocols import showing
 from clew.running.budget import Progress
 from clew.running.request import Request
-from clew.running.result import Result
+from clew.running.result import Result, amended
 from clew.running.search import Solutions
 
 SPAN = re.compile(r"(-?\d{1,18})\.\.(-?\d{1,18})")
@@ -100,7 +99,7 @@ class Kind:
 
     def find(self, variant: str | Variant) -> Variant:
         found = self.variants.find(variant)
-        if not any(type(found.settings) is type(own.settings) for own in self.variants.values()):
+        if type(found.settings) not in self.variants.types_of_settings:
             raise InputError(f"{found.name} is not a variant of {self.name}")
         return found
 
@@ -157,7 +156,9 @@ class Kind:
         began = perf_counter()
         problem = self.problem(instance, variant, request.seed)
         result = method_for(request).search(problem, request, set_up=perf_counter() - began)
-        return replace(result, solution=self.verified(problem, result.solution)) if result.solutions else result
+        if not result.solutions:
+            return result
+        return amended(result, type(result), solution=self.verified(problem, result.solution))
 
     def solutions(self, instance: Any, variant: Choice, keywords: Mapping[str, Any]) -> Solutions:
         return self.listing(instance, *self.asked(instance, variant, "list", keywords))

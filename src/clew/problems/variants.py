@@ -93,6 +93,7 @@ class Variants(Mapping[str, Variant]):
         self._by_name: dict[str, Variant] = {}
         for variant in variants:
             self._add(variant)
+        self.types_of_settings = {type(variant.settings) for variant in self._by_name.values()}
 
     def _add(self, variant: Variant) -> None:
         if variant.parent:

@@ -45,12 +45,13 @@ class Compiled(Executor):
         began = perf_counter()
         import clew.native.kernel as native  # loads LLVM
 
-        if not self._kernel:
-            try:
-                self._kernel = native.kernel_for(function, objects, self._bounds_check)
-            finally:
-                self.compile_seconds = perf_counter() - began
-        return native.Call(self._kernel, objects)
+        if self._kernel:
+            return native.Call(self._kernel, objects)
+        try:
+            self._kernel = native.kernel_for(function, objects, self._bounds_check)
+        finally:
+            self.compile_seconds = perf_counter() - began
+        return native.Call(self._kernel, objects, is_checked=True)
 
 
 def executor_for(compiled: bool | None, bounds_check: bool = False) -> Executor:

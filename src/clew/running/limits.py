@@ -2,9 +2,8 @@
 
 import math
 import operator
-from dataclasses import dataclass
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 from clew.core.stack import NO_LIMIT
 from clew.errors import InputError
@@ -12,8 +11,7 @@ from clew.errors import InputError
 USUAL_RATE = 5e7  # nodes a second
 
 
-@dataclass(frozen=True)
-class Limits:
+class Limits(NamedTuple):
     """Seconds, nodes and solutions that one run may add."""
 
     time: float

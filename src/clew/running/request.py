@@ -125,6 +125,10 @@ class Request:
             check_choice("dominance", self.dominance, DOMINANCES)
             if not self.sign:
                 raise InputError("dominance compares costs, so it is only for minimize and maximize")
+        values = vars(self)
+        # The keywords that ask for something, apart from those that every method takes.
+        self.given = [name for name in _OPTIONAL if values[name] is not None and values[name] is not False]
+        self.given += ["workers"] * (self.cores > 1 and not self.is_auto)
 
     def but(self, **changes: Any) -> "Request":
         return replace(self, **changes)
@@ -132,11 +136,6 @@ class Request:
     def budget(self) -> Budget:
         """With something to save or to shut down, SIGTERM stops the search as Ctrl-C does."""
         return Budget(self.limits, self.progress, also_terminate=self.is_kept)
-
-    def given(self) -> list[str]:
-        """The keywords that ask for something, apart from those that every method takes."""
-        names = [name for name in _OPTIONAL if (value := getattr(self, name)) is not None and value is not False]
-        return names + ["workers"] * (self.cores > 1 and not self.is_auto)
 
     @property
     def is_kept(self) -> bool:

@@ -1,7 +1,7 @@
 """What a search reports."""
 
 from dataclasses import dataclass, field, fields
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 Status = Literal["solved", "exhausted", "time_limit", "node_limit", "interrupted", "gave_up", "running", "bad_input"]
 
@@ -52,7 +52,17 @@ class Result:
         return {name: getattr(self, name) for name in names}
 
     def __repr__(self) -> str:
-        values = {it.name: getattr(self, it.name) for it in fields(self) if it.repr}
+        values = {entry.name: getattr(self, entry.name) for entry in fields(self) if entry.repr}
         values.update(seconds=round(self.seconds, 4), compile_seconds=round(self.compile_seconds, 4))
         shown = ", ".join(f"{name}={value!r}" for name, value in values.items() if value is not None)
         return f"{type(self).__name__}({shown})"
+
+
+R = TypeVar("R", bound=Result)
+
+
+def amended(result: Result, maker: type[R], **changes: Any) -> R:
+    """As `dataclasses.replace`, which would take a tenth of a small search. `maker` may be a subclass."""
+    made = object.__new__(maker)
+    vars(made).update(vars(result), **changes)
+    return made

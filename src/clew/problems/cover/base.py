@@ -18,14 +18,7 @@ class CoverSearch(Problem):
         self.cover = cover
         self._depth_limit = max(self._depth_limit, cover.primary)
         self.primary = self.open_count = cover.primary
-        self.entries, self.colours, self.starts, self.option_of = (
-            cover.entries,
-            cover.colours,
-            cover.starts,
-            cover.option_of,
-        )
-        self.lengths = np.bincount(cover.entries, minlength=len(cover.items)).astype(np.int32)
-        self.listed = np.zeros(self.lengths.max(initial=0) + 1, np.int32)
+        self.listed = np.zeros(len(cover.options) + 1, np.int32)
 
     def complete(self, depth: int) -> bool:
         return self.open_count == 0
@@ -35,3 +28,13 @@ class CoverSearch(Problem):
 
     def describe(self, depth: int, option: int) -> str:
         return self.cover.text(option)
+
+
+class EntrySearch(CoverSearch):
+    """It works on the cover's entries. `lengths` has the number of each item's that are in play."""
+
+    def __init__(self, cover: Cover) -> None:
+        super().__init__(cover)
+        self.entries, self.colours = cover.entries, cover.colours
+        self.starts, self.option_of = cover.starts, cover.option_of
+        self.lengths = cover.lengths.astype(np.int32)

@@ -15,7 +15,7 @@ from clew.problems.kind import VERBS, Kind, called, paths_of
 from clew.problems.variants import Variant
 from clew.protocols import Label
 from clew.running.request import Request
-from clew.running.result import Result
+from clew.running.result import Result, amended
 from clew.running.search import Solutions
 
 LARGEST_SIZE = 100_000
@@ -90,7 +90,7 @@ class ExactCover(Kind):
 
     def run(self, instance: Cover, variant: Variant, request: Request) -> CoverResult:
         result = super().run(instance, variant, Request(goal="count", compiled=False) if instance.obstacle else request)
-        return CoverResult(**vars(result), reason=instance.obstacle)
+        return amended(result, CoverResult, reason=instance.obstacle)
 
     def listing(self, instance: Cover, variant: Variant, request: Request) -> Solutions:
         return super().listing(instance, variant, request.but(compiled=False) if instance.obstacle else request)

@@ -6,19 +6,12 @@ import numpy as np
 
 from clew.native.primitives import bits, lowest_bit
 from clew.problems.cover.base import CoverSearch
+from clew.problems.cover.mask_tables import tables_of, words_for
 from clew.problems.cover.model import Cover
 
 # A count and an item are packed as count << 31 | item, so that the least is the item to branch on.
 NO_ITEM = 2**31 - 1
 UNKNOWN = 2**61 | NO_ITEM
-OPTIONS_AT_ONCE = 128  # whose entries' sets are laid out together
-
-
-BITS = np.int64(1) << np.arange(64)
-
-
-def words_for(bit_count: int) -> int:
-    return max(1, -(-bit_count // 64))
 
 
 class Masks(CoverSearch, bounds_check=False):
@@ -29,43 +22,20 @@ class Masks(CoverSearch, bounds_check=False):
 
     def __init__(self, cover: Cover) -> None:
         super().__init__(cover)
-        options, is_primary = len(cover.options), self.entries < self.primary
+        options = self.option_count = len(cover.options)
         self.option_words, self.item_words = words_for(options), words_for(self.primary)
-        with_use = _sets(cover.uses, self.option_of, len(cover.use_items), self.option_words)
-        with_item = np.zeros((len(cover.items), self.option_words), np.int64)
-        np.bitwise_or.at(with_item, cover.use_items, with_use)
-        with_use[cover.use_colours == 0] = 0
-        self.with_item = _frozen(with_item[: self.primary])
-        self.rivals = _frozen(self._rivals(with_item[cover.use_items] ^ with_use))
-        holders = self.option_of[is_primary]
-        items_of = _sets(holders, self.entries[is_primary], options, self.item_words)
-        self.items_of = _frozen(items_of.T)  # a row for each word
-        self.option_count = options
-        self.covered_by = np.bincount(holders, minlength=options)
-
+        self.with_item, self.rivals, self.items_of, self.covered_by, usable = tables_of(cover)
         depths = min(self.primary, options) + 1
         self.open = np.zeros(depths * self.item_words, np.int64)
         every_item = (2**self.primary - 1).to_bytes(8 * self.item_words, "little")
         self.open[: self.item_words] = np.frombuffer(every_item, "<i8")
         self.words = np.zeros(depths * self.option_words + 1, np.int64)
         self.word_number = np.arange(len(self.words))
-        self.words[: self.option_words] = np.bitwise_or.reduce(with_item)
+        self.words[: self.option_words] = usable
         self.first_word = np.zeros(depths + 1, np.int64)
         self.first_word[1] = self.option_words
         self.fitting = np.zeros(options + 4, np.int32)
         self.tally = np.zeros(64, np.int64)
-
-    def _rivals(self, clashing: Any) -> Any:
-        """For each option, those that share an item with it, other than in the same colour. `clashing` is by use."""
-        starts, uses = self.starts, self.cover.uses
-        rivals = np.zeros((len(starts) - 1, self.option_words), np.int64)
-        filled = (starts[:-1] < starts[1:]).nonzero()[0]
-        for first in range(0, len(filled), OPTIONS_AT_ONCE):
-            options = filled[first : first + OPTIONS_AT_ONCE]
-            firsts = starts[options]
-            rows = clashing[uses[firsts[0] : starts[options[-1] + 1]]]
-            rivals[options] = np.bitwise_or.reduceat(rows, firsts - firsts[0])
-        return rivals
 
     def options(self, depth: int) -> Any:
         fitting, least = self.list_fitting(depth), UNKNOWN
@@ -139,15 +109,3 @@ class Masks(CoverSearch, bounds_check=False):
 
     def undo(self, depth: int, option: int) -> None:
         self.open_count += self.covered_by[option]
-
-
-def _sets(rows: Any, members: Any, count: int, words: int) -> Any:
-    sets = np.zeros((count, words), np.int64)
-    np.bitwise_or.at(sets, (rows, members >> 6), BITS[members & 63])
-    return sets
-
-
-def _frozen(table: Any) -> Any:
-    flat = table.flatten()
-    flat.setflags(write=False)
-    return flat

@@ -1,11 +1,11 @@
 """An exact cover problem, from Python's values, and the check of its solutions."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import chain
+from itertools import accumulate, chain, compress
 from numbers import Real
+from operator import length_hint
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from clew.text import brief
 
 MOST_ENTRIES = 20_000_000
 UNKNOWN = 2**31 - 1
+ROWS, BITS = (list, tuple, np.ndarray), (int, np.number, np.bool_)  # what a matrix may be made of
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Cover(Shared):
         if (matrix := _as_matrix(options, rows, has_items=primary is not None)) is not None:
             rows = [np.flatnonzero(it).tolist() for it in matrix]
             primary = [it for it in range(matrix.shape[1]) if it not in secondary] if primary is None else primary
-        self.options = [self._option(number, it) for number, it in enumerate(rows)]
+        self.options = [row[:] if type(row) is list else self._option(number, row) for number, row in enumerate(rows)]
         known = set(secondary)
         self._meaning = {it: _meaning(it, known) for it in self._distinct()}
         if primary is None:
@@ -65,10 +66,9 @@ class Cover(Shared):
         if len(set(self.items)) < len(self.items):
             raise InputError(f"the item {Counter(self.items).most_common(1)[0][0]!r} is listed twice")
         self._number()
+        self.obstacle = self._obstacle()
 
     def _option(self, number: int, items: Any) -> list[Any]:
-        if type(items) is list:
-            return items[:]
         if not isinstance(items, Iterable):
             raise OptionError(number, self.names[number], f"an option is a list of items, not {items!r}")
         for item, value in items.items() if isinstance(items, Mapping) else ():
@@ -80,47 +80,46 @@ class Cover(Shared):
     def _distinct(self) -> dict[Hashable, None]:
         if sum(map(len, self.options)) > MOST_ENTRIES:
             raise InputError(f"the options hold more than the limit of {MOST_ENTRIES:,} items in all")
-        distinct: dict[Hashable, None] = {}
-        for number, option in enumerate(self.options):
-            try:
-                distinct.update(dict.fromkeys(option))
-            except TypeError as error:
-                raise OptionError(
-                    number, self.names[number], f"an item is not hashable ({error}); use a tuple"
-                ) from None
-        return distinct
+        unread = iter(self.options)
+        try:
+            return dict.fromkeys(chain.from_iterable(unread))
+        except TypeError as error:
+            number = len(self.options) - length_hint(unread) - 1
+            raise OptionError(number, self.names[number], f"an item is not hashable ({error}); use a tuple") from None
 
     def _number(self) -> None:
-        numbers = {it: number for number, it in enumerate(self.items)}
+        numbers = {item: number for number, item in enumerate(self.items)}
         palette: dict[Hashable, int] = {}
         uses: dict[tuple[int, int], int] = {}  # by the item's number and the colour's, from 1
-        use_of = {
-            given: uses.setdefault(
-                (numbers.get(meant.item, UNKNOWN), palette.setdefault(meant.colour, len(palette) + 1))
-                if isinstance(meant, Coloured)
-                else (numbers.get(meant, UNKNOWN), 0),
-                len(uses),
-            )
-            for given, meant in self._meaning.items()
-        }
-        self.use_items, self.use_colours = np.fromiter(chain.from_iterable(uses), np.int32).reshape(-1, 2).T
-        used = np.fromiter(map(use_of.get, chain.from_iterable(self.options)), np.int32)
-        places = np.arange(len(self.options) + 1, dtype=np.int32)
-        entries, option_of = self.use_items[used], places[:-1].repeat(list(map(len, self.options)))
-        pairs = option_of.astype(np.int64) << 32 | entries
-        pairs.sort()
-        is_repeated = pairs[1:] == pairs[:-1]
-        wrong = [use for (item, colour), use in uses.items() if item == UNKNOWN or (colour and item < self.primary)]
-        if wrong or np.count_nonzero(is_repeated):
-            index = int(min([*option_of[np.isin(used, wrong)][:1], *pairs[1:][is_repeated][:1] >> 32]))
-            raise OptionError(
-                index, self.names[index], self._fault(self.covers(index), entries[option_of == index].tolist())
-            )
-        kept = np.bincount(option_of[entries < self.primary], minlength=len(self.options))[option_of].nonzero()
-        self.uses, self.entries, self.option_of = used[kept], entries[kept], option_of[kept]
-        self.colours, self.starts = self.use_colours[self.uses], self.option_of.searchsorted(places).astype(np.int32)
+        item_of, use_of, wrong = {}, {}, set()
+        for given, meant in self._meaning.items():
+            if isinstance(meant, Coloured):
+                item, colour = numbers.get(meant.item, UNKNOWN), palette.setdefault(meant.colour, len(palette) + 1)
+            else:
+                item, colour = numbers.get(meant, UNKNOWN), 0
+            item_of[given], use_of[given] = item, uses.setdefault((item, colour), len(uses))
+            if item == UNKNOWN or (colour and item < self.primary):
+                wrong.add(given)
+        sizes = self._sizes(item_of.__getitem__, wrong)
+        self.use_items = np.array([item for item, _ in uses], np.int32)
+        self.use_colours = np.array([colour for _, colour in uses], np.int32)
+        self.uses = np.fromiter(map(use_of.get, chain.from_iterable(compress(self.options, sizes))), np.intp)
+        self.entries, self.colours = self.use_items[self.uses], self.use_colours[self.uses]
+        self.starts = np.fromiter(accumulate(sizes, initial=0), np.int32)
+        self.option_of = np.arange(len(sizes), dtype=np.int32).repeat(sizes)
         for table in (self.entries, self.colours, self.starts, self.option_of):
             table.setflags(write=False)
+        self.lengths = np.bincount(self.entries, minlength=len(self.items))
+
+    def _sizes(self, item_of: Callable[[Hashable], int], wrong: set[Hashable]) -> list[int]:
+        """Each option's number of entries. One with no primary item has none."""
+        sizes, primary = [], self.primary
+        for index, option in enumerate(self.options):
+            items = set(map(item_of, option))
+            if len(items) < len(option) or (wrong and not wrong.isdisjoint(option)):
+                raise OptionError(index, self.names[index], self._fault(self.covers(index), [*map(item_of, option)]))
+            sizes.append(len(items) if items and min(items) < primary else 0)
+        return sizes
 
     def covers(self, option: int) -> list[Any]:
         """The option's items, with the coloured ones as `Coloured`."""
@@ -137,12 +136,13 @@ class Cover(Shared):
                 return f"{item!r} is a primary item, so it takes no colour"
         return f"the item {self.items[Counter(numbers).most_common(1)[0][0]]!r} is in it twice"
 
-    @cached_property
-    def obstacle(self) -> str | None:
+    def _obstacle(self) -> str | None:
         """In words, a primary item that no option has."""
-        missing = (np.bincount(self.entries, minlength=self.primary)[: self.primary] == 0).nonzero()[0]
+        if all(self.lengths[: self.primary].tolist()):
+            return None
+        missing = np.flatnonzero(self.lengths[: self.primary] == 0)
         more = f", and so are {len(missing) - 1:,} more" if len(missing) > 1 else ""
-        return brief(f"the primary item {self.items[missing[0]]!r} is in no option{more}") if len(missing) else None
+        return brief(f"the primary item {self.items[missing[0]]!r} is in no option{more}")
 
     @property
     def idle(self) -> list[int]:
@@ -198,13 +198,14 @@ def _spelling(value: Any) -> tuple[int, Any]:
     return (2, repr(value)) if not isinstance(value, Coloured) else (3, _spelling((value.item, value.colour)))
 
 
+def _is_row_of_bits(row: Any) -> bool:
+    return isinstance(row, ROWS) and all(isinstance(value, BITS) and value in (0, 1) for value in row)
+
+
 def _as_matrix(options: Any, rows: list[Any], has_items: bool) -> Any:
     """Rows of 0 and 1 are a matrix if, as items, they would hold one twice."""
     if not isinstance(options, np.ndarray):
-        are_lists = rows and all(isinstance(it, list | tuple | np.ndarray) and len(it) == len(rows[0]) for it in rows)
-        if not (
-            are_lists and all(isinstance(it, int | np.number | np.bool_) and it in (0, 1) for row in rows for it in row)
-        ):
+        if not (rows and all(_is_row_of_bits(row) and len(row) == len(rows[0]) for row in rows)):
             return None
         if all(len(set(it)) == len(it) for it in rows) and np.array(rows).dtype != bool:
             if has_items or not len(rows[0]):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clew.problems.cover.base import CoverSearch
+from clew.problems.cover.base import EntrySearch
 from clew.problems.cover.model import Cover
 
 FAN = 16  # the children of a node
@@ -10,7 +10,7 @@ MOST_SCANNED = 512  # with so few open items, a plain scan of them costs less
 CLOSED = 2**62
 
 
-class Tournament(CoverSearch):
+class Tournament(EntrySearch):
     """A tree over the primary items. Each node holds the least rank below it, and each leaf stands for FAN items.
 
     An open item's rank is `length << 31 | item`, so ties go to the first item, as they do in a scan.

@@ -66,7 +66,7 @@ class Sudoku(Kind):
 
     def default_variant(self, instance: Grid, request: Request) -> Variant:
         is_long_count = instance.side <= LARGEST_VECTOR_SIDE and request.limits.solutions > 2
-        gains_by_cores = is_long_count and "workers" in request.given()
+        gains_by_cores = is_long_count and "workers" in request.given
         return variant_for(instance.shape, None, needs_tree=_needs_tree(request) or gains_by_cores)
 
     def is_random(self, variant: Variant | None, verb: str) -> bool:
@@ -116,7 +116,7 @@ class Sudoku(Kind):
 
 
 def _needs_tree(request: Request) -> bool:
-    return request.goal == "list" or bool(request.method or set(request.given()) - {"workers", "memory"})
+    return request.goal == "list" or bool(request.method or set(request.given) - {"workers", "memory"})
 
 
 class _Clashing(ReadingOrder):

@@ -49,7 +49,7 @@ def command(counting: bool) -> Callable[..., None]:
             raise InputError("--plot is for one puzzle and a genetic variant")
         keywords["limit"] = keywords["limit"] or (None if counting else 1)
         if puzzles.only is None:
-            asked = Request.of("count", {**keywords, "workers": None}).given()
+            asked = Request.of("count", {**keywords, "workers": None}).given
             for name in ["method"] if keywords.get("method") else asked:
                 raise InputError(f"--{name} is for one puzzle, and this is a batch")
             each: Any = {name: keywords.get(name) for name in ("time", "nodes", "limit", "seed")}

@@ -4,6 +4,7 @@ import dataclasses
 import importlib
 import inspect
 import json
+import pickle
 import shutil
 
 import pytest
@@ -111,6 +112,30 @@ def flags(command, path):
     yield from (f"{path} {flag}" for it in command.params for flag in (*it.opts, *it.secondary_opts))
     for name, child in getattr(command, "commands", {}).items():
         yield from flags(child, f"{path} {name}")
+
+
+def test_every_released_module_imports():
+    for module in (STORED / "modules.txt").read_text().split():
+        assert importlib.import_module(module).__spec__
+
+
+@pytest.mark.parametrize("line", (STORED / "homes.txt").read_text().splitlines())
+def test_a_public_name_is_still_where_pickles_look_for_it(line):
+    offered_by, name, home = line.split()
+    pickled = f"c{home}\n{name}\n.".encode()
+    assert pickle.loads(pickled) is getattr(importlib.import_module(offered_by), name)
+
+
+def test_old_paths_work_in_a_fresh_process(python):
+    code = """
+        import clew
+        assert clew.engine.result.Result is clew.Result
+        from clew.problems.edge.obstacles import obstacles
+        assert clew.problems.edge.obstacles is obstacles
+        from clew.engine.api import *
+        assert count is clew.count
+    """
+    python("-c", inspect.cleandoc(code))
 
 
 def test_no_name_or_flag_is_gone():

@@ -1,8 +1,13 @@
 """clew: write choose, explore, undo in plain Python and run it at the speed of C."""
 
 import importlib
+import sys
+
+import clew.moved as _moved
 
 __version__ = "0.1.0"
+
+sys.meta_path.append(_moved.Finder())
 
 TYPE_CHECKING = False  # importing it from typing would take longer than all the rest
 if TYPE_CHECKING:
@@ -16,9 +21,12 @@ else:
         """The names load on first use, so that the command can take charge of Ctrl-C before any slow import."""
         if name in _ON_LLVM:
             globals()[name] = getattr(importlib.import_module(_ON_LLVM[name]), name)
+        elif name in _moved.MOVED:
+            importlib.import_module(f"clew.{name}")
         elif name == "__all__" or not (name.startswith("_") or name == "public"):
             public = importlib.import_module("clew.public")
-            globals().update({it: getattr(public, it) for it in public.__all__}, __all__=[*public.__all__, *_ON_LLVM])
+            globals().update({offered: getattr(public, offered) for offered in public.__all__})
+            globals()["__all__"] = [*public.__all__, *_ON_LLVM]
         if name not in globals():
             raise AttributeError(f"module 'clew' has no attribute {name!r}")
         return globals()[name]

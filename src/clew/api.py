@@ -6,19 +6,21 @@ from typing import Any, Unpack
 from clew.core.problem import Problem
 from clew.methods.registry import method_for
 from clew.running.budget import Progress
-from clew.running.request import Keywords, Request
+from clew.running.request import CommonKeywords, Keywords, Request
 from clew.running.result import Result
 from clew.running.search import Solutions
 
 
-def solve(problem: Problem, *, restarts: int | None = None, opening: int | None = None, **keywords: Any) -> Result:
+def solve(
+    problem: Problem, *, restarts: int | None = None, opening: int | None = None, **keywords: Unpack[CommonKeywords]
+) -> Result:
     """Search until the first solution, or until `limit` of them. `Result.solution` is the first.
 
     `method` is "depth-first", "restarts", "deepening", "discrepancy" or "beam".
     With `restarts`, the search starts afresh after about that many nodes, in a new order drawn from the seed.
     `opening` keeps the problem's own order below that depth.
     """
-    return _search(problem, "solve", keywords | {"restarts": restarts, "opening": opening})
+    return _search(problem, "solve", {**keywords, "restarts": restarts, "opening": opening})
 
 
 def count(problem: Problem, **keywords: Unpack[Keywords]) -> Result:

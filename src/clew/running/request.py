@@ -23,7 +23,7 @@ DOMINANCES = ("same-depth", "any-depth")
 UNIVERSAL = frozenset({"time", "nodes", "limit", "seed", "compiled", "progress", "method"})
 
 
-class Keywords(TypedDict, total=False):
+class CommonKeywords(TypedDict, total=False):
     """For type checkers. docs/api.md describes each."""
 
     time: float | None
@@ -36,13 +36,18 @@ class Keywords(TypedDict, total=False):
     cluster: Any
     method: str | None
     width: int | None
-    restarts: int | None
-    opening: int | None
     dominance: bool | str | None
     compiled: bool | None
     memory: float | None
     start: Work | Sequence[int]
     progress: Progress | None
+
+
+class Keywords(CommonKeywords, total=False):
+    """With those that `clew.solve` names as parameters."""
+
+    restarts: int | None
+    opening: int | None
 
 
 class Count(int):

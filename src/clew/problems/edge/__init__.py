@@ -1,5 +1,7 @@
 """Edge-matching puzzles, such as Eternity II."""
 
+import sys
+
 from clew.problems.edge.backtracker import Backtracker
 from clew.problems.edge.beam.search import Beam
 from clew.problems.edge.formats.reading import read_board, read_puzzle
@@ -11,6 +13,9 @@ from clew.problems.edge.model.puzzle import Pin, Puzzle
 from clew.problems.edge.result import EdgeResult
 from clew.problems.edge.solver import count, estimate, problem, solutions, solve
 from clew.problems.edge.variants import VARIANTS
+
+# This released path is not left to `clew.moved`, since importing it there would put a module in the function's place.
+sys.modules[f"{__name__}.obstacles"] = sys.modules[obstacles.__module__]
 
 __all__ = [
     "VARIANTS",

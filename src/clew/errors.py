@@ -13,7 +13,7 @@ class InputError(ValueError):
     """A file, URL or argument that clew can't use. The message gives the place and the cause."""
 
     def __init__(self, *parts: object) -> None:
-        super().__init__(*(brief(it) if isinstance(it, str) else it for it in parts))
+        super().__init__(*(brief(part) if isinstance(part, str) else part for part in parts))
 
 
 class CompileError(Exception):
@@ -67,7 +67,7 @@ def warn(message: str, category: type[Warning] = UserWarning, whole: bool = Fals
 
 def warn_unused(why: str, **options: object) -> None:
     """Name each of these options that was given. Earlier releases took them, so they are not refused."""
-    for name in (name for name, it in options.items() if it):
+    for name in (name for name, value in options.items() if value):
         warn(f"{name} has no effect: {why}")
 
 

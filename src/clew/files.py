@@ -97,7 +97,7 @@ def _decoded(chunks: Iterator[bytes], path: StrPath) -> Iterator[str]:
 def _recoded(chunks: Iterator[bytes], encodings: Sequence[str], path: StrPath) -> Iterator[bytes]:
     """As UTF-8, by the first of the encodings that fits. Most bytes fit UTF-16, so UTF-8 has the first try."""
     data = b"".join(chunks)
-    for encoding in sorted(encodings, key=lambda it: codecs.lookup(it).name != "utf-8"):
+    for encoding in sorted(encodings, key=lambda name: codecs.lookup(name).name != "utf-8"):
         with contextlib.suppress(UnicodeError):
             if "\0" not in (text := data.decode(encoding)):
                 return iter([text.encode(), b""])
@@ -153,7 +153,9 @@ class Draft(contextlib.ExitStack):
             self.enter_context(self._file)
 
     def write(self, parts: Iterable[str | bytes]) -> None:
-        self._file.writelines(it if isinstance(it, bytes) else it.encode(errors="backslashreplace") for it in parts)
+        self._file.writelines(
+            part if isinstance(part, bytes) else part.encode(errors="backslashreplace") for part in parts
+        )
 
     def publish(self, instead: StrPath | None = None) -> None:
         """Put the content in the file's place, or under another name."""

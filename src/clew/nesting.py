@@ -23,7 +23,9 @@ def parsed(parse: Callable[[str], T], text: str) -> T:
         raise NestingError from None
     level: list[Any] = [value] if isinstance(value, list | tuple | dict) else []
     for _ in range(MOST_LEVELS):
-        parts = (part for it in level for part in (it.values() if isinstance(it, dict) else it))
-        if not (level := [it for it in parts if isinstance(it, list | dict)]):
+        parts = (
+            part for container in level for part in (container.values() if isinstance(container, dict) else container)
+        )
+        if not (level := [part for part in parts if isinstance(part, list | dict)]):
             return value
     raise NestingError

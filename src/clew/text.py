@@ -7,7 +7,7 @@ LONGEST_WORD, LONGEST_MESSAGE = 240, 2000
 
 
 def printable(text: str) -> str:
-    return "".join(it if it.isprintable() else " " for it in text)
+    return "".join(character if character.isprintable() else " " for character in text)
 
 
 def stable_repr(value: object) -> str:
@@ -22,4 +22,4 @@ def shortened(text: str, most: int) -> str:
 
 def brief(message: str) -> str:
     """A message quotes the user's input, which may be of any size."""
-    return shortened(re.sub(r"\S+", lambda it: shortened(it[0], LONGEST_WORD), message), LONGEST_MESSAGE)
+    return shortened(re.sub(r"\S+", lambda word: shortened(word[0], LONGEST_WORD), message), LONGEST_MESSAGE)

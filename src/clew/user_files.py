@@ -52,8 +52,8 @@ def _load_module(file: str) -> ModuleType:
 def _find(module: ModuleType, file: str, name: str) -> Any:
     problems = [
         key
-        for key, it in vars(module).items()
-        if isinstance(it, type) and issubclass(it, Problem) and it.__module__ == module.__name__
+        for key, value in vars(module).items()
+        if isinstance(value, type) and issubclass(value, Problem) and value.__module__ == module.__name__
     ]
     name = name or (problems[0] if len(problems) == 1 else "")
     if callable(found := vars(module).get(name)):

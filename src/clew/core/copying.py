@@ -32,26 +32,26 @@ def private_copy(problem: T, copies: dict[int, Any] | None = None, along: Sequen
     The values in `along` are copied as if they were parts.
     """
     attributes = _attributes(problem)
-    twin = object.__new__(type(problem))
+    duplicate = object.__new__(type(problem))
     copies = {} if copies is None else copies
-    copies[id(problem)] = twin
+    copies[id(problem)] = duplicate
     contents = _contents([*attributes.values(), *along], copies)
-    _copy_arrays([it for it in contents if type(it) is np.ndarray and not it.dtype.hasobject], copies)
-    functions = _with_captured([it for it in contents if isinstance(it, FunctionType)])
-    copies.update({id(it): _with_new_cells(it, copies) for it in functions})
-    copies.update({id(it): it for it in contents if type(it) is object})  # sentinels, known by identity alone
+    _copy_arrays([part for part in contents if type(part) is np.ndarray and not part.dtype.hasobject], copies)
+    functions = _with_captured([part for part in contents if isinstance(part, FunctionType)])
+    copies.update({id(original): _with_new_cells(original, copies) for original in functions})
+    copies.update({id(part): part for part in contents if type(part) is object})  # sentinels, known by identity alone
     # Made here, since a copy would recurse along a chain of linked objects.
-    linked = [it for it in contents if _is_plain_object(it)]
-    copies.update({id(it): object.__new__(type(it)) for it in linked})
-    parts_of_problem = {id(it) for it in contents if not isinstance(it, type | ModuleType)}
-    for owner, parts in ((problem, attributes), *((it, vars(it)) for it in linked)):
+    linked = [part for part in contents if _is_plain_object(part)]
+    copies.update({id(part): object.__new__(type(part)) for part in linked})
+    parts_of_problem = {id(part) for part in contents if not isinstance(part, type | ModuleType)}
+    for owner, parts in ((problem, attributes), *((part, vars(part)) for part in linked)):
         for name, value in parts.items():
             _store(copies[id(owner)], name, _copied_or_shared(value, copies, parts_of_problem))
     for value in along:
         _copied_or_shared(value, copies, parts_of_problem)
     for function in functions:
         _rebind(copies[id(function)], copies)
-    return twin
+    return duplicate
 
 
 def _is_plain_object(value: Any) -> bool:
@@ -65,7 +65,7 @@ def _is_plain_object(value: Any) -> bool:
         "__getstate__",
         "__hash__",
     )
-    is_ordinary = all(getattr(type(value), it, None) is getattr(object, it, None) for it in special)
+    is_ordinary = all(getattr(type(value), name, None) is getattr(object, name, None) for name in special)
     return is_ordinary and hasattr(value, "__dict__") and type(value) not in copyreg.dispatch_table
 
 
@@ -87,20 +87,20 @@ def _copied(value: Any, copies: dict[int, Any], parts: set[int]) -> Any:
     if kind is BuiltinMethodType and id(value.__self__) in parts:
         return getattr(_copied(value.__self__, copies, parts), value.__name__)
     if kind is tuple:
-        members = [_copied(it, copies, parts) for it in value]
+        members = [_copied(member, copies, parts) for member in value]
         return copies.setdefault(id(value), _kept(value, _tuple_of(members, value), copies))
     if not _may_hold_functions(value) or isinstance(recipe := value.__reduce_ex__(4), str):
         return copy.deepcopy(value, copies)
     make, arguments, *rest = recipe
     state, items, pairs = (*rest, None, None, None)[:3]
-    twin = copies[id(value)] = _kept(value, make(*_copied(arguments, copies, parts)), copies)
+    duplicate = copies[id(value)] = _kept(value, make(*_copied(arguments, copies, parts)), copies)
     if state is not None:
-        _set_state(twin, _copied(state, copies, parts))
+        _set_state(duplicate, _copied(state, copies, parts))
     for item in items or ():
-        twin.append(_copied(item, copies, parts))
+        duplicate.append(_copied(item, copies, parts))
     for key, item in pairs or ():
-        twin[_copied(key, copies, parts)] = _copied(item, copies, parts)
-    return twin
+        duplicate[_copied(key, copies, parts)] = _copied(item, copies, parts)
+    return duplicate
 
 
 def _tuple_of(members: list[Any], original: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -108,10 +108,10 @@ def _tuple_of(members: list[Any], original: tuple[Any, ...]) -> tuple[Any, ...]:
     return original if all(map(operator.is_, members, original)) else tuple(members)
 
 
-def _kept(original: Any, twin: T, copies: dict[int, Any]) -> T:
+def _kept(original: Any, duplicate: T, copies: dict[int, Any]) -> T:
     """The original is kept alive, where deepcopy keeps its own, so that no other object takes its id."""
     copies.setdefault(id(copies), []).append(original)
-    return twin
+    return duplicate
 
 
 def _may_hold_functions(value: Any) -> bool:
@@ -124,21 +124,23 @@ def _may_hold_functions(value: Any) -> bool:
     return isinstance(value, HOLDERS) or (has_attributes and not is_code)
 
 
-def _set_state(twin: Any, state: Any) -> None:
-    if hasattr(type(twin), "__setstate__"):
-        twin.__setstate__(state)
+def _set_state(duplicate: Any, state: Any) -> None:
+    if hasattr(type(duplicate), "__setstate__"):
+        duplicate.__setstate__(state)
         return
     own, slots = state if isinstance(state, tuple) else (state, None)
     for name, value in ((own or {}) | (slots or {})).items():
-        _store(twin, name, value)
+        _store(duplicate, name, value)
 
 
-def _store(twin: Any, name: str, value: Any) -> None:
+def _store(duplicate: Any, name: str, value: Any) -> None:
     """Past any descriptor of the user's, which has had its say on the original."""
-    if isinstance(getattr(type(twin), name, None) if hasattr(type(twin), "__slots__") else None, MemberDescriptorType):
-        object.__setattr__(twin, name, value)
+    if isinstance(
+        getattr(type(duplicate), name, None) if hasattr(type(duplicate), "__slots__") else None, MemberDescriptorType
+    ):
+        object.__setattr__(duplicate, name, value)
     else:
-        vars(twin)[name] = value
+        vars(duplicate)[name] = value
 
 
 def quick_copy(problem: T, copies: dict[int, Any]) -> T:
@@ -157,13 +159,13 @@ def quick_copy(problem: T, copies: dict[int, Any]) -> T:
         or any(map(issubclass, set(map(type, members)), repeat(np.ndarray)))
     ):
         return private_copy(problem, copies)
-    twin = copies[id(problem)] = object.__new__(type(problem))
-    own = vars(twin)
+    duplicate = copies[id(problem)] = object.__new__(type(problem))
+    own = vars(duplicate)
     own.update(attributes)
     for name, array in arrays.items():
         if array.flags.writeable:
             own[name] = copies[id(array)] = array.copy("K")
-    return twin
+    return duplicate
 
 
 def detached(value: Any) -> Any:
@@ -180,8 +182,10 @@ def detached(value: Any) -> Any:
 
 def _attributes(problem: object) -> dict[str, Any]:
     """The object's own attributes, and the arrays of its class, which a hook might write."""
-    members = {name: it for owner in reversed(type(problem).__mro__) for name, it in vars(owner).items()}
-    return {name: it for name, it in members.items() if isinstance(it, np.ndarray)} | own_attributes(problem)
+    members = {name: member for owner in reversed(type(problem).__mro__) for name, member in vars(owner).items()}
+    return {name: member for name, member in members.items() if isinstance(member, np.ndarray)} | own_attributes(
+        problem
+    )
 
 
 def own_attributes(value: object) -> dict[str, Any]:
@@ -217,20 +221,20 @@ def _with_captured(functions: list[FunctionType]) -> list[FunctionType]:
     found: dict[int, FunctionType] = {}
     while functions:
         function = functions.pop()
-        captured = [it for cell in function.__closure__ or () for it in held(cell)]
+        captured = [value for cell in function.__closure__ or () for value in held(cell)]
         captured += [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
         if (captured or function.__closure__) and found.setdefault(id(function), function) is function:
-            functions += [it for it in captured if isinstance(it, FunctionType) and id(it) not in found]
+            functions += [value for value in captured if isinstance(value, FunctionType) and id(value) not in found]
     return list(found.values())
 
 
 def _with_new_cells(function: FunctionType, copies: dict[int, Any]) -> FunctionType:
     """Functions that shared a variable still do."""
-    cells = tuple(copies.setdefault(id(it), CellType(*held(it))) for it in function.__closure__ or ())
-    twin = FunctionType(function.__code__, function.__globals__, None, function.__defaults__, cells)
-    twin.__kwdefaults__ = function.__kwdefaults__
-    vars(twin).update(vars(function))
-    return twin
+    cells = tuple(copies.setdefault(id(cell), CellType(*held(cell))) for cell in function.__closure__ or ())
+    duplicate = FunctionType(function.__code__, function.__globals__, None, function.__defaults__, cells)
+    duplicate.__kwdefaults__ = function.__kwdefaults__
+    vars(duplicate).update(vars(function))
+    return duplicate
 
 
 def held(cell: CellType) -> list[Any]:
@@ -247,13 +251,15 @@ def _rebind(function: FunctionType, copies: dict[int, Any]) -> None:
             cell.cell_contents = counterpart(value, copies)
     function.__defaults__ = function.__defaults__ and counterpart(function.__defaults__, copies)
     if function.__kwdefaults__:
-        function.__kwdefaults__ = {name: counterpart(it, copies) for name, it in function.__kwdefaults__.items()}
+        function.__kwdefaults__ = {
+            name: counterpart(default, copies) for name, default in function.__kwdefaults__.items()
+        }
 
 
 def counterpart(value: Any, copies: dict[int, Any]) -> Any:
     """What stands for the value in a copy. Anything that is no part of the problem stands for itself."""
     if id(value) not in copies and type(value) is tuple:
-        return _tuple_of([counterpart(it, copies) for it in value], value)
+        return _tuple_of([counterpart(member, copies) for member in value], value)
     if isinstance(value, MethodType | BuiltinMethodType) and id(value.__self__) in copies:
         owner = copies[id(value.__self__)]
         return MethodType(value.__func__, owner) if isinstance(value, MethodType) else getattr(owner, value.__name__)

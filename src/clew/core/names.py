@@ -41,7 +41,7 @@ def _members(value: Any) -> Iterable[Any] | None:
         return value
     settings = getattr(type(value), "__dataclass_params__", None)
     is_record = settings and settings.frozen and settings.eq
-    return [getattr(value, it.name) for it in dataclasses.fields(value)] if is_record else None
+    return [getattr(value, field.name) for field in dataclasses.fields(value)] if is_record else None
 
 
 def _snapshot(value: Any) -> Any:
@@ -49,7 +49,7 @@ def _snapshot(value: Any) -> Any:
     if isinstance(value, list | deque | set | dict | np.ndarray):
         return value.copy()
     if isinstance(value, FunctionType):
-        captured = [it for cell in value.__closure__ or () for it in held(cell)]
+        captured = [content for cell in value.__closure__ or () for content in held(cell)]
         return [value.__code__.co_name, *captured, *(value.__defaults__ or ())]
     if callable(value) and hasattr(value, "__name__"):  # a method, a class or a library's function
         return [value.__name__, getattr(value, "__self__", None)]
@@ -69,7 +69,7 @@ class Names:
 
     @cached_property
     def _places(self) -> dict[int, int]:
-        return {id(it): place for place, it in enumerate(self._parts()) if it is not None}
+        return {id(part): place for place, part in enumerate(self._parts()) if part is not None}
 
     def noting(self, options: Callable[[Any, int], Any]) -> Callable[[Any, int], Any]:
         """The hook, keeping snapshots. Names are made at a pause, by when `choose` may have changed an option."""
@@ -79,10 +79,10 @@ class Names:
                 return given
             listed = given.tolist() if hasattr(given, "tolist") else list(given)
             snapshots = self._offered[depth] = {}
-            pending = [it for it in listed if type(it) is not int]
+            pending = [option for option in listed if type(option) is not int]
             while pending:
                 if (members := _members(value := pending.pop())) is not None:
-                    pending += [it for it in members if type(it) is not int]
+                    pending += [member for member in members if type(member) is not int]
                 elif not (isinstance(value, CONSTANTS) or id(value) in self._places):
                     snapshots[id(value)] = _snapshot(value)
             return listed
@@ -111,7 +111,7 @@ class Names:
         if isinstance(value, CONSTANTS):
             return ascii(value.item() if isinstance(value, np.generic) else value)
         if (members := _members(value)) is not None:
-            texts = [self._text(it, snapshots, depth) for it in members]
+            texts = [self._text(member, snapshots, depth) for member in members]
             return f"{kind * (kind != 'tuple')}({', '.join(sorted(texts) if isinstance(value, frozenset) else texts)})"
         if id(value) in self._places:
             return f"<{kind} {self._places[id(value)]}>"
@@ -120,5 +120,7 @@ class Names:
         content = snapshots[id(value)] if id(value) in snapshots else _snapshot(value)
         if isinstance(content, np.ndarray):
             content = content.ravel().tolist()
-        texts = [self._text(it, {}, depth - 1) for it in (content.items() if isinstance(content, dict) else content)]
+        texts = [
+            self._text(member, {}, depth - 1) for member in (content.items() if isinstance(content, dict) else content)
+        ]
         return f"{kind}[{', '.join(sorted(texts) if isinstance(content, set | dict) else texts)}]"

@@ -29,11 +29,11 @@ def first_incumbent(problem: Problem, sign: int) -> Any:
     So it is infinite only where the class clearly expects that, or where 2**62 might be too small.
     """
     cost = list(_steps(problem, "cost"))
-    read = [getattr(problem, "__dict__", {}).get(it.argval) for it in cost if it.opname in ATTRIBUTE_OPS]
+    read = [getattr(problem, "__dict__", {}).get(step.argval) for step in cost if step.opname in ATTRIBUTE_OPS]
     is_infinite = (
         _is_infinite(problem.incumbent)
         or _tests_for_infinity(problem)
-        or any(_largest_float(it) > HUGE for it in read)
+        or any(_largest_float(value) > HUGE for value in read)
         or (_is_arithmetic(problem, cost) and (any(map(_is_floats, read)) or any(map(_makes_a_float, cost))))
     )
     return sign * (math.inf if is_infinite else NO_INCUMBENT)
@@ -43,7 +43,7 @@ def _steps(problem: Problem, method: str, seen: set[str] | None = None) -> Itera
     """Of a method, and of the problem's other methods that it names."""
     seen, function = seen or {method}, inspect.getattr_static(problem, method, None)
     if isinstance(function := getattr(function, "fget", function), FunctionType):
-        for step in (it for code in nested_codes(function.__code__) for it in instructions(code)):
+        for step in (instruction for code in nested_codes(function.__code__) for instruction in instructions(code)):
             yield step
             if step.opname in ATTRIBUTE_OPS and step.argval not in seen:
                 seen.add(step.argval)
@@ -52,9 +52,11 @@ def _steps(problem: Problem, method: str, seen: set[str] | None = None) -> Itera
 
 def _is_arithmetic(problem: Problem, steps: list[Instruction]) -> bool:
     """With no branch, loop, comparison or call that could turn a float into something else."""
-    names = {it.argval for it in steps if it.opname == "LOAD_GLOBAL"}
-    names |= {it.argval for it in steps if it.opname in ATTRIBUTE_OPS and it.argval != "sum"} - set(dir(problem))
-    is_straight = not any(word in it.opname for it in steps for word in BRANCHING)
+    names = {step.argval for step in steps if step.opname == "LOAD_GLOBAL"}
+    names |= {step.argval for step in steps if step.opname in ATTRIBUTE_OPS and step.argval != "sum"} - set(
+        dir(problem)
+    )
+    is_straight = not any(word in step.opname for step in steps for word in BRANCHING)
     return is_straight and names <= KEEP_FLOATS
 
 
@@ -83,9 +85,9 @@ def _is_infinite(value: Any) -> bool:
 def _tests_for_infinity(problem: Problem) -> bool:
     """As in `self.incumbent == math.inf`."""
     methods = {name for owner in type(problem).__mro__ if owner not in Problem.__mro__ for name in vars(owner)}
-    for steps in (list(_steps(problem, it, set(methods))) for it in methods):
-        for place in (place for place, it in enumerate(steps) if it.argval == "incumbent"):
-            near = [it.argval for it in steps[max(0, place - NEARBY) : place + NEARBY + 1]]
-            if any(_is_infinite(it) or (isinstance(it, str) and it.lower() in FOR_INFINITY) for it in near):
+    for steps in (list(_steps(problem, method, set(methods))) for method in methods):
+        for place in (place for place, step in enumerate(steps) if step.argval == "incumbent"):
+            near = [step.argval for step in steps[max(0, place - NEARBY) : place + NEARBY + 1]]
+            if any(_is_infinite(value) or (isinstance(value, str) and value.lower() in FOR_INFINITY) for value in near):
                 return True
     return False

@@ -98,8 +98,8 @@ def open_work(stack: Stack, incumbents: Sequence[Any] = ()) -> Work | None:
         return None
     path, is_scanning = stack.current_path(), stack.phase == SCAN
     lefts = stack.options_left_above() + ([stack.options_left(stack.depth)] if is_scanning else [])
-    lefts[:1] = [it + stack.spared for it in lefts[:1]]
-    seen = tuple(incumbents[it] for it in stack.eras[: stack.depth + is_scanning]) if incumbents else ()
+    lefts[:1] = [left + stack.spared for left in lefts[:1]]
+    seen = tuple(incumbents[era] for era in stack.eras[: stack.depth + is_scanning]) if incumbents else ()
     if is_scanning or stack.phase == LEAVE:
         return Work(path[: stack.floor + len(lefts) - 1], True, lefts[-1], tuple(lefts[:-1]), stack.spared, seen)
     return Work(path, stack.phase != ENTER, None, tuple(lefts), stack.spared, seen)
@@ -109,7 +109,7 @@ def named(work: Work, stack: Stack, names: Names) -> Work:
     """The work at which this stack stands, in terms that hold for any copy of the problem, in any process."""
     path = list(work.path)
     orders: list[Any] = [None] * (len(path) + (work.left is not None))
-    for depth in (it for it in range(len(orders)) if stack.kinds[it] == SEQUENCE):
+    for depth in (level for level in range(len(orders)) if stack.kinds[level] == SEQUENCE):
         orders[depth] = order = names.of_all(stack.listed(depth), depth)
         if depth < len(path):
             path[depth] = order[stack.cursors[depth] - stack.firsts[depth] - 1]
@@ -152,7 +152,7 @@ def widths_of(stack: Stack) -> tuple[int, ...]:
 def share_ahead(stack: Stack) -> float:
     """The share of the tree that a paused search has left."""
     if stack.depth > stack.floor + DEPTHS_THAT_COUNT:
-        above = tuple(stack.options_left(stack.floor + it) for it in range(DEPTHS_THAT_COUNT))
+        above = tuple(stack.options_left(stack.floor + level) for level in range(DEPTHS_THAT_COUNT))
         return share_of(Work((0,) * (stack.floor + len(above)), above=above, widths=widths_of(stack)))
     work = open_work(stack)
     return share_of(replace(work, widths=widths_of(stack))) if work else 0.0
@@ -162,7 +162,7 @@ def share_of(work: Work) -> float:
     """The work's share of the whole tree, if the subtrees of each node were equal."""
     widths = work.widths
     sizes = list(accumulate(widths, lambda size, width: size / max(width, 1), initial=1.0))
-    lefts = [it - work.spared * (level == 0) for level, it in enumerate(work._lefts[: len(widths)])]
+    lefts = [left - work.spared * (level == 0) for level, left in enumerate(work._lefts[: len(widths)])]
     below = 0.0 if work.left is not None else sizes[min(len(work.path), len(widths))]
     return below + sum(left * size for left, size in zip(lefts, sizes[work.floor + 1 :], strict=False))
 
@@ -184,7 +184,7 @@ def _in_order(work: Work, stack: Stack, names: Names) -> Any:
         return own
     _check(work, stack.kinds[depth] == SEQUENCE and Counter(own) == Counter(order), depth, "has other options")
     by_name = dict(zip(own, options, strict=True))
-    stack.pool[stack.cursor : stack.end] = [by_name[it] for it in order]
+    stack.pool[stack.cursor : stack.end] = [by_name[name] for name in order]
     return order
 
 

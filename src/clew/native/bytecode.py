@@ -11,7 +11,7 @@ ATTRIBUTE_OPS = {"LOAD_ATTR", "LOAD_METHOD", "STORE_ATTR"}
 # What may stand between the name `super` and the method looked up on it.
 SUPER_CALL_OPS = {"LOAD_GLOBAL", "LOAD_DEREF", "LOAD_FAST", "LOAD_FAST_BORROW", "PRECALL", "CALL"}
 # The inline cache that follows a LOAD_GLOBAL; its size depends on the Python version.
-GLOBAL_CACHE_BYTES = len((lambda: dis).__code__.co_code) - len((lambda it: it).__code__.co_code)
+GLOBAL_CACHE_BYTES = len((lambda: dis).__code__.co_code) - len((lambda value: value).__code__.co_code)
 
 
 @lru_cache(maxsize=1024)
@@ -27,7 +27,12 @@ def nested_codes(code: CodeType) -> Iterator[CodeType]:
 
 
 def _names(code: CodeType, operations: set[str]) -> set[str]:
-    return {it.argval for part in nested_codes(code) for it in instructions(part) if it.opname in operations}
+    return {
+        instruction.argval
+        for part in nested_codes(code)
+        for instruction in instructions(part)
+        if instruction.opname in operations
+    }
 
 
 def attribute_names(code: CodeType) -> set[str]:
@@ -82,7 +87,7 @@ def _direct_calls(
         elif _loads_method(step) and step.argval == function.__name__ and step.opname != "LOAD_SUPER_ATTR":
             loaded = steps[first - 1].argval
             on_self = (loaded[-1] if isinstance(loaded, tuple) and loaded else loaded) == receiver
-            if on_self and any(inspect.getattr_static(it, step.argval, None) is function for it in classes):
+            if on_self and any(inspect.getattr_static(cls, step.argval, None) is function for cls in classes):
                 yield first, first, function, bytes([dis.opmap["SWAP"], 2])
 
 
@@ -94,7 +99,7 @@ def _loads_method(step: dis.Instruction) -> bool:
 
 def _super_owner(function: FunctionType, arguments: tuple[dis.Instruction, ...]) -> Any:
     """The class whose parents `super` searches: its first argument, or the class that holds the method."""
-    named = next((it for it in arguments if it.opname in ("LOAD_GLOBAL", "LOAD_DEREF")), None)
+    named = next((argument for argument in arguments if argument.opname in ("LOAD_GLOBAL", "LOAD_DEREF")), None)
     if named and named.opname == "LOAD_GLOBAL":
         return function.__globals__.get(named.argval)
     cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
@@ -103,6 +108,6 @@ def _super_owner(function: FunctionType, arguments: tuple[dis.Instruction, ...])
 
 
 def _inherited(owner: Any, name: str, classes: list[type]) -> Any:
-    for order in (it.__mro__ for it in classes if owner in it.__mro__):
-        return next((vars(it)[name] for it in order[order.index(owner) + 1 :] if name in vars(it)), None)
+    for order in (cls.__mro__ for cls in classes if owner in cls.__mro__):
+        return next((vars(base)[name] for base in order[order.index(owner) + 1 :] if name in vars(base)), None)
     return None

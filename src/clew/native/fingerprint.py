@@ -72,7 +72,7 @@ def _tokens(value: Any, seen: dict[Function, int]) -> Iterator[bytes]:
 @lru_cache(maxsize=1024)
 def _code_digest(code: CodeType, *parts_that_equality_may_ignore: Any) -> bytes:
     tokens = _tokens([getattr(code, name) for name in CODE_PARTS], {})
-    return b"code " + hashlib.sha256(b"".join(len(it).to_bytes(8, "little") + it for it in tokens)).digest()
+    return b"code " + hashlib.sha256(b"".join(len(token).to_bytes(8, "little") + token for token in tokens)).digest()
 
 
 def _parts(value: Any) -> list[Any] | None:
@@ -83,5 +83,5 @@ def _parts(value: Any) -> list[Any] | None:
     if isinstance(value, frozenset):
         return sorted(value, key=repr)
     if dataclasses.is_dataclass(value):
-        return [getattr(value, it.name) for it in dataclasses.fields(value)]
+        return [getattr(value, field.name) for field in dataclasses.fields(value)]
     return None

@@ -112,7 +112,7 @@ class Call:
 def _machine_code(survey: Survey, bounds_check: bool) -> tuple[machine.Loaded, dict[str, Any]]:
     key = fingerprint(survey.entry, survey.states, bounds_check)
     # A refusal names lines, which the key leaves out.
-    placed_key = (key, *((it.code.co_filename, it.code) for it in survey.functions.values()))
+    placed_key = (key, *((function.code.co_filename, function.code) for function in survey.functions.values()))
     with machine.LOCK:
         if placed_key in _refused:
             raise CompileError(_refused[placed_key])

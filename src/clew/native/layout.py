@@ -64,8 +64,8 @@ def array_type(value: Any) -> Array | None:
 
 class Layout:
     def __init__(self, fields: dict[str, Scalar | Array]) -> None:
-        self.scalars = {name: it for name, it in fields.items() if isinstance(it, Scalar)}
-        self.arrays = {name: it for name, it in fields.items() if isinstance(it, Array)}
+        self.scalars = {name: field for name, field in fields.items() if isinstance(field, Scalar)}
+        self.arrays = {name: field for name, field in fields.items() if isinstance(field, Array)}
         self.offsets: dict[str, int] = {}
         self.words = 0
         for name in (*self.scalars, *self.arrays):

@@ -1,4 +1,4 @@
-"""Operations with a hand-written native form. These are the readable twins, and they run interpreted.
+"""Operations with a hand-written native form. These readable forms run interpreted.
 
 `clew.native.compiler.intrinsics` has the native form of each.
 """

@@ -85,7 +85,7 @@ class State:
     members: dict[str, Any] = field(default_factory=dict)
 
     def fields(self) -> dict[str, Scalar | Array]:
-        return {name: it for name, it in sorted(self.members.items()) if isinstance(it, Scalar | Array)}
+        return {name: member for name, member in sorted(self.members.items()) if isinstance(member, Scalar | Array)}
 
 
 class Survey:
@@ -98,7 +98,7 @@ class Survey:
         self._objects = objects
         self._attributes: set[str] = set()
         self._open_namespaces: set[int] = set()
-        self.states = [State(type(it).__name__, is_trusted(type(it))) for it in objects]
+        self.states = [State(type(instance).__name__, is_trusted(type(instance))) for instance in objects]
         self.entry = self._function(function)
         done: set[str] = set()
         # Without types, any attribute name might belong to any object. Methods bring in more names.
@@ -150,7 +150,7 @@ class Survey:
     def _function(self, function: Any) -> Function:
         if function in self.functions:
             return self.functions[function]
-        code, callees = bind_direct_calls(function, [type(it) for it in self._objects])
+        code, callees = bind_direct_calls(function, [type(owner) for owner in self._objects])
         described = self.functions[function] = Function(code)
         attributes = attribute_names(code)
         self._attributes |= attributes
@@ -162,8 +162,8 @@ class Survey:
         scope = vars(builtins) | function.__globals__ | callees
         for name in sorted(global_names(code) & scope.keys()):
             described.globals[name] = self._describe(scope[name], attributes)
-        described.closure = [self._describe(it, attributes) for it in cell_values(function, code)]
-        described.defaults = [self._describe(it, attributes) for it in function.__defaults__ or ()]
+        described.closure = [self._describe(captured, attributes) for captured in cell_values(function, code)]
+        described.defaults = [self._describe(default, attributes) for default in function.__defaults__ or ()]
         for name, value in (function.__kwdefaults__ or {}).items():
             described.keyword_defaults[name] = self._describe(value, attributes)
         return described
@@ -193,21 +193,26 @@ class Survey:
         self._open_namespaces.add(id(value))
         self.guards.namespace(value, attributes)
         found = {name: static_member(value, name) for name in sorted(attributes)}
-        members = {name: self._describe(it, attributes) for name, it in found.items() if it is not MISSING}
+        members = {
+            name: self._describe(referent, attributes) for name, referent in found.items() if referent is not MISSING
+        }
         self._open_namespaces.remove(id(value))
         return Namespace(members) if members or isinstance(value, ModuleType) else Opaque(kind_name(value))
 
     def _is_state(self, value: Any) -> bool:
         if not isinstance(value, np.ndarray):
-            return any(value is it for it in self._objects)
-        held = [it for owner in self._objects for it in getattr(owner, "__dict__", {}).values()]
-        return any(isinstance(it, np.ndarray) and it.flags.writeable and np.may_share_memory(it, value) for it in held)
+            return any(value is owner for owner in self._objects)
+        held = [attribute for owner in self._objects for attribute in getattr(owner, "__dict__", {}).values()]
+        return any(
+            isinstance(other, np.ndarray) and other.flags.writeable and np.may_share_memory(other, value)
+            for other in held
+        )
 
 
 def is_immutable(value: Any) -> bool:
     """Whether an attribute that is no field can be built into the code."""
     if isinstance(value, tuple):
-        return all(is_immutable(it) for it in value)
+        return all(is_immutable(member) for member in value)
     return value is None or isinstance(value, staticmethod) or callable(value) or bool(scalar_type(value))
 
 
@@ -225,11 +230,11 @@ def as_constant(value: Any) -> Any:
         value = list(value[: LONGEST_TUPLE + 1]) if not value[LONGEST_TUPLE:] else MISSING
     if not isinstance(value, list | tuple):
         return MISSING
-    items = [as_constant(it) for it in value]
-    if any(it is MISSING for it in items):
+    items = [as_constant(member) for member in value]
+    if any(item is MISSING for item in items):
         return MISSING
     if len(items) > LONGEST_TUPLE:
-        return np.array(items) if {type(it) for it in items} in ({int}, {float}, {bool}) else MISSING
+        return np.array(items) if {type(item) for item in items} in ({int}, {float}, {bool}) else MISSING
     return type(value)(*items) if hasattr(value, "_fields") else tuple(items)
 
 

@@ -33,7 +33,7 @@ def widest(*kinds: Any) -> Any:
 def _numbas_own(context: Any, function: Any, left: Any, right: Any) -> Any:
     kind = context.resolve_value_type(function)
     signature = context.resolve_function_type(kind, (left, right), {})
-    in_place = function.__name__.startswith("i") and all(isinstance(it, types.Array) for it in (left, right))
+    in_place = function.__name__.startswith("i") and all(isinstance(operand, types.Array) for operand in (left, right))
 
     def emit(target: Any, builder: Any, _: Any, values: Any) -> Any:
         if in_place:
@@ -76,8 +76,8 @@ def _mixed_comparison(symbol: str, left: Any, right: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         if symbol not in ("==", "!="):
-            extensions = [builder.sext if it.signed else builder.zext for it in signature.args]
-            values = [extend(it, ir.IntType(128)) for extend, it in zip(extensions, values, strict=True)]
+            extensions = [builder.sext if kind.signed else builder.zext for kind in signature.args]
+            values = [extend(value, ir.IntType(128)) for extend, value in zip(extensions, values, strict=True)]
         return builder.icmp_signed(symbol, *values)
 
     return types.boolean(left, right), emit
@@ -85,10 +85,10 @@ def _mixed_comparison(symbol: str, left: Any, right: Any) -> Any:
 
 def _careful(name: str, function: Any) -> Any:
     def typed(context: Any, left: Any, right: Any) -> Any:
-        if not all(isinstance(it, types.Integer) for it in (left, right)):
+        if not all(isinstance(operand, types.Integer) for operand in (left, right)):
             # Numba keeps one implementation a signature, so what it would widen to integers (a bool) goes on below.
             own = _numbas_own(context, function, left, right)
-            if not (own and all(isinstance(it, types.Integer) for it in own[0].args)):
+            if not (own and all(isinstance(operand_kind, types.Integer) for operand_kind in own[0].args)):
                 return own
             left, right = own[0].args
         left, right = widest(left), widest(right)

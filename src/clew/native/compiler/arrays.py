@@ -71,15 +71,15 @@ def _element(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     (kind, index_kind), (value, index) = signature.args[:2], arguments[:2]
     many = isinstance(index_kind, types.BaseTuple)
     kinds = list(index_kind) if many else [index_kind]
-    if len(kinds) != kind.ndim or not all(isinstance(it, types.Integer) for it in kinds):
+    if len(kinds) != kind.ndim or not all(isinstance(axis_kind, types.Integer) for axis_kind in kinds):
         return None
     if kind.indexing is Indexing.CHECKED and types.uint64 in kinds:
         return None  # as int64, a huge index would pass for a negative one
     indices = cgutils.unpack_tuple(builder, index, len(kinds)) if many else [index]
     array = arrayobj.make_array(kind)(context, builder, value)
     positions = [
-        _position(context, builder, context.cast(builder, it, it_kind, types.intp), size, kind.indexing)
-        for it, it_kind, size in zip(indices, kinds, cgutils.unpack_tuple(builder, array.shape), strict=True)
+        _position(context, builder, context.cast(builder, axis_index, axis_kind, types.intp), size, kind.indexing)
+        for axis_index, axis_kind, size in zip(indices, kinds, cgutils.unpack_tuple(builder, array.shape), strict=True)
     ]
     return cgutils.get_item_pointer(context, builder, kind, array, positions)
 

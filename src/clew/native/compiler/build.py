@@ -44,7 +44,7 @@ def build(survey: Survey, bounds_check: bool) -> Entry:
         "assigned": [state.assigned for state in states],
         "needs_runtime": bool(externals),
         # A large constant array is built in by its address in this process.
-        "portable": not any(it.name.startswith(ADDRESS) for it in module.global_variables),
+        "portable": not any(variable.name.startswith(ADDRESS) for variable in module.global_variables),
     }
     return Entry(machine.emit(module), notes)
 
@@ -68,7 +68,7 @@ def _compile(survey: Survey, bounds_check: bool) -> tuple[Any, list[StateType]]:
         try:
             entry.compile(tuple(states))
         except Exception as error:
-            lasting = (it for it in translate.failures if not it[0].overloads)
+            lasting = (failure for failure in translate.failures if not failure[0].overloads)
             function, cause = next(lasting, (entry, error))
             raise refusals.from_numba(cause, function.py_func.__code__) from None
         needed = [
@@ -92,8 +92,12 @@ def _link(compiled: Any, states: list[StateType]) -> tuple[Any, list[str]]:
     # Numba would patch these addresses of mutually recursive functions after loading.
     source = re.sub(r'(?m)^(@"?\.numba\.unresolved\$(\w+)"?) = .*$', r"\1 = internal constant ptr @\2", source)
     # What formats an exception's message is never called here.
-    functions = [it for it in source.split("\ndefine ") if "@__excinfo_unwrap" not in it.partition("\n")[0]]
-    if any("load ptr, ptr @_ZN08NumbaEnv" in it for it in functions):
+    functions = [
+        definition
+        for definition in source.split("\ndefine ")
+        if "@__excinfo_unwrap" not in definition.partition("\n")[0]
+    ]
+    if any("load ptr, ptr @_ZN08NumbaEnv" in function for function in functions):
         raise _whole_program("it uses a feature that calls back into Python")
     try:
         module = machine.parse(source)
@@ -104,7 +108,7 @@ def _link(compiled: Any, states: list[StateType]) -> tuple[Any, list[str]]:
         if not symbol.is_declaration and not symbol.name.startswith((ENTRY, ADDRESS)):
             symbol.linkage = "internal"
     machine.optimise(module)
-    symbols = [it.name for it in (*module.functions, *module.global_variables) if it.is_declaration]
+    symbols = [declared.name for declared in (*module.functions, *module.global_variables) if declared.is_declaration]
     externals = [name for name in symbols if not name.startswith("llvm.")]
     for name in externals:
         if not llvm.address_of_symbol(name):  # LLVM would abort the process
@@ -127,7 +131,7 @@ def _entry_point(compiled: Any, states: list[StateType]) -> Any:
     entry = ir.Function(module, ir.FunctionType(WORD, [pointer.as_pointer()] * 2), ENTRY)
     builder = ir.IRBuilder(entry.append_basic_block())
     blocks = [builder.load(builder.gep(entry.args[0], [WORD(i)])) for i in range(len(states))]
-    copies = [builder.bitcast(builder.alloca(ir.ArrayType(WORD, it.layout.words)), pointer) for it in states]
+    copies = [builder.bitcast(builder.alloca(ir.ArrayType(WORD, copied.layout.words)), pointer) for copied in states]
 
     def copy_word(source: Any, target: Any, offset: int) -> None:
         builder.store(builder.load(builder.gep(source, [WORD(offset)])), builder.gep(target, [WORD(offset)]))

@@ -17,20 +17,20 @@ from clew.native.primitives import BITS, RANGE, SEQUENCE
 WORD = ir.IntType(64)
 NO, YES = ir.IntType(1)(0), ir.IntType(1)(1)
 
-TWINS: dict[Any, Any] = {}
+NATIVE_FORMS: dict[Any, Any] = {}
 
 
-def twin_of(readable: Callable[..., Any]) -> Callable[[Any], Any]:
+def native_form_of(readable: Callable[..., Any]) -> Callable[[Any], Any]:
     def register(native: Any) -> Any:
-        TWINS[readable] = intrinsic(native)
-        return TWINS[readable]
+        NATIVE_FORMS[readable] = intrinsic(native)
+        return NATIVE_FORMS[readable]
 
     return register
 
 
 def _over_words(result: Any, arguments: tuple[Any, ...], emit: Callable[..., Any]) -> Any:
     """An intrinsic whose arguments are integers, each widened to 64 bits."""
-    if not all(isinstance(it, types.Integer | types.Boolean) for it in arguments):
+    if not all(isinstance(argument, types.Integer | types.Boolean) for argument in arguments):
         return None
     return result(*[types.int64] * len(arguments)), lambda _, builder, __, words: emit(builder, *words)
 
@@ -74,12 +74,12 @@ def _next_bit(context: Any, builder: Any, signature: Any, arguments: Any, result
     builder.store(builder.and_(mask, builder.sub(mask, WORD(1))), rest)
 
 
-@twin_of(primitives.bits)
+@native_form_of(primitives.bits)
 def bits(_: Any, mask: Any) -> Any:
     return _over_words(BitsType(), (mask,), lambda builder, word: word)
 
 
-@twin_of(primitives.lowest_bit)
+@native_form_of(primitives.lowest_bit)
 def lowest_bit(_: Any, mask: Any) -> Any:
     return _over_words(types.int64, (mask,), lambda builder, word: builder.cttz(word, YES))
 
@@ -111,7 +111,7 @@ def _bit_length(number):  # type: ignore[no-untyped-def]
     return lambda number: 64 - _leading_zeros(abs(number))
 
 
-@twin_of(primitives.scramble)
+@native_form_of(primitives.scramble)
 def scramble(_: Any, state: Any, value: Any) -> Any:
     def emit(builder: Any, state: Any, value: Any) -> Any:
         mixed = builder.add(state, builder.mul(builder.add(value, WORD(1)), WORD(primitives.SCRAMBLE_STEP)))
@@ -122,7 +122,7 @@ def scramble(_: Any, state: Any, value: Any) -> Any:
     return _over_words(types.int64, (state, value), emit)
 
 
-@twin_of(primitives.read_shared)
+@native_form_of(primitives.read_shared)
 def read_shared(_: Any, words: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load_atomic(make_array(words)(context, builder, arguments[0]).data, "monotonic", 8)
@@ -130,7 +130,7 @@ def read_shared(_: Any, words: Any) -> Any:
     return types.int64(words), emit
 
 
-@twin_of(primitives.call_native)
+@native_form_of(primitives.call_native)
 def call_native(_: Any, address: Any, array: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         data = make_array(array)(context, builder, arguments[1]).data
@@ -139,7 +139,7 @@ def call_native(_: Any, address: Any, array: Any) -> Any:
     return types.int64(types.int64, array), emit
 
 
-@twin_of(primitives.rarely)
+@native_form_of(primitives.rarely)
 def rarely(_: Any, condition: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         expect = cgutils.get_or_insert_function(
@@ -158,7 +158,7 @@ def _kind(values: Any) -> int | None:
     return RANGE if isinstance(values, types.RangeType) else BITS if isinstance(values, BitsType) else SEQUENCE
 
 
-@twin_of(primitives.returned_kind)
+@native_form_of(primitives.returned_kind)
 def returned_kind(context: Any, function: Any, state: Any) -> Any:
     values = function.get_call_type(context, (state, types.int64), {}).return_type
     if (kind := _kind(values)) is None:
@@ -167,19 +167,21 @@ def returned_kind(context: Any, function: Any, state: Any) -> Any:
     return types.int64(function, state), lambda *_: WORD(kind)
 
 
-@twin_of(primitives.kind_of)
+@native_form_of(primitives.kind_of)
 def kind_of(_: Any, values: Any) -> Any:
     return types.int64(values), lambda *_: WORD(_kind(values))
 
 
-@twin_of(primitives.span_of)
+@native_form_of(primitives.span_of)
 def span_of(_: Any, values: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         span = [arguments[0] if isinstance(values, BitsType) else WORD(0), WORD(0), WORD(0)]
         if isinstance(values, types.RangeType):
             parts = context.make_helper(builder, values, arguments[0])
             limits = (parts.start, parts.stop, parts.step)
-            span = _span(context, builder, *(context.cast(builder, it, values.dtype, types.int64) for it in limits))
+            span = _span(
+                context, builder, *(context.cast(builder, limit, values.dtype, types.int64) for limit in limits)
+            )
         return context.make_tuple(builder, signature.return_type, span)
 
     return types.UniTuple(types.int64, 3)(values), emit
@@ -196,7 +198,7 @@ def _span(context: Any, builder: Any, start: Any, stop: Any, step: Any) -> list[
     return [start, builder.select(builder.icmp_signed("<", low, high), end, start), step]
 
 
-@twin_of(primitives.copy_first)
+@native_form_of(primitives.copy_first)
 def copy_first(_: Any, target: Any, source: Any, length: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         to, origin = (make_array(signature.args[i])(context, builder, arguments[i]) for i in range(2))
@@ -206,11 +208,11 @@ def copy_first(_: Any, target: Any, source: Any, length: Any) -> Any:
     return types.none(target, source, types.int64), emit
 
 
-@twin_of(primitives.copy_words)
+@native_form_of(primitives.copy_words)
 def copy_words(_: Any, array: Any, to: Any, start: Any, length: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         data = make_array(array)(context, builder, arguments[0]).data
-        target, source = (builder.gep(data, [it]) for it in arguments[1:3])
+        target, source = (builder.gep(data, [offset]) for offset in arguments[1:3])
         cgutils.raw_memcpy(builder, target, source, arguments[3], array.dtype.bitwidth // 8)
         return context.get_dummy_value()
 
@@ -221,15 +223,15 @@ def _words_of(key: Any) -> list[Any]:
     return list(key) if isinstance(key, types.BaseTuple) else [key]
 
 
-@twin_of(primitives.returns_a_key)
+@native_form_of(primitives.returns_a_key)
 def returns_a_key(context: Any, function: Any, state: Any) -> Any:
     key = function.get_call_type(context, (state, types.int64), {}).return_type
-    if not all(isinstance(it, types.Integer | types.Boolean) for it in _words_of(key)):
+    if not all(isinstance(word, types.Integer | types.Boolean) for word in _words_of(key)):
         raise refusals.not_integers(function.dispatcher.py_func.__code__, key, "return an int, or a tuple of ints")
     return types.boolean(function, state), lambda *_: YES
 
 
-@twin_of(primitives.put_key)
+@native_form_of(primitives.put_key)
 def put_key(_: Any, table: Any, at: Any, key: Any) -> Any:
     kinds = _words_of(key)
 
@@ -251,7 +253,7 @@ def _hash_words(state: int, table: Any, at: int, length: int) -> int:
     return state
 
 
-TWINS[primitives.hash_words] = _hash_words
+NATIVE_FORMS[primitives.hash_words] = _hash_words
 
 
 def _copy_into(target: Any, start: int, values: Any) -> int:
@@ -263,4 +265,4 @@ def _copy_into(target: Any, start: int, values: Any) -> int:
     return start
 
 
-TWINS[primitives.copy_into] = _copy_into
+NATIVE_FORMS[primitives.copy_into] = _copy_into

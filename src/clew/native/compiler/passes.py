@@ -55,7 +55,7 @@ def _without_sources(statements: list[Any], result: Any) -> list[Any]:
     dropped, needed, kept = {result.name}, set[str](), []
     for statement in reversed(statements):
         target = statement.target.name if isinstance(statement, ir.Assign) else None
-        reads = {it.name for it in statement.list_vars()}
+        reads = {variable.name for variable in statement.list_vars()}
         if target in dropped - needed and not isinstance(statement.value, ir.Arg):
             dropped |= reads
         else:
@@ -84,8 +84,8 @@ class SimplifyRaises(_Pass):
             called = _is_expression(call, "call")
             kind = _known_value(function, call.func if called else end.exception)
             if isinstance(kind, type) and issubclass(kind, BaseException):
-                arguments = [_known_value(function, it) for it in call.args] if called else []
-                if not all(isinstance(it, str | int | float) for it in arguments):
+                arguments = [_known_value(function, argument) for argument in call.args] if called else []
+                if not all(isinstance(argument, str | int | float) for argument in arguments):
                     arguments = []
                 name = f"{kind.__module__}.{kind.__qualname__}"
                 kept = _without_sources(block.body[:-1], end.exception)
@@ -119,7 +119,7 @@ class UseCarefulOperators(_Pass):
 
     def run_pass(self, state: Any) -> bool:
         function = state.func_ir
-        for value in [it.value for it in _statements(function) if isinstance(it, ir.Assign)]:
+        for value in [statement.value for statement in _statements(function) if isinstance(statement, ir.Assign)]:
             if _is_expression(value, "binop") or _is_expression(value, "inplace_binop"):
                 self._swap_operator(value)
             elif _is_expression(value, "call") and _known_value(function, value.func) is not isinstance:

@@ -32,7 +32,7 @@ def patched_numba() -> Iterator[None]:
     def unify_integers(first: Any, second: Any) -> Any:
         """A variable that holds both int64 and uint64 would become a float."""
         kind = unify(first, second)
-        are_integers = all(isinstance(it, types.Integer) for it in (first, second))
+        are_integers = all(isinstance(operand, types.Integer) for operand in (first, second))
         return (
             widest(types.unliteral(first), types.unliteral(second)) if are_integers and kind == types.float64 else kind
         )

@@ -71,6 +71,6 @@ class Pipeline(CompilerBase):
         passes.add_pass_after(RefuseUnusable, LiteralPropagationSubPipelinePass)
         passes.add_pass_after(UseCarefulOperators, RefuseUnusable)
         passes.add_pass_after(RecordAssignments, NopythonTypeInference)
-        passes.passes = [(Lowering if it is NativeLowering else it, note) for it, note in passes.passes]
+        passes.passes = [(Lowering if stage is NativeLowering else stage, note) for stage, note in passes.passes]
         passes.finalize()
         return [passes]

@@ -71,7 +71,9 @@ def from_numba(error: BaseException, code: CodeType) -> Refusal:
         line = place.line  # type: ignore[union-attr]
     elif found := re.search(rf"{re.escape(code.co_filename)} \((\d+)", text):
         line = int(found[1])
-    lines = [it.strip() for it in text.splitlines() if it.strip() and not it.startswith(("Failed in", "- Resolution"))]
+    lines = [
+        raw.strip() for raw in text.splitlines() if raw.strip() and not raw.startswith(("Failed in", "- Resolution"))
+    ]
     gist = lines[0] if lines else type(error).__name__
     if call := re.search(r"^ *>>> (.*)", text, re.MULTILINE):
         gist = f"there is no native form of {call[1]}"

@@ -7,7 +7,7 @@ from typing import Any
 from numba import types
 from numba.core.registry import CPUDispatcher
 
-from clew.native.compiler.intrinsics import TWINS
+from clew.native.compiler.intrinsics import NATIVE_FORMS
 from clew.native.compiler.pipeline import Pipeline
 from clew.native.compiler.refusals import Refusal
 from clew.native.compiler.stand_ins import STAND_INS
@@ -32,8 +32,8 @@ class Compilable(CPUDispatcher):
             cause = f"{code.co_name} takes **keywords"
             raise Refusal(code.co_filename, code.co_firstlineno, cause, "name its parameters, or drop the decorator")
         # One version for all constant arguments; LLVM specialises it after inlining.
-        plain = {name: types.unliteral(it) for name, it in keywords.items()}
-        return super().get_call_template(tuple(types.unliteral(it) for it in arguments), plain)
+        plain = {name: types.unliteral(kind) for name, kind in keywords.items()}
+        return super().get_call_template(tuple(types.unliteral(kind) for kind in arguments), plain)
 
     def compile(self, signature: Any) -> Any:
         try:
@@ -62,12 +62,12 @@ class Translator:
                 return self._exceptions[part.name]
             case Namespace():
                 module = ModuleType("namespace")
-                vars(module).update({name: self(it) for name, it in part.members.items()})
+                vars(module).update({name: self(member) for name, member in part.members.items()})
                 return module
         return part
 
     def _library(self, known: Any) -> Any:
-        value = (TWINS | STAND_INS).get(known, known)
+        value = (NATIVE_FORMS | STAND_INS).get(known, known)
         if value is known or not isinstance(value, FunctionType):
             return value
         if value not in self._made:
@@ -77,12 +77,12 @@ class Translator:
     def _function(self, part: Function) -> Compilable:
         scope: dict[str, Any] = {}  # with a module name here, Numba would misspell recursive calls
         cells = tuple(CellType() for _ in part.closure)
-        defaults = tuple(self(it) for it in part.defaults)
+        defaults = tuple(self(default) for default in part.defaults)
         clone = FunctionType(part.code, scope, None, defaults or None, cells)
-        clone.__kwdefaults__ = {name: self(it) for name, it in part.keyword_defaults.items()} or None
+        clone.__kwdefaults__ = {name: self(default) for name, default in part.keyword_defaults.items()} or None
         # Registered before its globals are filled, since they may lead back to it.
         made = self._made[part] = Compilable(clone, self._bounds_check, self.failures)
-        scope.update({name: self(it) for name, it in part.globals.items()})
+        scope.update({name: self(value) for name, value in part.globals.items()})
         for cell, content in zip(cells, part.closure, strict=True):
             cell.cell_contents = self(content)
         return made

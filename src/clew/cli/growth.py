@@ -37,22 +37,22 @@ def growth(
     options.check_plot(plot)
     output.warn_unused("no --variant names one of them", variants=declared and not names)
     numbers = set(items_of(sizes, MOST_SIZES))
-    if not (0 < len(numbers) <= MOST_SIZES and all(type(it) is int for it in numbers)):
+    if not (0 < len(numbers) <= MOST_SIZES and all(type(number) is int for number in numbers)):
         raise InputError(f"the sizes are 1 to {MOST_SIZES} whole numbers, as in 4..12; not {' '.join(sizes)}")
     steps: list[Step] = []
     with showing_user_errors(), suppress(KeyboardInterrupt):
         kind = find_kind(problem)
         known = load_variants(declared, kind) if declared else kind.variants
-        variants = [known.find(it) for it in dict.fromkeys(",".join(names or [kind.plain_variant]).split(","))]
+        variants = [known.find(name) for name in dict.fromkeys(",".join(names or [kind.plain_variant]).split(","))]
         steps.extend(measured(kind, numbers, variants, time, nodes))
     is_whole = len(steps) == len(numbers)
     if steps:
         if plot:
             destinations.stream([growth_report.svg(steps)], plot, lambda: is_whole)
         rows = [
-            {"size": step.size, "variant": name, "space": step.space} | it.statistics()
+            {"size": step.size, "variant": name, "space": step.space} | result.statistics()
             for step in steps
-            for name, it in step.results.items()
+            for name, result in step.results.items()
         ]
         text = f"{growth_report.table(steps)}\n\n{growth_report.text_plot(steps)}"
         destinations.deliver(output.to_json({"problem": problem, "runs": rows}) if as_json else text, out, is_whole)

@@ -99,7 +99,7 @@ def trace(
         if ending_of(out) in PICTURE and events > MOST_ANIMATED:
             output.warn_unused(f"an animation takes up to {MOST_ANIMATED:,}", events=events != EVENTS)
             events = MOST_ANIMATED
-        title = " ".join([target, *(it for it in words if len(it) < 40)])
+        title = " ".join([target, *(word for word in words if len(word) < 40)])
         made = clew.trace(
             problem,
             events=events,
@@ -113,7 +113,7 @@ def trace(
         )
     is_result = made.result.status != "interrupted"
     if as_json:
-        steps = [it._asdict() for it in made.events]
+        steps = [event._asdict() for event in made.events]
         text = output.to_json(made.result.statistics() | {"is_cut": made.is_cut, "events": steps}) + "\n"
     else:
         text = made.rendered(out or "")

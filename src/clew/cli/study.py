@@ -33,17 +33,17 @@ def variants(
         tree = list((load_variants(declared, kind) if declared else kind.variants).tree())
     if as_json:
         rows = [
-            {"name": it.name, "family": it.family, "parent": it.parent and it.parent.name}
-            | {"change": it.change, "settings": it.values}
-            | ({"search": it.search} if it.search else {})
-            for _, it in tree
+            {"name": variant.name, "family": variant.family, "parent": variant.parent and variant.parent.name}
+            | {"change": variant.change, "settings": variant.values}
+            | ({"search": variant.search} if variant.search else {})
+            for _, variant in tree
         ]
         print(output.to_json({"problem": problem, "variants": rows}))
         return
-    names = ["  " * depth + it.name for depth, it in tree]
-    widths = max(map(len, names)), max(len(it.family) for _, it in tree)
-    for name, (_, it) in zip(names, tree, strict=True):
-        print(f"{name:{widths[0]}}  {it.family:{widths[1]}}  {it.change}")
+    names = ["  " * depth + variant.name for depth, variant in tree]
+    widths = max(map(len, names)), max(len(variant.family) for _, variant in tree)
+    for name, (_, variant) in zip(names, tree, strict=True):
+        print(f"{name:{widths[0]}}  {variant.family:{widths[1]}}  {variant.change}")
 
 
 def _results_of(path: str) -> Path:
@@ -101,7 +101,7 @@ def run(
     except KeyboardInterrupt:
         print(f"interrupted; {results} has the finished runs, and the same command goes on from there", file=sys.stderr)
         raise typer.Exit(output.INTERRUPTED) from None
-    failed = sum(it["status"] == FAILED for it in records)
+    failed = sum(record["status"] == FAILED for record in records)
     text = f"{output.counted(len(records), 'run')} in {results}" + (f", of which {failed} failed" if failed else "")
     print(output.to_json({"results": results, "runs": len(records), "failed": failed}) if as_json else text)
 
@@ -117,5 +117,5 @@ def report(
 ) -> None:
     """Write a report as Markdown, CSV and one HTML page."""
     results = str(_results_of(file)) if file.endswith(".toml") else file
-    paths = [str(it) for it in study.report(results, out or f"{_results_of(file).with_suffix('')}-report", metric)]
+    paths = [str(path) for path in study.report(results, out or f"{_results_of(file).with_suffix('')}-report", metric)]
     print(output.to_json({"files": paths}) if as_json else "\n".join(paths))

@@ -45,9 +45,9 @@ def showing_user_errors() -> Iterator[None]:
         shown = traceback.TracebackException.from_exception(error)
         package = Path(clew.__file__).parent
         shown.stack[:] = [
-            it
-            for it in shown.stack
-            if package not in Path(it.filename).parents and not re.search(PLUMBING, it.filename)
+            frame
+            for frame in shown.stack
+            if package not in Path(frame.filename).parents and not re.search(PLUMBING, frame.filename)
         ]
         print("".join(shown.format()), end="", file=sys.stderr)
         raise typer.Exit(BAD_INPUT) from None

@@ -29,9 +29,8 @@ class Method:
     optimises = False  # whether it can minimise and maximise
     is_random = False  # whether it uses the seed without `shuffle`
     takes: frozenset[str] = frozenset()  # the keywords that it reads, beyond those that every method does
-    ignores: Mapping[
-        str, str
-    ] = {}  # those that change nothing, with the reason. They get a warning; the rest an error.
+    # The keywords that change nothing, each with the reason. They get a warning; any other not in `takes` is an error.
+    ignores: Mapping[str, str] = {}
     advice = ""  # what to use instead, to end a refusal with
 
     def begin(self, instance: Any, request: Request, budget: Budget) -> Run:

@@ -19,7 +19,9 @@ def check_writable(out: str | None, endings: Sequence[str], *inputs: str | None)
     if out is None or out == "-":
         return
     path = Path(out).resolve()
-    if os.path.isfile(out) and any(it and os.path.isfile(it) and os.path.samefile(it, out) for it in inputs):
+    if os.path.isfile(out) and any(
+        source and os.path.isfile(source) and os.path.samefile(source, out) for source in inputs
+    ):
         raise InputError(f"{out}: --out would overwrite the input")
     if os.path.isdir(path):
         raise InputError(f"{out}: this is a folder, and --out takes a file")
@@ -128,8 +130,8 @@ def _keep_aside(draft: Draft | None, out: str) -> None:
 
 def _name_beside(out: str) -> Path:
     path = Path(out).resolve()
-    names = (path.with_suffix(f".partial{it if it > 1 else ''}{path.suffix}") for it in itertools.count(1))
-    return next(it for it in names if not os.path.lexists(it))
+    names = (path.with_suffix(f".partial{number if number > 1 else ''}{path.suffix}") for number in itertools.count(1))
+    return next(name for name in names if not os.path.lexists(name))
 
 
 def deliver_page(page: str, out: str, opens: bool) -> None:

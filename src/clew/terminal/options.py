@@ -124,14 +124,16 @@ def check_seed(keywords: Mapping[str, Any], is_random: bool = False, variant: Va
 
 def check_apart(**files: str | None) -> None:
     """Two results must not go to one file."""
-    paths = [(name, os.path.realpath(it)) for name, it in files.items() if it and it != "-" and not is_stream(it)]
+    paths = [
+        (name, os.path.realpath(file)) for name, file in files.items() if file and file != "-" and not is_stream(file)
+    ]
     for (first, path), (second, other) in combinations(paths, 2):
         if path == other:
             raise InputError(f"{files[second]}: --{second} would overwrite the {first if first != 'out' else 'result'}")
 
 
 def one_of(**flags: bool) -> str | None:
-    given = [name for name, it in flags.items() if it]
+    given = [name for name, value in flags.items() if value]
     if len(given) > 1:
         raise InputError(f"give --{given[0]} or --{given[1]}, not both")
     return given[0] if given else None

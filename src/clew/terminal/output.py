@@ -38,7 +38,7 @@ def warn(message: str) -> None:
 
 def warn_unused(why: str, **flags: object) -> None:
     """As `errors.warn_unused`, with the options spelt as flags."""
-    errors.warn_unused(why, **{f"--{name.replace('_', '-')}": it for name, it in flags.items()})
+    errors.warn_unused(why, **{f"--{name.replace('_', '-')}": value for name, value in flags.items()})
 
 
 def to_json(value: Any) -> str:
@@ -50,11 +50,13 @@ def _plain(value: Any) -> Any:
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, dict):
-        return {key if isinstance(key, str) else str(_plain(key)): _plain(it) for key, it in value.items()}
+        return {key if isinstance(key, str) else str(_plain(key)): _plain(member) for key, member in value.items()}
     if isinstance(value, set | frozenset):
-        return sorted(map(_plain, value), key=lambda it: (0, it) if isinstance(it, int | float) else (1, str(it)))
+        return sorted(
+            map(_plain, value), key=lambda member: (0, member) if isinstance(member, int | float) else (1, str(member))
+        )
     if isinstance(value, list | tuple):
-        return [_plain(it) for it in value]
+        return [_plain(member) for member in value]
     if isinstance(value, float) and value - value != 0:  # infinite, or not a number
         return repr(value)
     return value if value is None or isinstance(value, str | int | float) else repr(value)
@@ -74,7 +76,7 @@ def rough(number: float) -> str:
 
 
 def duration(seconds: float) -> str:
-    size, unit = next((it for it in TIME_UNITS if seconds >= 2 * it[0]), (1, "s"))
+    size, unit = next((entry for entry in TIME_UNITS if seconds >= 2 * entry[0]), (1, "s"))
     return f"{rough(float(f'{seconds / size:.2g}'))} {unit}"
 
 
@@ -197,6 +199,6 @@ def report_list(found: Solutions, as_json: bool, out: str | None, show: Callable
         )
 
     with Interrupt():
-        lines = ((to_json({"solution": it}) if as_json else show(it)) + "\n" for it in found)
+        lines = ((to_json({"solution": solution}) if as_json else show(solution)) + "\n" for solution in found)
         is_whole = stream(lines, out, has_answered, flushes=False)
     finish(found.result if is_whole else replace(found.result, status="interrupted"), as_json=False)

@@ -36,12 +36,12 @@ class Summary:
         return str(self.runs[0].get(key) or "")
 
     def values(self, key: str | None = None) -> list[float]:
-        return [it[key or self.metric] for it in self.runs]
+        return [run[key or self.metric] for run in self.runs]
 
     @property
     def ranked(self) -> list[Record]:
         """Best first."""
-        return sorted(self.runs, key=lambda it: it[self.metric], reverse=HIGHER_IS_BETTER[self.metric])
+        return sorted(self.runs, key=lambda run: run[self.metric], reverse=HIGHER_IS_BETTER[self.metric])
 
     @property
     def finished(self) -> int:
@@ -58,7 +58,7 @@ class Summary:
 
     def mean_curve(self, times: list[float], key: str = "curve") -> list[tuple[float, float]]:
         """The mean best score at each time by which every run has reported one."""
-        curves = [it.get(key) or [] for it in self.runs]
+        curves = [run.get(key) or [] for run in self.runs]
         points = []
         for time in times:
             reached = [bisect.bisect_right(curve, time, key=lambda point: point[0]) for curve in curves]
@@ -73,21 +73,21 @@ def is_finished(run: Record) -> bool:
 
 def summarise(records: list[Record], metric: str | None = None) -> dict[str, list[Summary]]:
     """Summaries by family. By default the metric is the score, or where there is none, the nodes."""
-    good = [it for it in records if it["status"] != FAILED]
-    has_score = all(it.get("score") is not None for it in good)
-    metric = metric or ("score" if has_score and all(it["goal"] == "solve" for it in good) else "nodes")
+    good = [run for run in records if run["status"] != FAILED]
+    has_score = all(run.get("score") is not None for run in good)
+    metric = metric or ("score" if has_score and all(run["goal"] == "solve" for run in good) else "nodes")
     if metric not in HIGHER_IS_BETTER or (metric == "score" and not has_score):
-        usable = [it for it in HIGHER_IS_BETTER if has_score or it != "score"]
+        usable = [measure for measure in HIGHER_IS_BETTER if has_score or measure != "score"]
         raise InputError(f"the metric is one of {', '.join(usable)}, not {metric!r}")
     by_variant = defaultdict(list)
-    for record in sorted(good, key=lambda it: it.get("position", 0)):
+    for record in sorted(good, key=lambda run: run.get("position", 0)):
         by_variant[record["variant"]].append(record)
     families = defaultdict(list)
     for name, runs in by_variant.items():
-        failures = sum(it["variant"] == name and it["status"] == FAILED for it in records)
+        failures = sum(run["variant"] == name and run["status"] == FAILED for run in records)
         pair = [runs, by_variant.get(str(runs[0].get("parent")), [])]
         if not HIGHER_IS_BETTER[metric]:  # a run that was cut off would look cheap for being slow
-            pair = [[it for it in side if is_finished(it)] for side in pair]
+            pair = [[run for run in side if is_finished(run)] for side in pair]
         difference = paired_difference(pair[0], pair[1], metric)
         families[runs[0]["family"]].append(Summary(runs, failures, metric, difference))
     return dict(families)
@@ -99,13 +99,13 @@ def paired_difference(runs: list[Record], parent_runs: list[Record], metric: str
     Seeds on one instance are not independent (a variant may ignore its seed), so each instance is one sample.
     Only with a single instance are the seeds the samples.
     """
-    baseline = {(it["instance"], it["seed"]): it[metric] for it in parent_runs}
+    baseline = {(parent_run["instance"], parent_run["seed"]): parent_run[metric] for parent_run in parent_runs}
     by_instance = defaultdict(list)
     for run in runs:
         if (pair := (run["instance"], run["seed"])) in baseline:
             by_instance[run["instance"]].append(run[metric] - baseline[pair])
     groups = list(by_instance.values())
-    samples = groups[0] if len(groups) == 1 else [fmean(it) for it in groups]
+    samples = groups[0] if len(groups) == 1 else [fmean(group) for group in groups]
     if len(samples) < 2:
         return Difference(samples[0], None, 1) if samples else None
     margin = t_quantile(len(samples) - 1) * stdev(samples) / math.sqrt(len(samples))
@@ -131,17 +131,22 @@ def t_quantile(freedom: int) -> float:
 
 
 def curve_generations(summaries: list[Summary]) -> list[float]:
-    last = max((run["generations"][-1][0] for it in summaries for run in it.runs if run.get("generations")), default=0)
+    last = max(
+        (run["generations"][-1][0] for summary in summaries for run in summary.runs if run.get("generations")),
+        default=0,
+    )
     return sorted({round(last ** (i / CURVE_POINTS)) for i in range(CURVE_POINTS + 1)}) if last else []
 
 
 def curve_times(summaries: list[Summary]) -> list[float]:
     """Evenly spaced on a log scale, from when some variant has reported in all its runs to the last run's end."""
     starts = [
-        max(run["curve"][0][0] for run in it.runs) for it in summaries if all(run.get("curve") for run in it.runs)
+        max(run["curve"][0][0] for run in summary.runs)
+        for summary in summaries
+        if all(run.get("curve") for run in summary.runs)
     ]
     if not starts:
         return []
     first = max(min(starts), 1e-3)
-    last = max(2 * first, *(seconds + 1e-3 for it in summaries for seconds in it.values("seconds")))
+    last = max(2 * first, *(seconds + 1e-3 for summary in summaries for seconds in summary.values("seconds")))
     return [first * (last / first) ** (i / CURVE_POINTS) for i in range(CURVE_POINTS + 1)]

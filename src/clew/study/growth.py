@@ -22,11 +22,11 @@ def growth(
 ) -> Iterator[Step]:
     """Count with each variant at each size, smallest first. The limits are for each count."""
     running = list(variants)
-    for size, instance in [(it, kind.sized(it)) for it in sorted(sizes)]:
+    for size, instance in [(given_size, kind.sized(given_size)) for given_size in sorted(sizes)]:
         results = {}
         for variant in running:
             results[variant.name] = kind.search(instance, variant, "count", {"time": time, "nodes": nodes})
             if results[variant.name].status == "interrupted":
                 raise KeyboardInterrupt
-        running = [it for it in running if results[it.name].status == "exhausted"]
+        running = [entrant for entrant in running if results[entrant.name].status == "exhausted"]
         yield Step(size, kind.space(instance), results)

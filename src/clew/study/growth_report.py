@@ -20,7 +20,7 @@ def series(steps: list[Step]) -> dict[str, list[tuple[int, int]]]:
     """Only whole searches."""
     found: dict[str, list[tuple[int, int]]] = {}
     for step in steps:
-        nodes = {name: it.nodes for name, it in step.results.items() if it.status == "exhausted"}
+        nodes = {name: result.nodes for name, result in step.results.items() if result.status == "exhausted"}
         for name, value in (({SPACE: step.space} if step.space else {}) | nodes).items():
             found.setdefault(name, []).append((step.size, value))
     return found
@@ -32,17 +32,18 @@ def table(steps: list[Step]) -> str:
         for name, result in step.results.items():
             is_whole = result.status == "exhausted"
             counts = [
-                ("" if is_whole else ">= ") + _number(it) for it in (result.solutions, result.nodes, result.attempts)
+                ("" if is_whole else ">= ") + _number(count)
+                for count in (result.solutions, result.nodes, result.attempts)
             ]
             rows.append([str(step.size), name, *counts, "", ""])
             if step.space is not None:
                 rows[-1][-2:] = _number(step.space), _ratio(step.space, result.attempts) if is_whole else ""
-    columns = [it for it in zip(*rows, strict=True) if any(it[1:])]
+    columns = [column for column in zip(*rows, strict=True) if any(column[1:])]
     padded = [
-        [it.ljust(max(map(len, cells))) if place == 1 else it.rjust(max(map(len, cells))) for it in cells]
+        [cell.ljust(max(map(len, cells))) if place == 1 else cell.rjust(max(map(len, cells))) for cell in cells]
         for place, cells in enumerate(columns)
     ]
-    return "\n".join("  ".join(it).rstrip() for it in zip(*padded, strict=True))
+    return "\n".join("  ".join(row).rstrip() for row in zip(*padded, strict=True))
 
 
 def _ratio(space: int, attempts: int) -> str:
@@ -57,7 +58,7 @@ def text_plot(steps: list[Step]) -> str:
         return ""
     letters = iter(ascii_lowercase * len(lines))
     signs = {name: "#" if name == SPACE else next(letters) for name in lines}
-    powers = max(1, math.ceil(max(math.log10(it) for points in lines.values() for _, it in points)))
+    powers = max(1, math.ceil(max(math.log10(count) for points in lines.values() for _, count in points)))
     rows = {step.size: [" "] * (PLOT_WIDTH + 1) for step in steps}
     for name, points in lines.items():
         for size, value in points:

@@ -36,7 +36,7 @@ def exhibit_of(summary: Summary) -> Exhibit | None:
 
 
 def page(records: list[Record], families: dict[str, list[Summary]]) -> str:
-    summaries = [it for family in families.values() for it in family]
+    summaries = [summary for family in families.values() for summary in family]
     title, metric = escape(records[0]["study"]), summaries[0].metric
     failures = tables.failure_table(records)
     sections = {
@@ -48,7 +48,7 @@ def page(records: list[Record], families: dict[str, list[Summary]]) -> str:
         "Best boards": _grid(_boards(summaries), 15),
         "Failed runs": _table(failures[0], _rows(failures[1:], 4), 4) if failures else "",
     }
-    body = [f"<p>{escape(it)}</p>" for it in tables.introduction(records, metric)]
+    body = [f"<p>{escape(paragraph)}</p>" for paragraph in tables.introduction(records, metric)]
     body += [f"<h2>{heading}</h2>\n{content}" for heading, content in sections.items() if content]
     return (
         '<!doctype html>\n<html lang="en">\n<head><meta charset="utf-8">'
@@ -62,7 +62,7 @@ def page(records: list[Record], families: dict[str, list[Summary]]) -> str:
 def _rows(rows: list[list[str]], text_columns: int, tag: str = "td") -> str:
     opening = [f"<{tag}>"] * text_columns + [f'<{tag} class="number">'] * len(rows[0])
     return "".join(
-        f"<tr>{''.join(f'{opening[i]}{escape(it)}</{tag}>' for i, it in enumerate(row))}</tr>\n" for row in rows
+        f"<tr>{''.join(f'{opening[i]}{escape(cell)}</{tag}>' for i, cell in enumerate(row))}</tr>\n" for row in rows
     )
 
 
@@ -85,10 +85,10 @@ def _grid(figures: list[tuple[str, str]], size: int) -> str:
 
 
 def _comparisons(families: dict[str, list[Summary]], metric: str) -> list[tuple[str, str]]:
-    members = [(group, it) for group, family in enumerate(families.values()) for it in family]
+    members = [(group, summary) for group, family in enumerate(families.values()) for summary in family]
 
     def spread(key: str) -> str:
-        spans = [(group, it.label("variant"), it.values(key)) for group, it in members]
+        spans = [(group, summary.label("variant"), summary.values(key)) for group, summary in members]
         return charts.ranges(
             [charts.Span(name, group, fmean(all_), min(all_), max(all_)) for group, name, all_ in spans]
         )
@@ -96,10 +96,10 @@ def _comparisons(families: dict[str, list[Summary]], metric: str) -> list[tuple[
     figures = [(f"<b>{metric}</b>: the mean, and from worst to best", spread(metric))]
     differences = [
         charts.Span(
-            it.label("variant"), group, step.mean, step.mean - (step.margin or 0), step.mean + (step.margin or 0)
+            summary.label("variant"), group, step.mean, step.mean - (step.margin or 0), step.mean + (step.margin or 0)
         )
-        for group, it in members
-        if (step := it.difference)
+        for group, summary in members
+        if (step := summary.difference)
     ]
     if differences:
         figures.append(("<b>Difference from the parent</b>, with its interval", charts.ranges(differences, zero=True)))
@@ -112,7 +112,9 @@ def _curves(
     figures = []
     for family, members in families.items():
         times = points_of(members)
-        if series := {it.label("variant"): points for it in members if (points := it.mean_curve(times, key))}:
+        if series := {
+            summary.label("variant"): points for summary in members if (points := summary.mean_curve(times, key))
+        }:
             figures.append((f"<b>{escape(family)}</b>", charts.steps(series, axis)))
     return figures
 
@@ -121,7 +123,9 @@ def _rates(families: dict[str, list[Summary]]) -> list[tuple[str, str]]:
     return [
         (
             f"<b>{escape(family)}</b>, nodes/s",
-            charts.bars([(it.label("variant"), it.rate, tables.rate(it.rate)) for it in members], group),
+            charts.bars(
+                [(summary.label("variant"), summary.rate, tables.rate(summary.rate)) for summary in members], group
+            ),
         )
         for group, (family, members) in enumerate(families.items())
     ]

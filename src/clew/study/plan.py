@@ -58,13 +58,15 @@ class Study:
         self.budget = {"time": None if limits.time == math.inf else float(limits.time), "nodes": nodes and limits.nodes}
         self.kind = find_kind(problem, folder) if isinstance(problem, str) else problem
         check_choice("goal", goal, self.kind.goals)
-        given = [it for it in _listed("variants", variants or ()) if isinstance(it, Variant)]
+        given = [variant for variant in _listed("variants", variants or ()) if isinstance(variant, Variant)]
         self.catalogue = self.kind.variants.including(*declared, *given)
         self.variants = [
-            self.catalogue.find(it)
-            for it in _listed("variants", list(self.catalogue) if variants is None else variants)
+            self.catalogue.find(variant)
+            for variant in _listed("variants", list(self.catalogue) if variants is None else variants)
         ]
-        self.instances = [it for entry in _listed("instances", instances) for it in self.kind.instances(entry, folder)]
+        self.instances = [
+            instance for entry in _listed("instances", instances) for instance in self.kind.instances(entry, folder)
+        ]
         self.seeds = range(min(seeds, 10**18)) if type(seeds) is int else _listed("seeds", seeds)
         self._check_grid()
 
@@ -76,10 +78,10 @@ class Study:
     def _check_grid(self) -> None:
         if (runs := len(self.variants) * len(self.instances) * len(self.seeds)) > MOST_RUNS:
             raise InputError(f"this study has {runs:,} runs, and the limit is {MOST_RUNS:,}")
-        if not all(type(it) is int for it in self.seeds):
+        if not all(type(seed) is int for seed in self.seeds):
             raise InputError(f"seeds must be whole numbers, not {self.seeds!r}")
         axes = {
-            "variant": [it.name for it in self.variants],
+            "variant": [variant.name for variant in self.variants],
             "instance": [name for name, _ in self.instances],
             "seed": list(self.seeds),
         }
@@ -94,7 +96,7 @@ class Study:
     def jobs(self) -> list[Job]:
         """Variants vary fastest, so a study that is cut short still has pairs to compare."""
         jobs = []
-        identities = {name: _digest(self.kind.identity(it)) for name, it in self.instances}
+        identities = {name: _digest(self.kind.identity(puzzle)) for name, puzzle in self.instances}
         for seed in self.seeds:
             for name, instance in self.instances:
                 for position, variant in enumerate(self.variants):

@@ -43,7 +43,7 @@ def read_records(path: StrPath) -> list[Record]:
         with located(source_name(path)), at_line(number):
             record = _parse(line)
             first = next(iter(latest.values()), record)
-            for key in (it for it in ("problem", "goal", "budget") if record[it] != first[it]):
+            for key in (field for field in ("problem", "goal", "budget") if record[field] != first[field]):
                 raise InputError(f"this run's {key} is {record[key]}, and the first run's is {first[key]}")
         latest[place(record)] = record
     return list(latest.values())
@@ -52,7 +52,7 @@ def read_records(path: StrPath) -> list[Record]:
 def _lines(path: StrPath) -> Iterator[tuple[int, bytes]]:
     """Those that hold something, with their numbers."""
     lines = chain.from_iterable(read_lines(path, LONGEST_LINE, SIZE_LIMIT))
-    for number, line in filter(lambda it: it[1].strip(), enumerate(lines, 1)):
+    for number, line in filter(lambda numbered: numbered[1].strip(), enumerate(lines, 1)):
         if _is_torn(line) and next(lines, None) is None:
             return
         yield number, line
@@ -88,7 +88,7 @@ def _parse(line: bytes) -> Record:
     for key, kind in kinds.items():
         if not isinstance(record.get(key), kind):
             raise InputError(f'this record\'s "{key}" is missing or of the wrong type')
-    for key in (it for it in numbers if not 0 <= record[it] < math.inf):
+    for key in (field for field in numbers if not 0 <= record[field] < math.inf):
         raise InputError(f'this record\'s "{key}" is {record[key]}')
     return record
 

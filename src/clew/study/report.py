@@ -31,8 +31,8 @@ def report(results: StrPath, folder: StrPath, metric: str | None = None) -> list
         contents = {
             "report.md": markdown(records, families),
             "report.html": page(records, families),
-            "summary.csv": _csv([tables.summary_row(it) for family in families.values() for it in family]),
-            "runs.csv": _csv([{key: it.get(key) for key in tables.RUN_COLUMNS} for it in records]),
+            "summary.csv": _csv([tables.summary_row(summary) for family in families.values() for summary in family]),
+            "runs.csv": _csv([{key: record.get(key) for key in tables.RUN_COLUMNS} for record in records]),
         }
     try:
         os.makedirs(folder, exist_ok=True)
@@ -44,14 +44,18 @@ def report(results: StrPath, folder: StrPath, metric: str | None = None) -> list
 
 
 def markdown(records: list[Record], families: dict[str, list[Summary]]) -> str:
-    summaries = [it for family in families.values() for it in family]
+    summaries = [summary for family in families.values() for summary in family]
     parts = [f"# {_text(records[0]['study'])}", *map(_text, tables.introduction(records, summaries[0].metric))]
     for family, members in families.items():
         parts += [f"## {_text(family)}", _table(tables.family_table(members), tables.TEXT_COLUMNS)]
     if failures := tables.failure_table(records):
         parts += ["## Failed runs", _table(failures, len(failures[0]))]
-    boards = [(it.label("variant"), found) for it in summaries if (found := exhibit_of(it))]
-    if links := [f"- {_text(name)}: [{it.score} on {_text(it.instance)}]({it.url})" for name, it in boards if it.url]:
+    boards = [(summary.label("variant"), found) for summary in summaries if (found := exhibit_of(summary))]
+    if links := [
+        f"- {_text(name)}: [{exhibit.score} on {_text(exhibit.instance)}]({exhibit.url})"
+        for name, exhibit in boards
+        if exhibit.url
+    ]:
         parts += ["## Best boards", "\n".join(links)]
     return "\n\n".join(parts) + "\n"
 
@@ -69,7 +73,7 @@ def _table(rows: list[list[str]], text_columns: int) -> str:
 
 def _csv(rows: list[dict[str, Any]]) -> str:
     buffer = io.StringIO()
-    csv.writer(buffer).writerows([list(rows[0]), *([_cell(it) for it in row.values()] for row in rows)])
+    csv.writer(buffer).writerows([list(rows[0]), *([_cell(value) for value in row.values()] for row in rows)])
     return buffer.getvalue()
 
 

@@ -42,7 +42,11 @@ def run(
     with appending(results) as (earlier, append):
         _check_same_study(earlier, jobs, results)
         labels = {place(job.labels): job.labels for job in jobs}
-        records = {place(it): it for it in earlier if not _is_to_be_retried(it, labels.get(place(it)), retry_failed)}
+        records = {
+            place(previous): previous
+            for previous in earlier
+            if not _is_to_be_retried(previous, labels.get(place(previous)), retry_failed)
+        }
         left = [job for job in jobs if place(job.labels) not in records]
         report(len(jobs) - len(left), len(jobs), None)
         here = _in_processes(left, workers) if workers else _in_this_process(left)
@@ -133,7 +137,7 @@ def _in_processes(jobs: list[Job], count: int) -> Any:
     workers: list[_Worker] = []
     try:
         while waiting or workers:
-            starting = sum(it.job is None for it in workers)
+            starting = sum(child.job is None for child in workers)
             workers += [_Worker() for _ in range(min(count - len(workers), len(waiting) - starting))]
             for ready in _ready(workers):
                 if record := ready.receive():
@@ -144,10 +148,10 @@ def _in_processes(jobs: list[Job], count: int) -> Any:
                     ready.stop()
                     workers.remove(ready)
     finally:
-        for it in workers:
-            it.stop()
+        for child in workers:
+            child.stop()
 
 
 def _ready(workers: list[_Worker]) -> Iterator[_Worker]:
-    connections = wait([it.connection for it in workers])
-    return iter([it for it in workers if it.connection in connections])
+    connections = wait([child.connection for child in workers])
+    return iter([child for child in workers if child.connection in connections])

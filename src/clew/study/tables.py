@@ -25,10 +25,10 @@ def rate(per_second: float) -> str:
 
 def introduction(records: list[Record], metric: str) -> list[str]:
     first, budget = records[0], records[0]["budget"]
-    sizes = {key: len({it[key] for it in records}) for key in ("variant", "instance", "seed")}
+    sizes = {key: len({record[key] for record in records}) for key in ("variant", "instance", "seed")}
     grid = " x ".join(f"{size} {key}{'s' * (size > 1)}" for key, size in sizes.items())
     limits = [f"{budget[key]:,.15g} {unit}" for key, unit in (("time", "s"), ("nodes", "nodes")) if budget.get(key)]
-    machines = sorted({_machine(it.get("machine")) for it in records})
+    machines = sorted({_machine(record.get("machine")) for record in records})
     return [
         f"{first['problem']} {first['goal']}: {len(records)} runs, from {grid}, for up to {' or '.join(limits)} each. "
         f"{'; '.join(machines)}.",
@@ -54,21 +54,21 @@ def interval(difference: Difference | None) -> str:
 
 def family_table(summaries: list[Summary]) -> list[list[str]]:
     """The headings, then a row for each variant."""
-    fastest = max(it.rate for it in summaries) or 1
+    fastest = max(summary.rate for summary in summaries) or 1
     rows = [["Variant", "Change", "Runs", "Finished", "Mean", "Best", "Worst", "Against parent", "Depth", "Nodes/s"]]
-    for it in summaries:
-        parent = it.label("parent")
+    for summary in summaries:
+        parent = summary.label("parent")
         rows.append(
             [
-                it.label("variant"),
-                it.label("change") + (f" (from {parent})" if parent else ""),
-                f"{len(it.runs)}" + (f", {it.failures} failed" if it.failures else ""),
-                str(it.finished),
-                "at least " * it.is_lower_bound + number(fmean(it.values())),
-                *(number(it.ranked[end][it.metric]) for end in (0, -1)),
-                interval(it.difference),
-                number(fmean(it.values("max_depth"))),
-                f"{rate(it.rate)} ({it.rate / fastest:.0%})",
+                summary.label("variant"),
+                summary.label("change") + (f" (from {parent})" if parent else ""),
+                f"{len(summary.runs)}" + (f", {summary.failures} failed" if summary.failures else ""),
+                str(summary.finished),
+                "at least " * summary.is_lower_bound + number(fmean(summary.values())),
+                *(number(summary.ranked[end][summary.metric]) for end in (0, -1)),
+                interval(summary.difference),
+                number(fmean(summary.values("max_depth"))),
+                f"{rate(summary.rate)} ({summary.rate / fastest:.0%})",
             ]
         )
     return rows
@@ -77,26 +77,26 @@ def family_table(summaries: list[Summary]) -> list[list[str]]:
 def failure_table(records: list[Record]) -> list[list[str]]:
     """Empty if no run failed."""
     rows = [
-        [str(it.get(key)) for key in ("variant", "instance", "seed", "error")]
-        for it in records
-        if it["status"] == FAILED
+        [str(record.get(key)) for key in ("variant", "instance", "seed", "error")]
+        for record in records
+        if record["status"] == FAILED
     ]
     return rows and [["Variant", "Instance", "Seed", "Error"], *rows]
 
 
-def summary_row(it: Summary) -> dict[str, Any]:
-    mean, margin = (it.difference.mean, it.difference.margin) if it.difference else (None, None)
-    return {key: it.label(key) for key in ("variant", "family", "parent", "change")} | {
-        "metric": it.metric,
-        "runs": len(it.runs),
-        "failed": it.failures,
-        "finished": it.finished,
-        "mean": fmean(it.values()),
-        "best": it.ranked[0][it.metric],
-        "worst": it.ranked[-1][it.metric],
+def summary_row(summary: Summary) -> dict[str, Any]:
+    mean, margin = (summary.difference.mean, summary.difference.margin) if summary.difference else (None, None)
+    return {key: summary.label(key) for key in ("variant", "family", "parent", "change")} | {
+        "metric": summary.metric,
+        "runs": len(summary.runs),
+        "failed": summary.failures,
+        "finished": summary.finished,
+        "mean": fmean(summary.values()),
+        "best": summary.ranked[0][summary.metric],
+        "worst": summary.ranked[-1][summary.metric],
         "difference": mean,
         "difference_low": None if mean is None or margin is None else mean - margin,
         "difference_high": None if mean is None or margin is None else mean + margin,
-        "mean_max_depth": fmean(it.values("max_depth")),
-        "nodes_per_second": it.rate,
+        "mean_max_depth": fmean(summary.values("max_depth")),
+        "nodes_per_second": summary.rate,
     }

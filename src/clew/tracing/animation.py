@@ -22,15 +22,17 @@ def animation(record: Record, board: Picture) -> str:
 
     # For each layer, the moments at which each bit of markup is on show.
     pieces, spots, nodes, captions = (defaultdict[str, set[int]](set) for _ in range(4))
-    steps = [it for it, event in enumerate(record.events) for _ in range(1 + HOLD * (event.kind in (SOLUTION, END)))]
+    steps = [
+        number for number, event in enumerate(record.events) for _ in range(1 + HOLD * (event.kind in (SOLUTION, END)))
+    ]
     sprites, drawn = list(record.sprites), dict[int, str]()
     for moment, step in enumerate(steps):
         event, subject = record.events[step], record.subjects[step]
         drawn[subject] = f'<g class="node {record.states[step]}">{tree.shape(record.nodes, points, subject)}</g>'
         caption = f'<text class="caption {event.kind}">{as_text(f"{SIGNS[event.kind]} {event.words}")}</text>'
         for moments in (
-            *(pieces[sprites[it]] for it in record.frames[step]),
-            *(nodes[it] for it in drawn.values()),
+            *(pieces[sprites[sprite]] for sprite in record.frames[step]),
+            *(nodes[node] for node in drawn.values()),
             spots[highlight(record, step)],
             captions[caption],
         ):
@@ -54,11 +56,15 @@ def animation(record: Record, board: Picture) -> str:
 def _timed(markup: str, moments: set[int], length: int) -> str:
     """Where nothing animates, the last moment shows."""
     starts = sorted(
-        {0, *(it for it in moments if it - 1 not in moments), *(it + 1 for it in moments if it + 1 not in moments)}
+        {
+            0,
+            *(moment for moment in moments if moment - 1 not in moments),
+            *(moment + 1 for moment in moments if moment + 1 not in moments),
+        }
         - {length}
     )
-    values = ";".join("visible" if it in moments else "hidden" for it in starts)
-    times = ";".join(f"{it / length:.4f}" for it in starts)
+    values = ";".join("visible" if start in moments else "hidden" for start in starts)
+    times = ";".join(f"{start / length:.4f}" for start in starts)
     return (
         f'<g visibility="{"visible" if length - 1 in moments else "hidden"}">{markup}'
         f'<animate attributeName="visibility" values="{values}" keyTimes="{times}" calcMode="discrete" '

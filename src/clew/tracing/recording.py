@@ -88,7 +88,9 @@ class Recorder(Relay):
 
     def draw(self) -> None:
         sprites = self.record.sprites
-        self.frame = tuple(sprites.setdefault(it, len(sprites)) for it in self.board.sprites(self.state, self.path))
+        self.frame = tuple(
+            sprites.setdefault(sprite, len(sprites)) for sprite in self.board.sprites(self.state, self.path)
+        )
 
     def add_option(self) -> int:
         if len(self.record.events) >= self.most_events:

@@ -52,18 +52,18 @@ class Trace:
 
     def text(self) -> str:
         """A line for each event, indented by its depth."""
-        lines = [_line(it) for it in self.events if it.kind != END]
+        lines = [_line(event) for event in self.events if event.kind != END]
         last = self.events[-1]
-        counters = " ".join(f"{it.capitalize()}: {getattr(last, it):,}." for it in COUNTERS)
+        counters = " ".join(f"{counter.capitalize()}: {getattr(last, counter):,}." for counter in COUNTERS)
         return "\n".join([*lines, f"{self.ending} {counters}"])
 
     def html(self) -> str:
         """One page, which needs nothing else."""
         record, board = self._record, self._board
         points = tree.positions(record.nodes)
-        frames = {it: number for number, it in enumerate(dict.fromkeys(record.frames))}
-        spots = [highlight(record, it) for it in range(len(self.events))]
-        numbers = {it: number for number, it in enumerate(dict.fromkeys(spots))}
+        frames = {frame: number for number, frame in enumerate(dict.fromkeys(record.frames))}
+        spots = [highlight(record, step) for step in range(len(self.events))]
+        numbers = {spot: number for number, spot in enumerate(dict.fromkeys(spots))}
         data = {
             "title": self.title,
             "ending": self.ending,
@@ -78,10 +78,12 @@ class Trace:
             "frames": list(frames),
             "spots": list(numbers),
             "treeSize": tree.size(points),
-            "nodes": [[*points[i], tree.shape(record.nodes, points, i), it.label] for i, it in enumerate(record.nodes)],
+            "nodes": [
+                [*points[i], tree.shape(record.nodes, points, i), node.label] for i, node in enumerate(record.nodes)
+            ],
             "events": [
-                [*it, it.words, record.subjects[i], record.states[i], frames[record.frames[i]], numbers[spots[i]]]
-                for i, it in enumerate(self.events)
+                [*event, event.words, record.subjects[i], record.states[i], frames[record.frames[i]], numbers[spots[i]]]
+                for i, event in enumerate(self.events)
             ],
         }
         return page("trace", f"{self.title}: a trace", data, styles=("picture", "trace"))

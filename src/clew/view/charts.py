@@ -26,12 +26,12 @@ class Span(NamedTuple):
 
 def ranges(spans: Sequence[Span], zero: bool = False) -> str:
     """A row for each span: a dot on a line."""
-    ends = [it.low for it in spans] + [it.high for it in spans] + [0] * zero
+    ends = [bar.low for bar in spans] + [bar.high for bar in spans] + [0] * zero
     ticks = _ticks(min(ends), max(ends))
     x, bottom = _scale(ticks[0], ticks[-1], LABELS, WIDTH - MARGIN), ROW * len(spans)
     parts = [
-        _rule(x(it), 0, x(it), bottom, zero and it == 0) + _text(x(it), bottom + 12, _short(it), "middle")
-        for it in ticks
+        _rule(x(tick), 0, x(tick), bottom, zero and tick == 0) + _text(x(tick), bottom + 12, _short(tick), "middle")
+        for tick in ticks
     ]
     for row, span in enumerate(spans):
         y, colour = ROW * (row + 0.5), _colour(span.group)
@@ -60,7 +60,9 @@ def steps(series: dict[str, list[tuple[float, float]]], x_name: str) -> str:
     left, right, ticks = 2 * MARGIN, WIDTH - LABELS - 14, _ticks(min(ys), max(ys))
     across = _scale(math.log(min(xs)), math.log(max(xs)), left, right)
     y = _scale(ticks[0], ticks[-1], PLOT_HEIGHT, 8)
-    parts = [_rule(left, y(it), right, y(it)) + _text(left - 6, y(it), _short(it), "end") for it in ticks]
+    parts = [
+        _rule(left, y(level), right, y(level)) + _text(left - 6, y(level), _short(level), "end") for level in ticks
+    ]
     for tick in _log_ticks(min(xs), max(xs)):
         at = across(math.log(tick))
         parts.append(_rule(at, 8, at, PLOT_HEIGHT) + _text(at, PLOT_HEIGHT + 12, _short(tick), "middle"))
@@ -128,19 +130,19 @@ def _ticks(low: float, high: float) -> list[float]:
     """Round values that enclose the range."""
     rough = (high - low or abs(high) / 10 or 1) / 5
     power = 10 ** math.floor(math.log10(rough))
-    step = next(it * power for it in (1, 2, 5, 10) if it * power >= rough)
+    step = next(multiple * power for multiple in (1, 2, 5, 10) if multiple * power >= rough)
     first, last = math.floor(low / step), math.ceil(high / step)
-    return [it * step for it in range(first - (first == last), last + 1 + (first == last))]
+    return [multiple * step for multiple in range(first - (first == last), last + 1 + (first == last))]
 
 
 def _log_ticks(low: float, high: float) -> list[float]:
     powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
     multiples = (1,) if high / low > 300 else (1, 2, 5)
-    return [it for power in powers for multiple in multiples if low <= (it := multiple * 10.0**power) <= high]
+    return [tick for power in powers for multiple in multiples if low <= (tick := multiple * 10.0**power) <= high]
 
 
 def _short(value: float) -> str:
-    size, suffix = next((it for it in ((1e9, "G"), (1e6, "M"), (1e3, "k")) if abs(value) >= it[0]), (1, ""))
+    size, suffix = next((unit for unit in ((1e9, "G"), (1e6, "M"), (1e3, "k")) if abs(value) >= unit[0]), (1, ""))
     return f"{value / size:.5g}{suffix}"
 
 

@@ -13,7 +13,7 @@ def asset(name: str) -> str:
 def page(name: str, title: str, data: Any, styles: tuple[str, ...] = ()) -> str:
     """The markup, style and script called `name`. The script finds `data` as JSON in the element with that id."""
     payload = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")  # so that no text can close the element
-    style = "".join(asset(f"{it}.css") for it in styles or [name])
+    style = "".join(asset(f"{sheet}.css") for sheet in styles or [name])
     return (
         '<!doctype html>\n<html lang="en">\n<head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="data:,">\n'

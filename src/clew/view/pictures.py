@@ -40,8 +40,8 @@ def cell_text(column: int, row: int, text: object, attributes: str = "") -> str:
 
 def rules(columns: int, rows: int, across: int = 1, down: int = 1) -> str:
     """The lines of a grid, every so many cells."""
-    upright = "".join(f"M{it * CELL} 0v{rows * CELL}" for it in range(0, columns + 1, across))
-    return upright + "".join(f"M0 {it * CELL}h{columns * CELL}" for it in range(0, rows + 1, down))
+    upright = "".join(f"M{column * CELL} 0v{rows * CELL}" for column in range(0, columns + 1, across))
+    return upright + "".join(f"M0 {row * CELL}h{columns * CELL}" for row in range(0, rows + 1, down))
 
 
 class Picture:
@@ -69,39 +69,40 @@ class Picture:
         if isinstance(picture, str):
             return self.image(picture) if picture.lstrip().startswith(("<svg", "<?xml")) else self.lines(picture)
         rows = plain(picture)
-        if not (isinstance(rows, list | tuple) and all(isinstance(it, list | tuple | str) for it in rows)):
+        if not (isinstance(rows, list | tuple) and all(isinstance(row, list | tuple | str) for row in rows)):
             return self.grid([rows]) if isinstance(rows, list | tuple) else self.lines(str(picture))
         return self.grid(rows) if sum(map(len, rows)) <= MOST_CELLS else self.lines(str(picture))
 
     def attributes(self, state: Any) -> list[str]:
         """An attribute is shown from when it first changes."""
-        public = {name: it for name, it in getattr(state, "__dict__", {}).items() if not name.startswith("_")}
-        texts = {name: _attribute_lines(name, it) for name, it in public.items()}
+        public = {name: value for name, value in getattr(state, "__dict__", {}).items() if not name.startswith("_")}
+        texts = {name: _attribute_lines(name, value) for name, value in public.items()}
         self.first = self.first or texts
-        self.changing |= dict.fromkeys(it for it in texts if texts[it] != self.first.get(it))
+        self.changing |= dict.fromkeys(name for name in texts if texts[name] != self.first.get(name))
         return [line for name in self.changing for line in texts.get(name, ())]
 
     def lines(self, text: str) -> list[str]:
         lines = [
-            it if len(it) <= LONGEST_LINE else it[: LONGEST_LINE - 1] + "…" for it in text.expandtabs().split("\n")
+            line if len(line) <= LONGEST_LINE else line[: LONGEST_LINE - 1] + "…"
+            for line in text.expandtabs().split("\n")
         ]
         lines[MOST_LINES:] = ["…"] * (len(lines) > MOST_LINES)
         self.reach(max(36, *map(len, lines)) * LETTER + 16, LINE * (len(lines) + 0.6))
         style = 'x="8" font-family="monospace" font-size="14" fill="currentColor" xml:space="preserve"'
-        return [f'<text y="{LINE * row}" {style}>{as_text(it)}</text>' for row, it in enumerate(lines, 1)]
+        return [f'<text y="{LINE * row}" {style}>{as_text(line)}</text>' for row, line in enumerate(lines, 1)]
 
     def grid(self, rows: Any) -> list[str]:
         columns = max(map(len, rows), default=0)
         self.reach(columns * CELL, len(rows) * CELL)
         signs = {True: "●", False: "", None: ""}
         cells = (
-            (x, y, signs[it] if it is None or isinstance(it, bool) else it)
+            (x, y, signs[value] if value is None or isinstance(value, bool) else value)
             for y, row in enumerate(rows)
-            for x, it in enumerate(plain(row))
+            for x, value in enumerate(plain(row))
         )
         return [
             f'<path d="{rules(columns, len(rows))}" stroke="#b9c0c9"/>',
-            *(cell_text(*it) for it in cells if it[2] != ""),
+            *(cell_text(*cell) for cell in cells if cell[2] != ""),
         ]
 
     def image(self, svg: str) -> list[str]:
@@ -122,7 +123,7 @@ def _attribute_lines(name: str, value: Any) -> list[str]:
     else:
         text = shown(value)
     first, *rest = text.split("\n")
-    return [f"{name} = {first}", *(" " * (len(name) + 3) + it for it in rest)]
+    return [f"{name} = {first}", *(" " * (len(name) + 3) + line for line in rest)]
 
 
 def picture_of(problem: Problem, view: View | None) -> Picture:

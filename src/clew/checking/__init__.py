@@ -58,7 +58,9 @@ def check(
     with rounding_of(problem), np.errstate(over="ignore"):  # the last check looks into overflow
         undo, walk = check_undo(problem, allowance.share(UNDO_SHARE))
         if walk.error:
-            rest = [Finding(it, "skipped", "The search as written raises.") for it in ("pruning", "compiling")]
+            rest = [
+                Finding(skipped, "skipped", "The search as written raises.") for skipped in ("pruning", "compiling")
+            ]
         else:
             rest = check_subtrees(problem, allowance.share(SUBTREE_SHARE), request, undoes_well=undo.path is None)
             rest.insert(0, check_pruning(problem, allowance.share(PRUNING_SHARE)))

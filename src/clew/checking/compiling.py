@@ -108,12 +108,16 @@ def _with_exact_integers(problem: Problem) -> Problem | None:
     """uint64 is left, since it is chosen for hashes that are meant to wrap. So is a problem with views of one array."""
     exact = private_copy(problem)
     numbers = {
-        name: it for name, it in getattr(exact, "__dict__", {}).items() if isinstance(it, np.ndarray | np.generic)
+        name: value
+        for name, value in getattr(exact, "__dict__", {}).items()
+        if isinstance(value, np.ndarray | np.generic)
     }
-    integers = {name: it for name, it in numbers.items() if it.dtype.kind in "iu" and it.dtype != np.uint64}
-    if not integers or any(np.may_share_memory(*it) for it in combinations(numbers.values(), 2)):
+    integers = {
+        name: number for name, number in numbers.items() if number.dtype.kind in "iu" and number.dtype != np.uint64
+    }
+    if not integers or any(np.may_share_memory(*pair) for pair in combinations(numbers.values(), 2)):
         return None
-    vars(exact).update({name: it.astype(object) for name, it in integers.items()})
+    vars(exact).update({name: integer.astype(object) for name, integer in integers.items()})
     return exact
 
 
@@ -141,7 +145,11 @@ def _explained(race: Race) -> Finding:
     if "error" in plain and "error" in fast:
         return Finding(CHECK, "fault", f"After {place(race.path)}, the search raises {plain['error']}", path=race.path)
     name = next(
-        (it for it in ("error", "solution", "solutions", "path", *OBSERVED) if not same(fast.get(it), plain.get(it))),
+        (
+            key
+            for key in ("error", "solution", "solutions", "path", *OBSERVED)
+            if not same(fast.get(key), plain.get(key))
+        ),
         None,
     )
     if name is None:
@@ -150,9 +158,14 @@ def _explained(race: Race) -> Finding:
         f"After {place(race.path)}, the two differ in their {name}: "
         f"{shown(fast.get(name))} compiled, and {shown(plain.get(name))} interpreted."
     ]
-    ours, theirs = (getattr(it.cursor.problem, "__dict__", {}) for it in (race.fast, race.plain))
-    differing = [it for it in ours if it in theirs and not same(ours[it], theirs[it])]
-    too_large = [it for it in differing if np.any(np.abs(np.asarray(theirs[it], object)) >= 2**63)]
-    lines += [contrast(it, ours[it], theirs[it], "but interpreted it is") for it in too_large or differing]
+    ours, theirs = (getattr(side.cursor.problem, "__dict__", {}) for side in (race.fast, race.plain))
+    differing = [
+        attribute for attribute in ours if attribute in theirs and not same(ours[attribute], theirs[attribute])
+    ]
+    too_large = [attribute for attribute in differing if np.any(np.abs(np.asarray(theirs[attribute], object)) >= 2**63)]
+    lines += [
+        contrast(attribute, ours[attribute], theirs[attribute], "but interpreted it is")
+        for attribute in too_large or differing
+    ]
     lines.append("Compiled integers wrap around at 64 bits, and an array's at its own width.")
     return Finding(CHECK, "fault", "\n".join(lines), path=race.path, attributes=tuple(too_large or differing))

@@ -130,7 +130,10 @@ class Widening(Overruling):
         answer = super().ask(hook, *arguments)
         if hook != "options" or self.is_stuck:
             return answer
-        return [*answer, *(it for it in self.written.taken if it not in answer and not isinstance(it, Choice))]
+        return [
+            *answer,
+            *(option for option in self.written.taken if option not in answer and not isinstance(option, Choice)),
+        ]
 
     def run(self, allowance: Allowance) -> Walk:
         with watchdog(lambda: self.asked):
@@ -139,7 +142,7 @@ class Widening(Overruling):
 
 def check_pruning(problem: Problem, allowance: Allowance) -> Finding:
     written = AsWritten(problem)
-    cuts, has_valid = [it for it in CUTS if it in written.hooks.defined], "valid" in written.hooks.defined
+    cuts, has_valid = [hook for hook in CUTS if hook in written.hooks.defined], "valid" in written.hooks.defined
     skipped = Finding(CHECK, "skipped", "The class has no viable, allowed or valid.")
     if not (cuts or has_valid or "weight" in written.hooks.defined):
         return skipped

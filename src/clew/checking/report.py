@@ -27,7 +27,8 @@ class Finding:
 
     def __str__(self) -> str:
         lines = [
-            textwrap.fill(it, WIDTH, initial_indent="  ", subsequent_indent="  ") for it in self.message.split("\n")
+            textwrap.fill(paragraph, WIDTH, initial_indent="  ", subsequent_indent="  ")
+            for paragraph in self.message.split("\n")
         ]
         return "\n".join([f"{self.check}: {self.verdict.replace('fault', 'FAULT')}", *lines])
 
@@ -42,7 +43,7 @@ class Report:
 
     @property
     def faults(self) -> list[Finding]:
-        return [it for it in self.findings if it.verdict == "fault"]
+        return [finding for finding in self.findings if finding.verdict == "fault"]
 
     @property
     def ok(self) -> bool:
@@ -51,12 +52,12 @@ class Report:
     @property
     def status(self) -> str:
         """Of "fault", "inconclusive" and "trusted", the first that some finding has; or else "passed"."""
-        verdicts = {it.verdict for it in self.findings}
-        return next((it for it in ("fault", "inconclusive", "trusted") if it in verdicts), "passed")
+        verdicts = {finding.verdict for finding in self.findings}
+        return next((verdict for verdict in ("fault", "inconclusive", "trusted") if verdict in verdicts), "passed")
 
     def fields(self) -> dict[str, Any]:
         """As `--json` prints it."""
-        findings = [asdict(it) for it in self.findings]
+        findings = [asdict(finding) for finding in self.findings]
         return {
             "problem": self.problem,
             "ok": self.ok,
@@ -66,7 +67,7 @@ class Report:
         }
 
     def __getitem__(self, check: str) -> Finding:
-        return {it.check: it for it in self.findings}[check]
+        return {finding.check: finding for finding in self.findings}[check]
 
     def __bool__(self) -> bool:
         return self.ok

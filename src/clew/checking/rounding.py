@@ -23,12 +23,12 @@ Numbers = dict[Place, Any]
 
 
 def numbers_of(problem: Any) -> Numbers:
-    return {place: it.copy() if isinstance(it, np.ndarray) else it for place, _, it in _slots(problem)}
+    return {place: value.copy() if isinstance(value, np.ndarray) else value for place, _, value in _slots(problem)}
 
 
 def holds_floats(problem: Any) -> bool:
-    values = [part for _, _, it in _slots(problem) for part in (it if isinstance(it, tuple) else [it])]
-    return any(isinstance(it, float | np.floating | np.ndarray) for it in values)
+    values = [part for _, _, value in _slots(problem) for part in (value if isinstance(value, tuple) else [value])]
+    return any(isinstance(value, float | np.floating | np.ndarray) for value in values)
 
 
 def wipe_rounding(problem: Any, before: Numbers, during: Numbers) -> set[str]:
@@ -73,7 +73,7 @@ def _items(holder: Any) -> list[tuple[Any, Any]]:
 
 def _wiped(before: Any, during: Any, after: Any) -> Any:
     if isinstance(after, tuple):
-        if not all(isinstance(it, tuple) and len(it) == len(after) for it in (before, during)):
+        if not all(isinstance(value, tuple) and len(value) == len(after) for value in (before, during)):
             return after
         parts = list(map(_wiped, before, during, after))
         return after if all(a is b for a, b in zip(parts, after, strict=True)) else tuple.__new__(type(after), parts)

@@ -37,11 +37,13 @@ class State:
     offered: list[dict[Choice, Any]] = field(default_factory=list)
 
     def copy(self) -> "State":
-        objects = [it for frame in self.offered for it in frame.values()]
+        objects = [option for frame in self.offered for option in frame.values()]
         copies = dict(self.fixed) if objects else {}
         problem = private_copy(self.problem, copies, objects) if objects else quick_copy(self.problem, copies)
-        offered = [{choice: copies.get(id(it), it) for choice, it in frame.items()} for frame in self.offered]
-        return State(problem, [copies.get(id(it), it) for it in self.parts], self.fixed, offered)
+        offered = [
+            {choice: copies.get(id(option), option) for choice, option in frame.items()} for frame in self.offered
+        ]
+        return State(problem, [copies.get(id(part), part) for part in self.parts], self.fixed, offered)
 
     def offer(self, depth: int, options: Any) -> Any:
         """The options, with a Choice for each that can change."""

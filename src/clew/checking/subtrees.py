@@ -53,7 +53,7 @@ class Surveying(Walk):
         """Costs with a large part in common may differ within the tolerance, and yet by much of their range."""
         if not same(first, second):
             return True
-        ends = [it[0] for it in self.costs.best.values()]
+        ends = [best[0] for best in self.costs.best.values()]
         with exactly():
             return not same(first, second) and abs(first - second) > LEAST_SHARE * (max(ends) - min(ends)) > 0
 
@@ -61,7 +61,7 @@ class Surveying(Walk):
         node = self.levels[-1]
         node.is_open = True
         node.bound, node.key = (
-            plain(self.ask(it, depth)) if it in self.hooks.defined else None for it in ("bound", "key")
+            plain(self.ask(hook, depth)) if hook in self.hooks.defined else None for hook in ("bound", "key")
         )
         node.cost = plain(self.ask("cost", depth)) if self.request.dominance else None
         return super().options(depth)
@@ -90,7 +90,7 @@ class Surveying(Walk):
                 continue
             if same(node.bound, best[0]):
                 cases = [self.grazed.get(goal), (path, node.bound, best)]
-                self.grazed[goal] = max(filter(None, cases), key=lambda it: abs(it[1] - it[2][0]))
+                self.grazed[goal] = max(filter(None, cases), key=lambda case: abs(case[1] - case[2][0]))
             elif goal not in self.overshot or SIGNS[goal] * best[0] <= SIGNS[goal] * self.overshot[goal][2][0]:
                 self.overshot[goal] = path, node.bound, best
         if node.is_open and self.request.dominance:
@@ -112,7 +112,9 @@ def check_subtrees(problem: Problem, allowance: Allowance, request: Request, und
     walk.run(allowance.share(0.8))
     if walk.is_whole:
         walk.close(())
-    walk.overshot = {goal: it for goal, it in walk.grazed.items() if walk.differ(it[1], it[2][0])} | walk.overshot
+    walk.overshot = {
+        goal: case for goal, case in walk.grazed.items() if walk.differ(case[1], case[2][0])
+    } | walk.overshot
     findings = [_bound(problem, walk, allowance, goal, undoes_well)] if has_bound else []
     if request.dominance:
         is_settled = undoes_well and findings[0].verdict == "passed"
@@ -186,13 +188,13 @@ def _false_dominance(walk: Surveying, kept: tuple[Below, Path], cut: tuple[Below
 
 def _bound(problem: Problem, walk: Surveying, allowance: Allowance, goal: str | None, undoes_well: bool) -> Finding:
     """With no goal named, a bound is a fault only if it is false for both."""
-    sound = [it for it in ([goal] if goal else SIGNS) if it not in walk.overshot]
+    sound = [direction for direction in ([goal] if goal else SIGNS) if direction not in walk.overshot]
     if not sound:
-        lines = [_false_bound(walk, it) for it in ([goal] if goal else SIGNS)]
+        lines = [_false_bound(walk, direction) for direction in ([goal] if goal else SIGNS)]
         path, _, (_, solution, _) = walk.overshot[goal or "minimize"]
         return Finding("bound", "fault", "\n".join(lines), walk.covered, path, solution=plain(solution))
     if goal is None:
-        false_for = [_false_bound(walk, it) for it in walk.overshot]
+        false_for = [_false_bound(walk, direction) for direction in walk.overshot]
         finding = _unfaulted("bound", walk, f"bound holds for {' and '.join(sound)}.")
         if not false_for or walk.error:
             return finding

@@ -146,7 +146,7 @@ def _agree(hook: str, first: Any, second: Any, state: Any) -> bool:
         return True
     if hook == "options":
         return Counter(map(key_of, first)) == Counter(map(key_of, second)) if isinstance(second, list) else False
-    is_unordered = hook == "solution" and any(isinstance(it, set | dict) for it in own_attributes(state).values())
+    is_unordered = hook == "solution" and any(isinstance(value, set | dict) for value in own_attributes(state).values())
     return is_unordered and key_of(first, in_any_order=True) == key_of(second, in_any_order=True)
 
 
@@ -203,7 +203,7 @@ def _compared(problem: Problem, allowance: Allowance, wiping: bool) -> tuple[Fin
 def _explained(
     problem: Problem, written: Recording, reference: Walk, question: Question, allowance: Allowance
 ) -> Finding:
-    ours, theirs = (Comparing(problem, it, written, question.number) for it in (False, True))
+    ours, theirs = (Comparing(problem, copying, written, question.number) for copying in (False, True))
     ours.run(allowance)
     theirs.run(allowance)
     answer = written.answers[question.number]
@@ -225,7 +225,9 @@ def _explained(
         )
         return replace(fault, message="\n".join(lines))
     left, right = own_attributes(ours.kept.problem), own_attributes(theirs.kept.problem)
-    differing = [it for it in left | right if not same(left.get(it, ABSENT), right.get(it, ABSENT))]
+    differing = [
+        attribute for attribute in left | right if not same(left.get(attribute, ABSENT), right.get(attribute, ABSENT))
+    ]
     if not differing and not isinstance(answer, Raised):
         with exactly():
             is_rounding = not same(left, right)
@@ -236,11 +238,11 @@ def _explained(
         )
         return replace(fault, verdict="inconclusive", message="\n".join(lines))
     reordered = [
-        f"self.{it}"
-        for it in left
-        if isinstance(left[it], dict)
-        and it not in differing
-        and list(map(key_of, left[it])) != list(map(key_of, right[it]))
+        f"self.{attribute}"
+        for attribute in left
+        if isinstance(left[attribute], dict)
+        and attribute not in differing
+        and list(map(key_of, left[attribute])) != list(map(key_of, right[attribute]))
     ]
     if reordered and reference.is_whole and written.is_whole and reference.result.solutions == written.result.solutions:
         lines.append(
@@ -249,15 +251,18 @@ def _explained(
         )
         return replace(fault, verdict="inconclusive", message="\n".join(lines))
     needed = _needed(ours, ours.kept, theirs.kept, differing, question)
-    lines += [contrast(it, left.get(it, ABSENT), right.get(it, ABSENT), "and should be") for it in needed]
+    lines += [
+        contrast(attribute, left.get(attribute, ABSENT), right.get(attribute, ABSENT), "and should be")
+        for attribute in needed
+    ]
     overwritten = _set_by_options(ours)
     lines += [
-        f"options sets self.{it}, which deeper nodes overwrite. Keep one for each depth: self.{it}[depth]."
-        for it in overwritten
+        f"options sets self.{field}, which deeper nodes overwrite. Keep one for each depth: self.{field}[depth]."
+        for field in overwritten
     ]
     if needed and not overwritten:
         lines.append(f"undo must restore {'it' if len(needed) == 1 else 'them'}.")
-    if others := [f"self.{it}" for it in differing if it not in needed + overwritten]:
+    if others := [f"self.{attribute}" for attribute in differing if attribute not in needed + overwritten]:
         lines.append(f"Also different, and harmless if written before it is read: {', '.join(others)}.")
     if not (written.error or reference.error):
         lines.append(f"As written, the search finds {written.outcome}. With copies it finds {reference.outcome}.")
@@ -278,7 +283,7 @@ def _needed(ours: Comparing, left: State, right: State, differing: list[str], qu
     needed = list(differing)
     for name in differing:
         mended = copy.copy(right.problem)
-        for wrong in (it for it in differing if it not in needed or it == name):
+        for wrong in (attribute for attribute in differing if attribute not in needed or attribute == name):
             object.__setattr__(mended, wrong, getattr(left.problem, wrong, None))
         if _repeats(ours, replace(right, problem=mended), question, question.answer):
             needed.remove(name)
@@ -287,6 +292,10 @@ def _needed(ours: Comparing, left: State, right: State, differing: list[str], qu
 
 def _set_by_options(walk: Walk) -> list[str]:
     """The plain attributes that `options` assigns and that `choose` or `undo` reads."""
-    read = {name for it in (walk.hooks.choose, walk.hooks.undo) for name in it.__code__.co_names}
-    stores = (it.argval for it in dis.get_instructions(walk.hooks.options) if it.opname == "STORE_ATTR")
-    return [it for it in dict.fromkeys(stores) if it in read]
+    read = {name for hook in (walk.hooks.choose, walk.hooks.undo) for name in hook.__code__.co_names}
+    stores = (
+        instruction.argval
+        for instruction in dis.get_instructions(walk.hooks.options)
+        if instruction.opname == "STORE_ATTR"
+    )
+    return [attribute for attribute in dict.fromkeys(stores) if attribute in read]

@@ -24,13 +24,13 @@ def _parts(value: Any) -> dict[Any, Any] | None:
     """What a container or an object holds, by the suffix that reaches it."""
     if isinstance(value, dict):
         return {
-            f"[{stable_repr(key)}{stable_repr(getattr(key, '__dict__', '')).strip(chr(39))}]": it
-            for key, it in value.items()
+            f"[{stable_repr(key)}{stable_repr(getattr(key, '__dict__', '')).strip(chr(39))}]": part
+            for key, part in value.items()
         }
     if isinstance(value, list | tuple | deque):
-        return {f"[{place}]": it for place, it in enumerate(value)}
+        return {f"[{place}]": part for place, part in enumerate(value)}
     if hasattr(value, "__dict__") and not callable(value):
-        return {f".{name}": it for name, it in vars(value).items()}
+        return {f".{name}": part for name, part in vars(value).items()}
     return None
 
 
@@ -43,19 +43,23 @@ def _reachable(root: Any) -> Iterator[tuple[str, Any, dict[Any, Any] | None]]:
         if parts is None or id(value) not in seen:
             seen.add(id(value))
             yield suffix, value, parts
-            pending.extend((suffix + place, it) for place, it in (parts or {}).items())
+            pending.extend((suffix + place, part) for place, part in (parts or {}).items())
 
 
 @contextmanager
 def rounding_of(problem: Any) -> Iterator[None]:
     """Floats are compared within the error that adding and subtracting this problem's largest can leave."""
     floats = [
-        np.abs(it)
-        for _, it, _ in _reachable(problem)
-        if isinstance(it, float | np.floating) or (isinstance(it, np.ndarray) and it.dtype.kind == "f")
+        np.abs(value)
+        for _, value, _ in _reachable(problem)
+        if isinstance(value, float | np.floating) or (isinstance(value, np.ndarray) and value.dtype.kind == "f")
     ]
-    largest = max((float(np.max(it, initial=0, where=it < LARGEST_AMOUNT)) for it in floats), default=0) or 1.0
-    error = ROUNDINGS * max((float(np.finfo(it.dtype).eps) for it in floats), default=float(np.finfo(float).eps))
+    largest = (
+        max((float(np.max(amount, initial=0, where=amount < LARGEST_AMOUNT)) for amount in floats), default=0) or 1.0
+    )
+    error = ROUNDINGS * max(
+        (float(np.finfo(amount.dtype).eps) for amount in floats), default=float(np.finfo(float).eps)
+    )
     token = _tolerance.set((max(error, LEAST_TOLERANCE), error * largest))
     try:
         yield
@@ -81,14 +85,16 @@ def differences(first: Any, second: Any) -> Iterator[tuple[str, Any, Any]]:
         if a is b or (callable(a) and callable(b)):
             continue
         if isinstance(a, np.ndarray) and isinstance(b, np.ndarray) and a.shape == b.shape:
-            pending.extend((suffix + str(it), a[tuple(it)], b[tuple(it)]) for it in np.argwhere(a != b).tolist())
+            pending.extend(
+                (suffix + str(index), a[tuple(index)], b[tuple(index)]) for index in np.argwhere(a != b).tolist()
+            )
         elif isinstance(a, float | np.floating) or isinstance(b, float | np.floating):
             if not _are_close(a, b):
                 yield suffix, a, b
         elif (ours := _parts(a)) is not None and (theirs := _parts(b)) is not None and ours.keys() == theirs.keys():
             if (id(a), id(b)) not in seen:
                 seen.add((id(a), id(b)))
-                pending.extend((suffix + place, it, theirs[place]) for place, it in ours.items())
+                pending.extend((suffix + place, part, theirs[place]) for place, part in ours.items())
         elif key_of(a) != key_of(b):
             yield suffix, a, b
 
@@ -111,11 +117,11 @@ def key_of(value: Any, in_any_order: bool = False) -> Hashable:
     value = plain(value)
     if value is None or isinstance(value, int | str | range):
         return value
-    if type(value) in (tuple, list) and not in_any_order and all(type(it) is int for it in value):
+    if type(value) in (tuple, list) and not in_any_order and all(type(member) is int for member in value):
         return tuple(value)
     leaves = (
-        (re.sub(r"\[\d+]", "[]", at) if in_any_order else at, _leaf(it))
-        for at, it, parts in _reachable(value)
+        (re.sub(r"\[\d+]", "[]", at) if in_any_order else at, _leaf(part))
+        for at, part, parts in _reachable(value)
         if not parts
     )
     return frozenset(Counter(leaves).items())
@@ -125,7 +131,7 @@ def _leaf(value: Any) -> Hashable:
     if isinstance(value, np.ndarray):
         return key_of(value)
     if isinstance(value, set | frozenset):
-        return frozenset(stable_repr(it) if hasattr(it, "__dict__") else key_of(it) for it in value)
+        return frozenset(stable_repr(member) if hasattr(member, "__dict__") else key_of(member) for member in value)
     value = plain(value)
     return f"{value:.9g}" if isinstance(value, float) else stable_repr(value)
 

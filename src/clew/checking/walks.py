@@ -55,13 +55,13 @@ class Walk(Relay):
         self.covered = 0.0
         self.last_path: tuple[Any, ...] = ()
         parts = parts_of(problem)
-        fixed = {id(it): it for it in parts if self.copies.get(id(it), it) is it}
-        self.here = State(self.state, [self.copies.get(id(it), it) for it in parts], fixed)
+        fixed = {id(part): part for part in parts if self.copies.get(id(part), part) is part}
+        self.here = State(self.state, [self.copies.get(id(part), part) for part in parts], fixed)
         self._parents: list[State] = []  # each open node's state, as `options` left it
         self._is_spent = False
         if copying:
             size = 1000 + sum(
-                it.nbytes for it in getattr(problem, "__dict__", {}).values() if isinstance(it, np.ndarray)
+                value.nbytes for value in getattr(problem, "__dict__", {}).values() if isinstance(value, np.ndarray)
             )
             self._depth_limit = min(self._depth_limit, MEMORY_FOR_COPIES // size)
 
@@ -114,7 +114,7 @@ class Walk(Relay):
         self.here, self.state = state, state.problem
 
     def chosen(self) -> tuple[Any, ...]:
-        return tuple(self.here.option(depth, it) for depth, it in enumerate(self.path))
+        return tuple(self.here.option(depth, choice) for depth, choice in enumerate(self.path))
 
     def options(self, depth: int) -> Any:
         options = super().options(depth)
@@ -152,6 +152,6 @@ def place(path: tuple[Any, ...]) -> str:
 
 def described(error: BaseException) -> str:
     """With the line of the user's code that raised it."""
-    frames = [it for it in traceback.extract_tb(error.__traceback__) if not it.filename.startswith(PACKAGE)]
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(PACKAGE)]
     line = f" ({Path(frames[0].filename).name}, line {frames[0].lineno})" if frames else ""
     return f"{type(error).__name__}: {error}{line}"

@@ -63,7 +63,7 @@ def content_of(value: Any, is_the_users: bool) -> Content:
     if isinstance(value, type | FunctionType | ModuleType):
         return Content(name_of(value))
     if isinstance(value, Enum):
-        added = [it for it in vars(value).items() if not (it[0].startswith("_") and it[0].endswith("_"))]
+        added = [pair for pair in vars(value).items() if not (pair[0].startswith("_") and pair[0].endswith("_"))]
         return Content("member", [kind, value.value, *sorted(added)])
     text, parts, members = _inherited(value) or (Content("object") if is_the_users else _of_a_library(value))
     own = sorted(_attributes(value).items()) if is_the_users else []
@@ -96,8 +96,8 @@ def _inherited(value: Any) -> Content | None:
         return Content(str.__str__(value) if isinstance(value, str) else bytes(value))
     if isinstance(value, BY_TEXT):
         return Content(str(value))
-    names = next((it for wrapper, it in WRAPPERS.items() if isinstance(value, wrapper)), None)
-    return Content("wrapper", [getattr(value, it) for it in names]) if names else None
+    names = next((attributes for wrapper, attributes in WRAPPERS.items() if isinstance(value, wrapper)), None)
+    return Content("wrapper", [getattr(value, name) for name in names]) if names else None
 
 
 def _of_a_library(value: Any) -> Content:
@@ -109,11 +109,11 @@ def _of_a_library(value: Any) -> Content:
     if isinstance(value, weakref.ref):
         return Content("reference", [value()])
     if dataclasses.is_dataclass(value):
-        return Content("fields", [getattr(value, it.name, None) for it in dataclasses.fields(value)])
+        return Content("fields", [getattr(value, field.name, None) for field in dataclasses.fields(value)])
     if not isinstance(value, Iterator) and type(value).__module__ != "threading":
         with suppress(Exception), warnings.catch_warnings(action="ignore"):
             recipe = value.__reduce_ex__(4)
             if isinstance(recipe, str):
                 return Content(recipe)
-            return Content("pickled", [list(it) if isinstance(it, Iterator) else it for it in recipe[1:]])
+            return Content("pickled", [list(part) if isinstance(part, Iterator) else part for part in recipe[1:]])
     return Content(name_of(value))  # a file, a lock, a NumPy function

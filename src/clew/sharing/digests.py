@@ -27,7 +27,7 @@ class DataWalk:
         sets: deque[list[Any]] = deque()  # put off, so that their members may have numbers to be sorted by
         while pending or sets or (pending := deque(self.more())):
             if not pending:
-                pending += sorted(sets.popleft(), key=lambda it: self.sketch(it, SKETCH_DEPTH))
+                pending += sorted(sets.popleft(), key=lambda member: self.sketch(member, SKETCH_DEPTH))
                 continue
             if id(value := pending.popleft()) in self.numbers:
                 self.note(f"again {self.numbers[id(value)]}")
@@ -61,5 +61,7 @@ class DataWalk:
             return f"#{self.numbers[id(value)]}"
         text, parts, members = content_of(value, self.is_the_users(type(value)))
         depth -= not is_value(value)
-        ordered, unordered = ([self.sketch(it, depth) for it in some] if depth else [] for some in (parts, members))
+        ordered, unordered = (
+            [self.sketch(member, depth) for member in some] if depth else [] for some in (parts, members)
+        )
         return f"{text!a}({','.join([*ordered, *sorted(unordered)])})"

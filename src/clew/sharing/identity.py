@@ -83,8 +83,8 @@ class Identity:
         return "python" in theirs and None in (self._given["code"], theirs.get("code"))
 
     def _warn_of_what_version_1_left_out(self, seen: set[int]) -> None:
-        unseen = [it for it in self._reach.functions if id(it) not in seen]
-        if names := [it.__qualname__ for it in unseen if not it.__name__.startswith("__")]:
+        unseen = [function for function in self._reach.functions if id(function) not in seen]
+        if names := [function.__qualname__ for function in unseen if not function.__name__.startswith("__")]:
             warn(
                 f"this checkpoint is from clew 0.1.0, which kept no record of {', '.join(names[:5])}"
                 f"{' and others' * (len(names) > 5)}. If that code has been edited since, delete the checkpoint"
@@ -100,9 +100,9 @@ def _first_steps(cursor: Cursor, by_name: bool) -> tuple[int, int, Any]:
             return given
         listed = given.tolist() if hasattr(given, "tolist") else list(given)
         names = probe.names.of_all(listed, -1)
-        is_named = any(isinstance(it, Name) for it in names)
+        is_named = any(isinstance(name, Name) for name in names)
         return (
-            [it for _, it in sorted(zip(map(str, names), listed, strict=True), key=itemgetter(0))]
+            [option for _, option in sorted(zip(map(str, names), listed, strict=True), key=itemgetter(0))]
             if is_named
             else listed
         )
@@ -120,4 +120,8 @@ def _first_steps(cursor: Cursor, by_name: bool) -> tuple[int, int, Any]:
 def _unusual(settings: Any) -> list[tuple[str, Any]]:
     """Those that are not at their defaults, so that a later clew may add a setting."""
     fields = dataclasses.fields(settings) if settings else ()
-    return sorted((it.name, getattr(settings, it.name)) for it in fields if getattr(settings, it.name) != it.default)
+    return sorted(
+        (field.name, getattr(settings, field.name))
+        for field in fields
+        if getattr(settings, field.name) != field.default
+    )

@@ -8,7 +8,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 PACKAGE = Path(__file__).parents[1]
-INSTALLED = [PACKAGE, *(Path(sysconfig.get_path(it)) for it in ("stdlib", "platstdlib", "purelib", "platlib"))]
+INSTALLED = [PACKAGE, *(Path(sysconfig.get_path(name)) for name in ("stdlib", "platstdlib", "purelib", "platlib"))]
 
 
 def module_name_of(code: Any) -> str:

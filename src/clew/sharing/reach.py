@@ -22,8 +22,8 @@ from clew.sharing.sources import bytecode_text, source_text
 # What Python or clew puts on a class, and that has no bearing on the tree.
 BOOKKEEPING = {"_abc_impl", "_is_protocol", "_is_runtime_protocol", "_bounds_check", "_depth_limit"}
 INTROSPECTIONS: dict[str, Callable[[Any], Any]] = {
-    "__subclasses__": lambda it: tuple(type.__subclasses__(it)) if isinstance(it, type) else (),
-    "__doc__": lambda it: (it.__doc__ or "").split(),  # Python 3.13 strips the indent
+    "__subclasses__": lambda owner: tuple(type.__subclasses__(owner)) if isinstance(owner, type) else (),
+    "__doc__": lambda owner: (owner.__doc__ or "").split(),  # Python 3.13 strips the indent
 }
 LOOKS_UP_GLOBALS, LOOKS_UP_ATTRIBUTES = {"globals", "eval", "exec"}, {"getattr", "vars", "__dict__", "attrgetter"}
 
@@ -42,7 +42,9 @@ class Reach(DataWalk):
 
     def __init__(self, problem: Problem) -> None:
         super().__init__()
-        self.packages = {it.__module__.partition(".")[0] for it in type(problem).__mro__ if issubclass(it, Problem)}
+        self.packages = {
+            base.__module__.partition(".")[0] for base in type(problem).__mro__ if issubclass(base, Problem)
+        }
         self.packages -= {"clew"}
         self.functions: list[FunctionType] = []
         self.words: set[str] = set()  # any of these may be used as an attribute's name
@@ -52,12 +54,12 @@ class Reach(DataWalk):
 
     @cached_property
     def source(self) -> str | None:
-        sources = [source_text(it) for it in self.functions]
+        sources = [source_text(function) for function in self.functions]
         return None if None in sources else _hash([self.structure, *sources])
 
     @cached_property
     def bytecode(self) -> str:
-        return _hash([self.structure, *(bytecode_text(it.__code__) for it in self.functions)])
+        return _hash([self.structure, *(bytecode_text(function.__code__) for function in self.functions)])
 
     def is_the_users(self, code: Any) -> bool:
         return is_the_users(code) or module_name_of(code).partition(".")[0] in self.packages
@@ -87,10 +89,12 @@ class Reach(DataWalk):
 
     def wrapped_by(self, function: FunctionType) -> list[Any]:
         """The user's functions that a library's decorator holds."""
-        captured = [it for cell in function.__closure__ or () for it in held(cell)]
+        captured = [value for cell in function.__closure__ or () for value in held(cell)]
         registered = getattr(function, "registry", {})
         inner = [vars(function).get("__wrapped__"), *filter(self.is_written, captured)]
-        return [it for it in inner if it is not None] + [it for pair in registered.items() for it in pair]
+        return [wrapped for wrapped in inner if wrapped is not None] + [
+            part for pair in registered.items() for part in pair
+        ]
 
     def of_class(self, maker: type) -> list[Any]:
         members = dict(maker.__members__) if issubclass(maker, Enum) else {}
@@ -102,37 +106,41 @@ class Reach(DataWalk):
                 members.setdefault(name, member)
         # A problem's own __init__ has run, and counts by the attributes that it left.
         left_out = BOOKKEEPING | ({"__init__"} if issubclass(maker, Problem) else set())
-        ordered: list[Any] = sorted(it for it in members.items() if it[0] not in left_out)
+        ordered: list[Any] = sorted(pair for pair in members.items() if pair[0] not in left_out)
         if issubclass(maker, Enum):
             ordered.append(list(maker.__members__))
         if dataclasses.is_dataclass(maker):
             fields, settings = dataclasses.fields(maker), vars(maker).get("__dataclass_params__")
-            ordered += [getattr(settings, it, None) for it in ("eq", "order", "frozen")]
-            ordered += [(it.name, it.compare, *_given(it.default), *_given(it.default_factory)) for it in fields]
+            ordered += [getattr(settings, setting, None) for setting in ("eq", "order", "frozen")]
+            ordered += [
+                (field.name, field.compare, *_given(field.default), *_given(field.default_factory)) for field in fields
+            ]
         return ordered
 
     def of_function(self, function: FunctionType) -> list[Any]:
         self.functions.append(function)
         codes, space = list(nested_codes(function.__code__)), function.__globals__
-        steps = [it for code in codes for it in instructions(code)]
-        names = {it.argval for it in steps if it.opname in ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_FROM_DICT_OR_GLOBALS")}
-        self.words.update(it for code in codes for it in (*code.co_names, *_texts(code.co_consts)))
-        if names & LOOKS_UP_GLOBALS and not any(it is space for it, _ in self.namespaces):
+        steps = [step for code in codes for step in instructions(code)]
+        names = {
+            step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_FROM_DICT_OR_GLOBALS")
+        }
+        self.words.update(word for code in codes for word in (*code.co_names, *_texts(code.co_consts)))
+        if names & LOOKS_UP_GLOBALS and not any(known is space for known, _ in self.namespaces):
             self.namespaces.append((space, set()))
         cells = dict(zip(function.__code__.co_freevars, map(held, function.__closure__ or ()), strict=True))
         return [
             function.__defaults__,
-            *(tuple(sorted(it.items())) for it in (function.__kwdefaults__ or {}, vars(function))),
-            *((name, *it) for name, it in sorted(cells.items())),
+            *(tuple(sorted(mapping.items())) for mapping in (function.__kwdefaults__ or {}, vars(function))),
+            *((name, *contents) for name, contents in sorted(cells.items())),
             *((name, space[name]) for name in sorted(names & space.keys())),
-            *(it for code in codes for it in _imported(code, space)),
+            *(imported for code in codes for imported in _imported(code, space)),
         ]
 
     def more(self) -> list[Any]:
         """The members of the user's modules that some code names. Where a name may be computed, all but the objects."""
         found, is_computed = [], bool(self.words & (LOOKS_UP_GLOBALS | LOOKS_UP_ATTRIBUTES))
         for space, taken in self.namespaces:
-            for name in sorted(it for it in space.keys() - taken if not it.startswith("__")):
+            for name in sorted(key for key in space.keys() - taken if not key.startswith("__")):
                 is_definition = is_value(space[name]) or callable(space[name])
                 if name in self.words or (is_computed and is_definition):
                     taken.add(name)
@@ -156,13 +164,15 @@ def _given(default: Any) -> list[Any]:
 
 
 def _texts(constants: Any) -> list[str]:
-    inner = (text for it in constants if isinstance(it, tuple | frozenset) for text in _texts(it))
-    return [*(it for it in constants if isinstance(it, str)), *inner]
+    inner = (text for constant in constants if isinstance(constant, tuple | frozenset) for text in _texts(constant))
+    return [*(constant for constant in constants if isinstance(constant, str)), *inner]
 
 
 def _imported(code: CodeType, space: dict[str, Any]) -> list[ModuleType]:
     """The user's modules that a function imports for itself. It may not have got that far yet."""
-    steps: list[dis.Instruction] = [it for it in instructions(code) if it.opname != "EXTENDED_ARG"]
+    steps: list[dis.Instruction] = [
+        instruction for instruction in instructions(code) if instruction.opname != "EXTENDED_ARG"
+    ]
     modules = []
     for level, wanted, step in zip(steps, steps[1:], steps[2:], strict=False):
         with suppress(Exception):

@@ -26,7 +26,7 @@ class Parcel:
 
     def __init__(self, value: Any, data: bytes, objects: list[Any], parts: Sequence[Any] = ()) -> None:
         self.value, self.data, self._objects, self.parts = value, data, objects, parts
-        self._numbers = {id(it): number for number, it in enumerate(objects)}
+        self._numbers = {id(part): number for number, part in enumerate(objects)}
 
     @classmethod
     def of(cls, value: Any, parts: Sequence[Any] = ()) -> "Parcel":
@@ -53,7 +53,7 @@ class Parcel:
                 pickler.dump(value)
                 # The pickler remembers what it has written, so these are only references.
                 written = pickler.memo.copy()
-                pickler.dump((sent := objects[:], [it if id(it) in written else None for it in parts]))
+                pickler.dump((sent := objects[:], [part if id(part) in written else None for part in parts]))
             except Exception as error:
                 raise Unsendable(f"the problem can't be sent to another process: {described(error)}") from None
         return cls(value, file.getvalue(), sent, parts)
@@ -100,7 +100,7 @@ class Parcel:
             (frame.f_globals.get("__file__") or frame.f_code.co_filename, line, frame.f_code.co_name)
             for frame, line in traceback.walk_tb(error.__traceback__)
         )
-        if frames := [traceback.FrameSummary(*it) for it in places if is_users_file(it[0])]:
+        if frames := [traceback.FrameSummary(*place) for place in places if is_users_file(place[0])]:
             error.add_note("In the worker:\n" + "".join(traceback.format_list(frames)).rstrip())
         kind, notes = type(error), {"__notes__": getattr(error, "__notes__", [])}
         forms = (error, _Rebuilt(kind, error.args, vars(error)), _Rebuilt(kind, (str(error),), notes))

@@ -17,7 +17,7 @@ INERT = {"annotation", "returns", "type_comment", "type_params", "ctx", "kind"}
 
 def bytecode_text(code: CodeType) -> str:
     """It holds for one version of Python."""
-    constants = [_constant(it) for it in code.co_consts]
+    constants = [_constant(constant) for constant in code.co_consts]
     names = code.co_names, code.co_varnames, code.co_freevars, code.co_cellvars
     arguments = code.co_argcount, code.co_posonlyargcount, code.co_kwonlyargcount
     return ascii((sys.implementation.cache_tag, code.co_code, code.co_exceptiontable, constants, names, arguments))
@@ -44,11 +44,14 @@ def source_text(function: FunctionType) -> str | None:
 def _definitions(source: str, code: CodeType) -> list[ast.AST]:
     """A lambda comes with those around it on its line."""
     tree, running = _parsed(source), bytecode_text(code)
-    for statement in (it for it in tree.body if _first_line(it) <= code.co_firstlineno <= (it.end_lineno or 0)):
+    for statement in (node for node in tree.body if _first_line(node) <= code.co_firstlineno <= (node.end_lineno or 0)):
         # A notebook compiles each statement alone, and that can give other bytecode.
         for unit in (tree, statement):
-            if any(it.co_firstlineno == code.co_firstlineno and bytecode_text(it) == running for it in _codes(unit)):
-                return [it for it in ast.walk(statement) if _defines(it, code)]
+            if any(
+                candidate.co_firstlineno == code.co_firstlineno and bytecode_text(candidate) == running
+                for candidate in _codes(unit)
+            ):
+                return [node for node in ast.walk(statement) if _defines(node, code)]
     return []
 
 
@@ -66,7 +69,7 @@ def _codes(unit: ast.Module | ast.stmt) -> list[CodeType]:
 
 
 def _first_line(node: Any) -> int:
-    return int(min(it.lineno for it in (node, *getattr(node, "decorator_list", ()))))
+    return int(min(part.lineno for part in (node, *getattr(node, "decorator_list", ()))))
 
 
 def _defines(node: ast.AST, code: CodeType) -> bool:
@@ -81,14 +84,20 @@ def _defines(node: ast.AST, code: CodeType) -> bool:
 def _dump(node: Any) -> str:
     """`ast.dump` and `ast.unparse` both change from one Python to the next."""
     if isinstance(node, list):
-        return f"[{','.join(_dump(it) for it in node if not _is_docstring(it))}]"
+        return f"[{','.join(_dump(child) for child in node if not _is_docstring(child))}]"
     if isinstance(node, ast.JoinedStr):
-        parts = (ascii(it.value)[1:-1] if isinstance(it, ast.Constant) else f"\0{_dump(it)}\0" for it in node.values)
+        parts = (
+            ascii(part.value)[1:-1] if isinstance(part, ast.Constant) else f"\0{_dump(part)}\0" for part in node.values
+        )
         return f"f({''.join(parts)})"
     if not isinstance(node, ast.AST):
         return ascii(node)
-    fields = ((name, it) for name, it in ast.iter_fields(node) if name not in INERT and it is not None and it != [])
-    return f"{type(node).__name__}({','.join(f'{name}={_dump(it)}' for name, it in fields)})"
+    fields = (
+        (name, value)
+        for name, value in ast.iter_fields(node)
+        if name not in INERT and value is not None and value != []
+    )
+    return f"{type(node).__name__}({','.join(f'{name}={_dump(value)}' for name, value in fields)})"
 
 
 def _is_docstring(node: Any) -> bool:

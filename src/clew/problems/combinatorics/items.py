@@ -19,14 +19,14 @@ class Items(Shared):
     def __init__(self, items: Iterable[Any]) -> None:
         if not isinstance(items, Iterable):
             raise InputError(f"the items must be a list or another iterable, such as range(5); not {items!r}")
-        if isinstance(items, Mapping) and any(it is not None for it in items.values()):
+        if isinstance(items, Mapping) and any(value is not None for value in items.values()):
             warn("the items are a dict's keys, and its values are not used; give a list to say what is meant")
         self.all = tuple(islice(items, MOST_ITEMS + 1))
         if len(self.all) > MOST_ITEMS:
             raise InputError(f"there are more items than the limit of {MOST_ITEMS:,}")
 
     def at(self, positions: Iterable[int]) -> "Chosen":
-        chosen = Chosen(self.all[it] for it in positions)
+        chosen = Chosen(self.all[position] for position in positions)
         chosen.positions = list(positions)
         return chosen
 

@@ -40,12 +40,12 @@ class Budget(Subsets):
         super().__init__(prices)
         check_choice("order", order, ORDERS)
         self.prune, self.wanted = prune, exact(budget)
-        numbers = [exact(it) for it in self.items.all]
-        scale = math.lcm(self.wanted.denominator, *(it.denominator for it in numbers))
-        self.limit, *whole = (int(it * scale) for it in (self.wanted, *numbers))
-        self.item_at = np.array(sorted(range(self.n), key=lambda it: ORDERS[order] * whole[it]), np.int64)
+        numbers = [exact(item) for item in self.items.all]
+        scale = math.lcm(self.wanted.denominator, *(number.denominator for number in numbers))
+        self.limit, *whole = (int(number * scale) for number in (self.wanted, *numbers))
+        self.item_at = np.array(sorted(range(self.n), key=lambda position: ORDERS[order] * whole[position]), np.int64)
         fits_a_word = abs(self.limit) + sum(map(abs, whole)) < 2**63
-        self.value = np.array([whole[it] for it in self.item_at], np.int64 if fits_a_word else object)
+        self.value = np.array([whole[position] for position in self.item_at], np.int64 if fits_a_word else object)
         # The least and the most that the items from each depth on can add.
         self.least, self.most = (
             np.append(np.cumsum(part(self.value, 0)[::-1])[::-1], 0) for part in (np.minimum, np.maximum)

@@ -22,7 +22,7 @@ class Strings(Problem):
         if self.n > MOST_LETTERS:
             raise InputError(f"the alphabet has more letters than the limit of {MOST_LETTERS:,}")
         self.forbidden = tuple(
-            "".join(map(str, it)) for it in ([forbidden] if isinstance(forbidden, str) else forbidden)
+            "".join(map(str, word)) for word in ([forbidden] if isinstance(forbidden, str) else forbidden)
         )
         self.may_follow = np.ones((self.n, self.n), bool)
         for pair in self.forbidden:
@@ -44,7 +44,7 @@ class Strings(Problem):
         return depth == self.length
 
     def solution(self) -> str:
-        return "".join(self.letters[it] for it in self.picked.tolist())
+        return "".join(self.letters[letter] for letter in self.picked.tolist())
 
     def valid(self, text: str) -> bool:
         return not any(first + second in self.forbidden for first, second in pairwise(text))
@@ -81,10 +81,10 @@ class Parentheses(Problem):
         return depth == 2 * self.pairs
 
     def solution(self) -> str:
-        return "".join("()"[it] for it in self.picked.tolist())
+        return "".join("()"[bracket] for bracket in self.picked.tolist())
 
     def valid(self, text: str) -> bool:
-        heights = list(accumulate((1 if it == "(" else -1 for it in text), initial=0))
+        heights = list(accumulate((1 if bracket == "(" else -1 for bracket in text), initial=0))
         return min(heights) == heights[-1] == 0
 
     def describe(self, depth: int, sign: int) -> str:

@@ -21,16 +21,22 @@ def read(path: StrPath) -> Cover:
 def parse(text: str) -> Cover:
     _check_size(text)
     lines = _lines(text)
-    plain = {it.partition(":")[0] for it in next((it for _, it in _lines(text) if not _is_slashed(it)), "").split()}
-    headers = ((number, it) for number, it in lines if not _is_slashed(it) or _names_items(it, plain, text))
+    plain = {
+        word.partition(":")[0] for word in next((line for _, line in _lines(text) if not _is_slashed(line)), "").split()
+    }
+    headers = ((number, line) for number, line in lines if not _is_slashed(line) or _names_items(line, plain, text))
     first, header = next(headers, (0, ""))
     if not header:
         raise InputError("there is no line of items")
     primary, secondary = _items(first, header)
-    slashed = {it for it in (*primary, *secondary) if _is_slashed(it)}
-    rest = [(number, it) for number, it in lines if not _is_slashed(it) or it.split()[0].partition(":")[0] in slashed]
+    slashed = {name for name in (*primary, *secondary) if _is_slashed(name)}
+    rest = [
+        (number, line)
+        for number, line in lines
+        if not _is_slashed(line) or line.split()[0].partition(":")[0] in slashed
+    ]
     try:
-        return Cover([it.split() for _, it in rest], primary, secondary)
+        return Cover([line.split() for _, line in rest], primary, secondary)
     except OptionError as error:
         hint = f" (line {first} is read as the items; a title must start with |)" if error.option == 0 else ""
         raise LineError(rest[error.option][0], error.cause + hint * ("neither" in error.cause)) from None
@@ -44,7 +50,7 @@ def _check_size(text: str) -> None:
         words = 0
         for part in _parts(text):
             part = COMMENT.sub("", part) if "|" in part or "//" in part else part
-            words += sum(len(part[it : it + CHUNK].split()) for it in range(0, len(part), CHUNK))
+            words += sum(len(part[start : start + CHUNK].split()) for start in range(0, len(part), CHUNK))
             if words > MOST_ENTRIES:
                 raise InputError(f"the file names items more than the limit of {MOST_ENTRIES:,} times")
 
@@ -60,7 +66,7 @@ def _parts(text: str) -> Iterator[str]:
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
     lines = (line for part in _parts(text) for line in part.split("\n"))
-    return ((number, it) for number, it in enumerate(lines, 1) if it.strip() and it.lstrip()[0] != "|")
+    return ((number, line) for number, line in enumerate(lines, 1) if line.strip() and line.lstrip()[0] != "|")
 
 
 def _is_slashed(text: str) -> bool:
@@ -76,14 +82,14 @@ def _names_items(line: str, plain: set[str], text: str) -> bool:
 
 def _items(line: int, header: str) -> tuple[list[str], list[str]]:
     """The bar between primary and secondary items starts a word, and may touch the first secondary one."""
-    primary, *secondary = (it.split() for it in re.split(r"(?<!\S)\|", header))
+    primary, *secondary = (section.split() for section in re.split(r"(?<!\S)\|", header))
     if len(secondary) > 1:
         raise LineError(line, "the line of items has a second |")
-    for name in (it for part in (primary, *secondary) for it in part):
+    for name in (item for part in (primary, *secondary) for item in part):
         if MULTIPLICITY.fullmatch(name):
             raise LineError(line, f"{name!r} gives an item a multiplicity, and clew covers each exactly once")
         if "|" in name or ":" in name or not name.isprintable():
-            sign = next(it for it in name if it in "|:" or not it.isprintable())
+            sign = next(character for character in name if character in "|:" or not character.isprintable())
             kind = repr(sign) if sign in "|:" else f"a control character, {sign!r}"
             raise LineError(line, f"an item's name can't hold {kind}, as {name!r} does")
     return primary, secondary[0] if secondary else []

@@ -25,7 +25,7 @@ class Links(Tournament, bounds_check=False):
         self.down, self.up = np.zeros((2, len(ring)), np.int32)
         self.down[ring], self.up[following] = following, ring
         # The open primary items are a ring too, through the place after the last.
-        self.right, self.left = (np.roll(np.arange(self.primary + 1), it) for it in (-1, 1))
+        self.right, self.left = (np.roll(np.arange(self.primary + 1), shift) for shift in (-1, 1))
 
     def scan(self) -> int:
         tightest = item = self.right[self.primary]

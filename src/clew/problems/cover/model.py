@@ -54,13 +54,19 @@ class Cover(Shared):
         rows = list(options.values()) if isinstance(options, Mapping) else _in_order(options)
         self.names: Sequence[Any] = list(options) if isinstance(options, Mapping) else range(len(rows))
         if (matrix := _as_matrix(options, rows, has_items=primary is not None)) is not None:
-            rows = [np.flatnonzero(it).tolist() for it in matrix]
-            primary = [it for it in range(matrix.shape[1]) if it not in secondary] if primary is None else primary
+            rows = [np.flatnonzero(row).tolist() for row in matrix]
+            primary = (
+                [column for column in range(matrix.shape[1]) if column not in secondary] if primary is None else primary
+            )
         self.options = [row[:] if type(row) is list else self._option(number, row) for number, row in enumerate(rows)]
         known = set(secondary)
-        self._meaning = {it: _meaning(it, known) for it in self._distinct()}
+        self._meaning = {entry: _meaning(entry, known) for entry in self._distinct()}
         if primary is None:
-            primary = [it for it in self._meaning.values() if not isinstance(it, Coloured) and it not in known]
+            primary = [
+                meaning
+                for meaning in self._meaning.values()
+                if not isinstance(meaning, Coloured) and meaning not in known
+            ]
         self.primary = len(primary := _in_order(primary))
         self.items = [*primary, *secondary]
         if len(set(self.items)) < len(self.items):
@@ -123,7 +129,7 @@ class Cover(Shared):
 
     def covers(self, option: int) -> list[Any]:
         """The option's items, with the coloured ones as `Coloured`."""
-        return [self._meaning[it] for it in self.options[option]]
+        return [self._meaning[entry] for entry in self.options[option]]
 
     def _fault(self, option: list[Any], numbers: list[int]) -> str:
         for given, number in zip(option, numbers, strict=True):
@@ -151,12 +157,13 @@ class Cover(Shared):
 
     def text(self, option: int) -> str:
         return " ".join(
-            f"{it.item}:{it.colour}" if isinstance(it, Coloured) else str(it) for it in self.options[option]
+            f"{entry.item}:{entry.colour}" if isinstance(entry, Coloured) else str(entry)
+            for entry in self.options[option]
         )
 
     def is_solution(self, chosen: Iterable[int]) -> bool:
         """Judged on the options as given, with none of the solvers' tables. `chosen` are positions, from 0."""
-        covers = [it for option in chosen for it in self.covers(option)]
+        covers = [entry for option in chosen for entry in self.covers(option)]
         plain = [item for item in covers if not isinstance(item, Coloured)]
         taken = plain + [use.item for use in {item for item in covers if isinstance(item, Coloured)}]
         return len(set(taken)) == len(taken) and set(plain).issuperset(self.items[: self.primary])
@@ -166,7 +173,9 @@ def _check_values(items: Any, kind: str, usual: tuple[int, int]) -> None:
     """Of a dict, only the keys are items. Numbers beside them would be bounds on how often each is covered."""
     unused = False
     for item, value in items.items() if isinstance(items, Mapping) else ():
-        is_pair = isinstance(value, tuple | list) and len(value) == 2 and all(isinstance(it, Real) for it in value)
+        is_pair = (
+            isinstance(value, tuple | list) and len(value) == 2 and all(isinstance(member, Real) for member in value)
+        )
         bounds = tuple(value) if is_pair else (value, value) if isinstance(value, Real | range) else None
         if bounds not in (None, usual, (usual[1], usual[1])):
             raise InputError(
@@ -194,7 +203,7 @@ def _spelling(value: Any) -> tuple[int, Any]:
     if isinstance(value, int | float):
         return 0, value
     if isinstance(value, tuple | frozenset):
-        return 1, [_spelling(it) for it in _in_order(value)]
+        return 1, [_spelling(member) for member in _in_order(value)]
     return (2, repr(value)) if not isinstance(value, Coloured) else (3, _spelling((value.item, value.colour)))
 
 
@@ -207,7 +216,7 @@ def _as_matrix(options: Any, rows: list[Any], has_items: bool) -> Any:
     if not isinstance(options, np.ndarray):
         if not (rows and all(_is_row_of_bits(row) and len(row) == len(rows[0]) for row in rows)):
             return None
-        if all(len(set(it)) == len(it) for it in rows) and np.array(rows).dtype != bool:
+        if all(len(set(row)) == len(row) for row in rows) and np.array(rows).dtype != bool:
             if has_items or not len(rows[0]):
                 return None
             raise InputError(

@@ -17,7 +17,7 @@ MOST_IN_BITS = 31  # so that the diagonals fit a word
 def is_valid(columns: Sequence[int], n: int) -> bool:
     """Whether this places n queens safely."""
     diagonals = ({column + slope * row for row, column in enumerate(columns)} for slope in (1, -1))
-    return sorted(columns) == list(range(n)) and all(len(it) == n for it in diagonals)
+    return sorted(columns) == list(range(n)) and all(len(diagonal) == n for diagonal in diagonals)
 
 
 def checked_size(n: int, most: int = MOST_QUEENS) -> int:
@@ -122,7 +122,9 @@ class Mirror(Queens, bounds_check=False):
         return 1 if 2 * self.first == self.n - 1 else 2
 
     def images(self, columns: tuple[int, ...]) -> list[tuple[int, ...]]:
-        return [columns] if 2 * columns[0] == self.n - 1 else [columns, tuple(self.n - 1 - it for it in columns)]
+        return (
+            [columns] if 2 * columns[0] == self.n - 1 else [columns, tuple(self.n - 1 - column for column in columns)]
+        )
 
 
 class Bitboard(QueensSearch, bounds_check=False):

@@ -100,6 +100,6 @@ class Symmetric(QueensSearch, bounds_check=False):
         lines, found = (self.near, self.last - self.near), {}
         for upright in (columns, tuple(np.argsort(columns).tolist())):
             for flipped in (upright, upright[::-1]):
-                for image in (flipped, tuple(self.last - it for it in flipped)):
-                    found[tuple((image[it], image.index(it)) for it in lines)] = image
+                for image in (flipped, tuple(self.last - column for column in flipped)):
+                    found[tuple((image[line], image.index(line)) for line in lines)] = image
         return sorted(found.values())

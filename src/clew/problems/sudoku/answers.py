@@ -90,8 +90,8 @@ class Answers:
 
     @classmethod
     def joined(cls, parts: Sequence["Answers"]) -> "Answers":
-        names = [it.name for it in fields(cls) if it.name != "extras"]
-        arrays: dict[str, Any] = {name: np.concatenate([getattr(it, name) for it in parts]) for name in names}
+        names = [column.name for column in fields(cls) if column.name != "extras"]
+        arrays: dict[str, Any] = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
         return cls(**arrays)
 
     def store(self, index: int, result: Result) -> None:

@@ -71,9 +71,12 @@ class Batch(Iterator[SudokuResult]):
         side = sides.pop()
         blank = Answers.empty(1, side * side).grids
         whole = Answers.joined(
-            [Answers.empty(0, side * side), *(replace(it, grids=blank) if block.fault else it for block, it in parts)]
+            [
+                Answers.empty(0, side * side),
+                *(replace(answers, grids=blank) if block.fault else answers for block, answers in parts),
+            ]
         )
-        arrays = {name: it for name, it in vars(whole).items() if name not in ("grids", "extras")}
+        arrays = {name: value for name, value in vars(whole).items() if name not in ("grids", "extras")}
         return arrays | {"status": np.array(STATUSES)[whole.status], "solution": whole.grids.reshape(-1, side, side)}
 
     def result(self, block: Block, answers: Answers, index: int) -> SudokuResult:

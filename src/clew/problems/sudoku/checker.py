@@ -25,11 +25,11 @@ def are_solutions(shape: Shape, answers: Any, givens: Any) -> Any:
 def is_solution(answer: Any, puzzle: Any) -> bool:
     """Whether `answer` is full and legal, and keeps the puzzle's givens and pencil marks."""
     answer, puzzle = as_grid(answer), as_grid(puzzle)
-    if answer.shape != puzzle.shape or not all(1 <= it <= puzzle.side for it in answer.cells):
+    if answer.shape != puzzle.shape or not all(1 <= digit <= puzzle.side for digit in answer.cells):
         return False
-    if puzzle.marks and not all(mask >> it - 1 & 1 for mask, it in zip(puzzle.marks, answer.cells, strict=True)):
+    if puzzle.marks and not all(mask >> digit - 1 & 1 for mask, digit in zip(puzzle.marks, answer.cells, strict=True)):
         return False
-    return bool(are_solutions(puzzle.shape, *(np.array([it.cells], np.uint8) for it in (answer, puzzle)))[0])
+    return bool(are_solutions(puzzle.shape, *(np.array([grid.cells], np.uint8) for grid in (answer, puzzle)))[0])
 
 
 def checked(answer: Grid, puzzle: Grid) -> Grid:

@@ -42,8 +42,8 @@ class Grid(Shared):
 
     @classmethod
     def of_candidates(cls, shape: Shape, masks: Sequence[int], symbols: Symbols = ()) -> "Grid":
-        has_marks = any(it.bit_count() != 1 and it != shape.all_digits for it in set(masks))
-        digits = tuple(0 if it & it - 1 else it.bit_length() for it in masks)
+        has_marks = any(mask.bit_count() != 1 and mask != shape.all_digits for mask in set(masks))
+        digits = tuple(0 if mask & mask - 1 else mask.bit_length() for mask in masks)
         return cls(shape, digits, symbols, tuple(masks) if has_marks else None)
 
     @property
@@ -57,16 +57,17 @@ class Grid(Shared):
     @property
     def candidates(self) -> tuple[int, ...]:
         """Each cell's mask, before any reasoning."""
-        return self.marks or tuple(1 << it - 1 if it else self.shape.all_digits for it in self.cells)
+        return self.marks or tuple(1 << digit - 1 if digit else self.shape.all_digits for digit in self.cells)
 
     @property
     def texts(self) -> list[str]:
         """Each cell as it is written."""
         if self.marks:
             return [
-                "".join(it for i, it in enumerate(self.symbols) if mask >> i & 1) or NO_CANDIDATE for mask in self.marks
+                "".join(symbol for i, symbol in enumerate(self.symbols) if mask >> i & 1) or NO_CANDIDATE
+                for mask in self.marks
             ]
-        return [self.symbols[it - 1] if it else BLANK for it in self.cells]
+        return [self.symbols[digit - 1] if digit else BLANK for digit in self.cells]
 
     def filled(self, cells: Sequence[int] | Any) -> "Grid":
         """Another grid of this shape and these symbols."""
@@ -85,7 +86,7 @@ class Grid(Shared):
         return None
 
     def tolist(self) -> list[list[int]]:
-        return [list(self.cells[it : it + self.side]) for it in range(0, len(self.cells), self.side)]
+        return [list(self.cells[start : start + self.side]) for start in range(0, len(self.cells), self.side)]
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         return np.array(self.tolist(), dtype)

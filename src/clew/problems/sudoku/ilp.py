@@ -48,7 +48,7 @@ def _lp(names: list[str], rows: list[tuple[str, list[int]]]) -> Iterator[str]:
 
     yield from ("Minimize", f" nothing: 0 {names[0]}", "Subject To")
     for row, variables in rows:
-        yield from wrapped(f"{row}: {' + '.join(names[it] for it in variables) or f'0 {names[0]}'} = 1")
+        yield from wrapped(f"{row}: {' + '.join(names[variable] for variable in variables) or f'0 {names[0]}'} = 1")
     yield from ("Binary", *wrapped(" ".join(names)), "End")
 
 

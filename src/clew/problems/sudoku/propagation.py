@@ -23,7 +23,7 @@ class Propagation(Sudoku, bounds_check=False):
 
     def __init__(self, puzzle: Grid, rules: str = RULES[-1], crowded: bool = True) -> None:
         shape = puzzle.shape
-        self.uses_hidden, self.uses_locked = (RULES.index(rules) >= it for it in (1, 2))
+        self.uses_hidden, self.uses_locked = (RULES.index(rules) >= level for level in (1, 2))
         self.crowded = crowded
         self.cells, self.all_digits, self.units = shape.cells, shape.all_digits, shape.units
         self.segments, self.line_mates, self.box_mates = _segments(shape)
@@ -70,7 +70,7 @@ class Propagation(Sudoku, bounds_check=False):
 
     def solution(self) -> Grid:
         masks = self.candidates[self.depth].tolist()
-        return self.puzzle.filled([it.bit_length() if it.bit_count() == 1 else 0 for it in masks])
+        return self.puzzle.filled([mask.bit_length() if mask.bit_count() == 1 else 0 for mask in masks])
 
     def keep(self, cell: int, digits: int) -> None:
         self.changed |= bool(self.candidates[self.depth, cell] & ~digits)
@@ -160,6 +160,6 @@ def _segments(shape: Shape) -> list[Any]:
     tables = []
     for rows in (cells, line_mates, box_mates):
         width = max(map(len, rows))
-        tables.append(np.array([np.resize(it, width) for it in rows], np.int16))
+        tables.append(np.array([np.resize(row, width) for row in rows], np.int16))
         tables[-1].flags.writeable = False
     return tables

@@ -11,7 +11,7 @@ import numpy as np
 from clew.errors import InputError
 
 LARGEST_SIDE = 25
-SIDES = tuple(it for it in range(4, LARGEST_SIDE + 1) if any(it % part == 0 for part in range(2, it)))
+SIDES = tuple(side for side in range(4, LARGEST_SIDE + 1) if any(side % part == 0 for part in range(2, side)))
 SIDE_OF_CELLS = {side * side: side for side in SIDES}
 UNIT_KINDS = ("row", "column", "box")
 
@@ -49,7 +49,7 @@ class Shape:
     def units(self) -> Any:
         """The cells of each unit."""
         rows, columns = self.bands
-        return _frozen(np.concatenate([it.reshape(self.side, -1) for it in (rows, columns, rows.swapaxes(1, 2))]))
+        return _frozen(np.concatenate([units.reshape(self.side, -1) for units in (rows, columns, rows.swapaxes(1, 2))]))
 
     @cached_property
     def homes(self) -> Any:
@@ -75,7 +75,9 @@ def checked_box(box: Box) -> tuple[int, int] | None:
         return None
     found = re.fullmatch(r"(\d\d?)x(\d\d?)", box.lower()) if isinstance(box, str) else None
     sides: Any = tuple(map(int, found.groups())) if found else box
-    if not (isinstance(sides, tuple | list) and len(sides) == 2 and all(type(it) is int and it > 1 for it in sides)):
+    if not (
+        isinstance(sides, tuple | list) and len(sides) == 2 and all(type(side) is int and side > 1 for side in sides)
+    ):
         raise InputError(f"a box is its rows and columns, each 2 or more, as in 2x3; not {box!r}")
     if sides[0] * sides[1] > LARGEST_SIDE:
         raise InputError(f"boxes of {sides[0]}x{sides[1]} make a grid above the limit of {LARGEST_SIDE}x{LARGEST_SIDE}")
@@ -86,7 +88,7 @@ def shape_of(side: int, box: Box = None) -> Shape:
     """Unless `box` says otherwise, boxes are as square as can be, and wider than tall."""
     if side not in SIDES:
         raise InputError(f"a grid's side is one of {', '.join(map(str, SIDES))}, not {side!r}")
-    usual = max(it for it in range(2, math.isqrt(side) + 1) if side % it == 0)
+    usual = max(divisor for divisor in range(2, math.isqrt(side) + 1) if side % divisor == 0)
     height, width = checked_box(box) or (usual, side // usual)
     if height * width != side:
         raise InputError(f"boxes of {height}x{width} don't fit a {side}x{side} grid")

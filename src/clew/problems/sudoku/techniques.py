@@ -33,7 +33,7 @@ def difficulty(puzzle: Any) -> str:
             candidates[cell] &= ~digits
         if sum(candidates) < before:
             level, hardest = 0, max(hardest, level)
-        elif all(it.bit_count() == 1 for it in candidates):
+        elif all(mask.bit_count() == 1 for mask in candidates):
             return LEVELS[hardest]
         else:
             level += 1
@@ -64,12 +64,12 @@ def locked_candidates(candidates: list[int], shape: Shape) -> Strikes:
 def pairs_and_triples(candidates: list[int], shape: Shape) -> Strikes:
     """Naked: two or three cells have only as many digits. Hidden: two or three digits have only as many cells."""
     for unit in _units(shape):
-        cells = [it for it in unit if candidates[it] & candidates[it] - 1]
-        for chosen, digits in _tight_sets({it: candidates[it] for it in cells}):
+        cells = [cell for cell in unit if candidates[cell] & candidates[cell] - 1]
+        for chosen, digits in _tight_sets({cell: candidates[cell] for cell in cells}):
             yield from ((cell, digits) for cell in cells if cell not in chosen)
-        settled = _union(candidates, [it for it in unit if it not in cells])
-        digits_left = [1 << it for it in range(shape.side) if not settled >> it & 1]
-        places = {digit: sum(1 << it for it in cells if candidates[it] & digit) for digit in digits_left}
+        settled = _union(candidates, [cell for cell in unit if cell not in cells])
+        digits_left = [1 << shift for shift in range(shape.side) if not settled >> shift & 1]
+        places = {digit: sum(1 << cell for cell in cells if candidates[cell] & digit) for digit in digits_left}
         for chosen, where in _tight_sets(places):
             yield from ((cell, ~sum(chosen)) for cell in cells if where >> cell & 1)
 
@@ -80,7 +80,7 @@ TECHNIQUES = (singles, locked_candidates, pairs_and_triples)
 def _tight_sets(masks: dict[int, int]) -> Iterator[tuple[tuple[int, ...], int]]:
     """Two or three keys whose masks together have only as many bits, and those bits."""
     for size in (2, 3):
-        for keys in combinations([key for key, it in masks.items() if it.bit_count() <= size], size):
+        for keys in combinations([key for key, mask in masks.items() if mask.bit_count() <= size], size):
             if (together := _union(masks, keys)).bit_count() == size:
                 yield keys, together
 
@@ -99,6 +99,6 @@ def _units(shape: Shape) -> list[list[int]]:
 
 @cache
 def _crossings(shape: Shape) -> list[tuple[set[int], set[int], set[int]]]:
-    units = [set(it) for it in _units(shape)]
+    units = [set(unit) for unit in _units(shape)]
     lines, boxes = units[: 2 * shape.side], units[2 * shape.side :]
     return [(line & box, line - box, box - line) for line in lines for box in boxes if line & box]

@@ -59,12 +59,13 @@ class BatchReport:
             self.tally["with several"] += int((solutions[is_answered] > 1).sum())
         else:
             self.tally["solved"] += int(is_answered.sum())
-        exceptions = {it: self.exception(block, answers, it) for it in np.flatnonzero(~is_answered).tolist()}
+        exceptions = {place: self.exception(block, answers, place) for place in np.flatnonzero(~is_answered).tolist()}
         if self.as_json:
             records = (
-                SUDOKU.fields(self.batch.result(block, answers, it)) | {"line": block.lines[it]} for it in range(count)
+                SUDOKU.fields(self.batch.result(block, answers, place)) | {"line": block.lines[place]}
+                for place in range(count)
             )
-            return "".join(output.to_json(it) + "\n" for it in records)
+            return "".join(output.to_json(record) + "\n" for record in records)
         lines = (
             list(map(str, solutions.tolist())) if self.counting or block.fault else self.grids(block, answers)[:count]
         )
@@ -75,7 +76,7 @@ class BatchReport:
     def grids(self, block: Block, answers: Answers) -> list[str]:
         if self.as_grids or separator(block.symbols):
             grids = map(block.puzzle(0).filled, answers.grids)
-            return [framed(it) + "\n" if self.as_grids else str(it) for it in grids]
+            return [framed(grid) + "\n" if self.as_grids else str(grid) for grid in grids]
         letters = f"\n{''.join(block.symbols)}".encode().ljust(256)
         return np.pad(np.maximum(answers.grids, 1), ((0, 0), (0, 1))).tobytes().translate(letters).decode().split("\n")
 

@@ -21,7 +21,7 @@ def play_page(puzzle: sudoku.Grid) -> str:
         "boxWidth": puzzle.shape.box_width,
         "symbols": puzzle.symbols,
         "givens": puzzle.cells,
-        "marks": [list(bits(it << 1)) if it & it - 1 else [] for it in puzzle.marks or [0] * len(puzzle.cells)],
+        "marks": [list(bits(mask << 1)) if mask & mask - 1 else [] for mask in puzzle.marks or [0] * len(puzzle.cells)],
         "solution": result.solution.cells,
         "isUnique": is_unique,
         "level": f"needs {sudoku.difficulty(puzzle).replace('-', ' ')}"

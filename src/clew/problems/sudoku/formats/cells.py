@@ -46,19 +46,19 @@ def could_be(cell: str, side: int) -> bool:
 
 def _plausible(cells: Sequence[str], side: int) -> bool:
     """A typo or two leave a line recognisable, so that the message can name them."""
-    return 3 * sum(could_be(it, side) for it in cells) >= 2 * len(cells)
+    return 3 * sum(could_be(cell, side) for cell in cells) >= 2 * len(cells)
 
 
 @lru_cache(256)  # a line is looked at under several readings; no caller changes the list
 def split(text: str) -> list[str]:
     """The cells of a row, or of a whole puzzle, whether run together, separated, or run together in groups."""
     text = AS_FLOAT.sub(_whole, CODE.sub("", text))
-    words = [it for it in GAPS.split(text) if it]
-    if "[" in text and all(re.fullmatch(r"-?\d\d?\.", it) for it in words):  # as NumPy prints floats
-        return [it[:-1] for it in words]
-    delimiter = next((it for it in DELIMITERS if it in text), None)
+    words = [word for word in GAPS.split(text) if word]
+    if "[" in text and all(re.fullmatch(r"-?\d\d?\.", word) for word in words):  # as NumPy prints floats
+        return [word[:-1] for word in words]
+    delimiter = next((sign for sign in DELIMITERS if sign in text), None)
     if (delimiter and len(words) not in (*SIDES, *SIDE_OF_CELLS)) or (delimiter and has_empty_field(text, delimiter)):
-        fields = [it.strip(' "') or "." for it in text.split(delimiter)]
+        fields = [field.strip(' "') or "." for field in text.split(delimiter)]
         if len(fields) in (*SIDES, *SIDE_OF_CELLS) and not any(map(GAPS.search, fields)):
             return fields
     joined = "".join(words)
@@ -72,7 +72,7 @@ def _whole(number: re.Match[str]) -> str:
 
 
 def has_empty_field(text: str, delimiter: str) -> bool:
-    fields = [it.strip(' "') for it in text.split(delimiter)]
+    fields = [field.strip(' "') for field in text.split(delimiter)]
     return not all(fields[:-1]) or (not fields[-1] and len(fields) in (9, 16, 25))
 
 
@@ -88,7 +88,9 @@ def _are_groups(words: list[str], joined: str) -> bool:
 
 def row_by_words(text: str) -> list[str] | None:
     cells = split(text)
-    has_words = any(WORD.match(it) and not _is_ascending(it) for it in GAPS.split(text)) and bool(GAPS.search(text))
+    has_words = any(WORD.match(word) and not _is_ascending(word) for word in GAPS.split(text)) and bool(
+        GAPS.search(text)
+    )
     is_title = HEADING.fullmatch(text) or (has_words and 2 * sum(map(str.isdigit, cells)) < len(cells))
     return cells if len(cells) in SIDES and not is_title and _plausible(cells, len(cells)) else None
 
@@ -96,12 +98,12 @@ def row_by_words(text: str) -> list[str] | None:
 def row_of_any_signs(text: str) -> list[str] | None:
     """A row whose blanks or digits are unusual. It can be told from a word only by the rows around it."""
     cells = split(text)
-    are_signs = all(len(it) == 1 or it.isdigit() or is_other_blank(it) for it in cells)
+    are_signs = all(len(cell) == 1 or cell.isdigit() or is_other_blank(cell) for cell in cells)
     return cells if len(cells) in SIDES and are_signs and not HEADING.fullmatch(text) else None
 
 
 def row_amid_words(text: str) -> list[str] | None:
-    return next((it for it in map(split, RUN.findall(text)) if len(it) in SIDES[1:]), None)
+    return next((run for run in map(split, RUN.findall(text)) if len(run) in SIDES[1:]), None)
 
 
 def row_in_closed_frame(text: str) -> list[str] | None:
@@ -116,15 +118,15 @@ def row_by_position(text: str) -> list[str] | None:
         return None
     width = max(map(len, boxes[1:]), default=0)
     if len(boxes) in SIDES and width in (1, 3):  # a bar after every cell
-        cells = [it.strip() or "." for it in boxes]
+        cells = [box.strip() or "." for box in boxes]
         return cells if _plausible(cells, len(cells)) else None
-    boxes = [boxes[0].rjust(width), *(it.ljust(width) for it in boxes[1:])]
+    boxes = [boxes[0].rjust(width), *(box.ljust(width) for box in boxes[1:])]
     for first, pitch in ((1, 2), (1, 3), (0, 1)):
-        cells = [it for box in boxes for it in box[first::pitch]]
+        cells = [sign for box in boxes for sign in box[first::pitch]]
         is_wide_enough = len(cells) >= len(boxes) * (2 if pitch > 1 else len(boxes))
         holds_all = "".join(cells).replace(" ", "") == "".join(boxes).replace(" ", "")
         if is_wide_enough and holds_all and len(cells) in SIDES and len(set(map(len, boxes))) == 1:
-            cells = [it.strip() or "." for it in cells]
+            cells = [cell.strip() or "." for cell in cells]
             if _plausible(cells, len(cells)):
                 return cells
     return None
@@ -148,21 +150,23 @@ def _between_bars(text: str) -> list[str]:
 
 def _fields(text: str) -> list[str]:
     """A link holds a puzzle as one part of its path or its query."""
-    text = LINK.sub(lambda link: " ".join(it for it in re.split(r"[/?&=#]", link[0]) if len(it) >= 36) or "link", text)
-    return [it for it in FIELD_ENDS.split(text) if it]
+    text = LINK.sub(
+        lambda link: " ".join(part for part in re.split(r"[/?&=#]", link[0]) if len(part) >= 36) or "link", text
+    )
+    return [piece for piece in FIELD_ENDS.split(text) if piece]
 
 
 def _has_blanks(field: str) -> bool:
     """Whether this is a puzzle, and not a solution or some other text."""
     side = SIDE_OF_CELLS.get(len(field), 0)
     if side > 9:
-        return any(it in field for it in "._-") or field.count("0") > side or field.upper().count("X") > side
+        return any(blank in field for blank in "._-") or field.count("0") > side or field.upper().count("X") > side
     return bool(side and re.fullmatch(rf"[1-{side}]*+[0._xX-][0-{side}._xX-]*", field))
 
 
 def _has_one_strange_blank(cells: Sequence[str], side: int) -> bool:
     """In a 4x4 puzzle, only the likely signs count, since a title may be as long."""
-    strange = [it for it in cells if not could_be(it, side)]
+    strange = [cell for cell in cells if not could_be(cell, side)]
     is_likely = side > 4 or (set(strange) <= set("xX*?-") | {"-1"} and len(cells) - len(strange) >= 3)
     return len(set(strange)) == 1 and len(strange) < len(cells) and is_likely
 
@@ -170,9 +174,9 @@ def _has_one_strange_blank(cells: Sequence[str], side: int) -> bool:
 def whole_puzzle(text: str) -> list[str] | None:
     """The cells of a line that holds a puzzle, perhaps with a name, a rating or a solution beside it."""
     fields = _fields(text)
-    field = max(fields, key=lambda it: (len(it), _has_blanks(it)), default="")
+    field = max(fields, key=lambda candidate: (len(candidate), _has_blanks(candidate)), default="")
     if side := MARK_SIDES.get(len(field)):
-        return [field[it : it + side].replace(".", "") or NO_CANDIDATE for it in range(0, len(field), side)]
+        return [field[start : start + side].replace(".", "") or NO_CANDIDATE for start in range(0, len(field), side)]
     side = SIDE_OF_CELLS.get(len(field))
     is_pencil_marks = side == 4 and len(fields) in (16, 256)
     if side and not is_pencil_marks and (_is_puzzle(field, side) or (side >= 9 and len(set(field)) > 4)):
@@ -195,7 +199,7 @@ def likeliest_cells(text: str) -> list[str]:
 
 def counted(cells: list[str], side: int) -> str:
     """How many cells there are, and the first that may not have been meant as one."""
-    strange = next((it for it in cells if not (could_be(it, side) or is_other_blank(it))), None)
+    strange = next((cell for cell in cells if not (could_be(cell, side) or is_other_blank(cell))), None)
     return f"{len(cells)} cell{'s' * (len(cells) != 1)}" + (f", counting {strange[:12]!r}" if strange else "")
 
 
@@ -204,12 +208,14 @@ def has_several_puzzles(text: str, cells: int) -> bool:
     fields = _fields(text)
     if cells not in map(len, fields):
         return False
-    return sum(_has_blanks(it) and (len(it) == cells or it.count(".") > 1) for it in fields) > 1
+    return sum(_has_blanks(field) and (len(field) == cells or field.count(".") > 1) for field in fields) > 1
 
 
 def is_prose(text: str) -> bool:
     signs = GAPS.sub("", text)
-    has_few_cells = 2 * sum(it in "._0123456789" for it in signs) < len(signs)
+    has_few_cells = 2 * sum(sign in "._0123456789" for sign in signs) < len(signs)
     is_short = max(map(len, GAPS.split(text))) < LONGEST_WORD
-    is_header = bool(HEADING.fullmatch(text)) or all(len(it) > 1 and it[0].isalpha() for it in GAPS.split(text) if it)
+    is_header = bool(HEADING.fullmatch(text)) or all(
+        len(word) > 1 and word[0].isalpha() for word in GAPS.split(text) if word
+    )
     return is_short and not LOADED_LINK.fullmatch(text) and (is_header or has_few_cells or bool(WORD.search(text)))

@@ -13,10 +13,10 @@ def cells_of(text: str) -> list[str] | None:
     """Each cell's candidates, if this is such a line. A plus marks a digit that the player placed."""
     if not (found := LINE.match(text)):
         return None
-    cells = [DIGITS if it in ".0" else it for it in found[1].replace("+", "")]
+    cells = [DIGITS if sign in ".0" else sign for sign in found[1].replace("+", "")]
     for removed in found[2].split():
         if not re.fullmatch("[1-9]{3}", removed):
             raise InputError(f"in HoDoKu's line, a removed candidate is its digit, row and column, not {removed!r}")
         place = 9 * (int(removed[1]) - 1) + int(removed[2]) - 1
         cells[place] = cells[place].replace(removed[0], "")
-    return [it or NO_CANDIDATE for it in cells]
+    return [cell or NO_CANDIDATE for cell in cells]

@@ -59,10 +59,10 @@ class Lines:
     def is_decoration(self, ahead: int = 0) -> bool:
         """Delimiters or dashes alone may be a row of blanks, if the rows nearby write their blanks so."""
         text = self.text(ahead) or ""
-        if delimiter := next((it for it in DELIMITERS if it * 3 in text and not text.strip(f'{it} "')), None):
-            nearby = (self.text(it) or "" for it in range(max(SIDES)))
-            rows = (it for it in nearby if it.strip(f'{delimiter} "') and cell_text.row_by_words(it))
-            if not any(cell_text.has_empty_field(it, delimiter) for it in rows):
+        if delimiter := next((sign for sign in DELIMITERS if sign * 3 in text and not text.strip(f'{sign} "')), None):
+            nearby = (self.text(offset) or "" for offset in range(max(SIDES)))
+            rows = (line for line in nearby if line.strip(f'{delimiter} "') and cell_text.row_by_words(line))
+            if not any(cell_text.has_empty_field(row, delimiter) for row in rows):
                 return True
             side = len(cell_text.split(text))
             return side in SIDES and _are_spare(*self._rows_around(ahead, side))
@@ -72,7 +72,7 @@ class Lines:
         if len(dashes) not in SIDES or set(dashes) != {"-"}:
             return True
         around, side, is_whole = self._rows_around(ahead, len(dashes))
-        if not any("-" in it for it in around if it):
+        if not any("-" in line for line in around if line):
             return any(around) or len(around) != side
         return _are_spare(around, side, is_whole)
 
@@ -101,7 +101,7 @@ class Lines:
 
 def _are_spare(rows: list[list[str]], side: int, is_whole: bool) -> bool:
     """Whether the empty ones lie between bands, and the grids are whole without them."""
-    places = [place for place, it in enumerate(rows) if not it]
+    places = [place for place, row in enumerate(rows) if not row]
     filled = len(rows) - len(places)
-    are_between_bands = all((it - before) % shape_of(side).box_height == 0 for before, it in enumerate(places))
+    are_between_bands = all((place - before) % shape_of(side).box_height == 0 for before, place in enumerate(places))
     return are_between_bands and (filled % side == 0 if is_whole else len(places) >= filled // side)

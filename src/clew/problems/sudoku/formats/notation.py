@@ -25,14 +25,14 @@ class Notation:
         side = SIDE_OF_CELLS[len(typed)]
         drawn = (across, side // across) if 1 < across < side and side % across == 0 else None
         shape = shape_of(side, self.box or drawn)
-        cells = ["." if is_other_blank(it) else it.upper() for it in typed]
+        cells = ["." if is_other_blank(entry) else entry.upper() for entry in typed]
         is_numbers = side > 9 and _are_numbers(cells)
         if is_numbers:
-            cells = [it[1] if len(it) == 2 and it[0] == "0" else it for it in cells]
+            cells = [entry[1] if len(entry) == 2 and entry[0] == "0" else entry for entry in cells]
         symbols = self.symbols(cells, side, is_numbers)
         cells = _with_other_blanks(cells, typed, symbols)
         masks = {".": shape.all_digits, "0": shape.all_digits, NO_CANDIDATE: 0}
-        masks |= {it: 1 << digit for digit, it in enumerate(symbols)}
+        masks |= {symbol: 1 << digit for digit, symbol in enumerate(symbols)}
         for place, cell in enumerate(cells):
             if cell not in masks:
                 is_marks = not is_numbers and set(cell) <= set(symbols) and len(set(cell)) == len(cell)
@@ -40,9 +40,9 @@ class Notation:
                     shown = typed[place] if len(typed[place]) <= SHOWN else typed[place][:SHOWN] + "..."
                     cause = f"{shape.cell_name(place)} is {shown!r}, but the digits are {_spelt(symbols)}"
                     raise LineError(lines[place // side], cause) if lines else InputError(cause)
-                masks[cell] = shape.all_digits if is_blank(cell) else sum(masks[it] for it in cell)
+                masks[cell] = shape.all_digits if is_blank(cell) else sum(masks[symbol] for symbol in cell)
         self.latest = symbols
-        return Grid.of_candidates(shape, [masks[it] for it in cells], symbols)
+        return Grid.of_candidates(shape, [masks[text] for text in cells], symbols)
 
     def symbols(self, cells: list[str], side: int, is_numbers: bool) -> Symbols:
         """0 is a digit if the highest of 1 to `side` is missing, and the blanks are other marks or the grid is full."""
@@ -50,8 +50,8 @@ class Notation:
             return fitting(self.given, side)
         if side <= 9:
             return usual_symbols(side)
-        used = {it for cell in set(cells) if not is_blank(cell) for it in ([cell] if is_numbers else cell)}
-        if used - {"0"} and not any(it.isdigit() for it in used - {"0"}):
+        used = {symbol for cell in set(cells) if not is_blank(cell) for symbol in ([cell] if is_numbers else cell)}
+        if used - {"0"} and not any(symbol.isdigit() for symbol in used - {"0"}):
             return self.latest if len(self.latest) == side and used - {"0"} <= set(self.latest) else LETTERS[:side]
         series = tuple(map(str, range(side + 1))) if is_numbers else FROM_ZERO[: side + 1]
         has_zero_digit = "0" in used and (any(map(is_blank, cells)) or cells.count("0") == side)
@@ -62,18 +62,18 @@ class Notation:
 
 
 def _are_numbers(cells: list[str]) -> bool:
-    filled = {it for it in cells if not is_blank(it)}
-    has_two_figures = any(len(it) == 2 and it.isdigit() for it in filled)
-    return has_two_figures and all(len(it) <= 2 for it in filled) and sum(not it.isdigit() for it in filled) < 2
+    filled = {cell for cell in cells if not is_blank(cell)}
+    has_two_figures = any(len(cell) == 2 and cell.isdigit() for cell in filled)
+    return has_two_figures and all(len(cell) <= 2 for cell in filled) and sum(not cell.isdigit() for cell in filled) < 2
 
 
 def _with_other_blanks(cells: list[str], typed: list[str], symbols: Symbols) -> list[str]:
     """x, - and -1 are blanks only in a grid that has no other kind: beside dots, they must mean something else."""
-    others = {it.upper() for it in typed if is_other_blank(it)}
+    others = {cell.upper() for cell in typed if is_other_blank(cell)}
     if not others:
         return cells
     kinds = others - set(symbols)
-    has_usual = any(is_blank(it) or (not it.strip("0") and "0" not in symbols) for it in typed)
+    has_usual = any(is_blank(cell) or (not cell.strip("0") and "0" not in symbols) for cell in typed)
     blank = kinds.pop() if len(kinds) == 1 and not has_usual else None
     if "X" in symbols and not (blank or has_usual) and typed.count("x") + typed.count("X") > len(symbols):
         raise InputError("X is one of this grid's digits, so it can't be its blank too; write blanks as dots")
@@ -101,7 +101,7 @@ def checked_symbols(symbols: str | None) -> Symbols | None:
         return None
     spelt = re.sub(
         r"(\w)-(\w)",
-        lambda it: "".join(c for c in map(chr, range(ord(it[1]), ord(it[2]) + 1)) if c.isalnum()),
+        lambda span: "".join(c for c in map(chr, range(ord(span[1]), ord(span[2]) + 1)) if c.isalnum()),
         symbols.upper(),
     )
     if len(spelt) not in SIDES or len(set(spelt)) != len(spelt) or not (spelt.isascii() and spelt.isalnum()):

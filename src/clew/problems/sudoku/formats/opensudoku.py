@@ -79,7 +79,9 @@ def _cells(data: str) -> list[str]:
     if saved := SAVED_GAME.match(data):
         if saved[1] not in ("1", "2", "3"):
             raise InputError(f"this saved game has data of version {saved[1]}, and clew reads versions 1 to 3")
-        cells = [it if editable == "0" else "." for it, editable in re.findall(r"(\d)\|[-\d,]*\|+([01])\|", saved[2])]
+        cells = [
+            digit if editable == "0" else "." for digit, editable in re.findall(r"(\d)\|[-\d,]*\|+([01])\|", saved[2])
+        ]
     if len(cells) not in SIDE_OF_CELLS:
         raise InputError(f"this game's data has {len(cells)} cells, and a 9x9 puzzle has 81")
     return cells

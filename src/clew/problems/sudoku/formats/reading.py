@@ -62,8 +62,8 @@ class Reader:
         lines = self.lines.at_hand(self.at_once)
         if self.column and self.column[1]:
             delimiter, place = self.column[0].encode(), self.column[1]
-            rows = (it.split(delimiter, place) for it in lines)
-            lines = [it[place] if len(it) > place and b'"' not in b"".join(it[:place]) else b"" for it in rows]
+            rows = (line.split(delimiter, place) for line in lines)
+            lines = [row[place] if len(row) > place and b'"' not in b"".join(row[:place]) else b"" for row in rows]
         codes = np.frombuffer(np.array(lines, f"S{shape.cells + 1}").tobytes().translate(CODES), np.uint8)
         givens, ends = codes.reshape(len(lines), -1)[:, :-1], codes[shape.cells :: shape.cells + 1]
         is_plain = (givens.max(axis=1) <= shape.side) & (ends == END)
@@ -106,8 +106,8 @@ class Reader:
     def take_header(self, text: str) -> bool:
         for delimiter in (*DELIMITERS, "|"):
             names = _fields(text, delimiter) if delimiter in text and len(text) < 10_000 else []
-            for place in (place for place, it in enumerate(names) if PUZZLE_COLUMN.fullmatch(it.strip())):
-                after = [it for _, it in self.lines.content(2)][1:]
+            for place in (place for place, name in enumerate(names) if PUZZLE_COLUMN.fullmatch(name.strip())):
+                after = [line for _, line in self.lines.content(2)][1:]
                 if after and max(map(len, _fields(after[0], delimiter))) >= 16 and delimiter in after[0]:
                     self.column = delimiter, place
                     return True
@@ -149,29 +149,35 @@ class Reader:
             raise InputError("this is not a puzzle")
         if len(cells) in SIDE_OF_CELLS:
             return cells
-        side = self.one_a_line.side if self.one_a_line else min(SIDES, key=lambda it: abs(it * it - len(cells)))
+        side = self.one_a_line.side if self.one_a_line else min(SIDES, key=lambda size: abs(size * size - len(cells)))
         if len(cells) in SIDES and not self.one_a_line:
             raise InputError(f"it has {cell_text.counted(cells, len(cells))}, like a row, but is in no whole grid")
         raise InputError(f"it has {cell_text.counted(cells, side)}, and a {side}x{side} puzzle has {side * side}")
 
     def starts_sixteen_rows(self) -> bool:
         """Sixteen cells are a 4x4 puzzle, unless most of the next lines have digits too high for one."""
-        rows = [[it.strip("._0xX*?") for it in cell_text.split(text)] for _, text in self.lines.content(16)]
-        rows = [[it * (not cell_text.is_other_blank(it)) for it in row] for row in rows]
-        high = [row for row in rows if len(row) == 16 and any(it not in "1234" for it in row)]
+        rows = [[cell.strip("._0xX*?") for cell in cell_text.split(text)] for _, text in self.lines.content(16)]
+        rows = [[cell * (not cell_text.is_other_blank(cell)) for cell in row] for row in rows]
+        high = [row for row in rows if len(row) == 16 and any(cell not in "1234" for cell in row)]
         return len(high) >= 3 and 2 * len(high) > sum(map(any, rows))
 
     def is_title(self) -> bool:
         """Whether the line after this one starts a grid of rows."""
         return any(
-            (cell_text.row_by_words(it) or cell_text.row_of_any_signs(it)) and not cell_text.whole_puzzle(it)
-            for _, it in [*self.lines.content(2)][1:]
+            (cell_text.row_by_words(line) or cell_text.row_of_any_signs(line)) and not cell_text.whole_puzzle(line)
+            for _, line in [*self.lines.content(2)][1:]
         )
 
 
 CODES = bytes(
-    "0123456789".index(it) if it in "0123456789" else 0 if it in "._" else END if it in "\0 \t,;:|#" else NOT_A_CELL
-    for it in map(chr, range(256))
+    "0123456789".index(sign)
+    if sign in "0123456789"
+    else 0
+    if sign in "._"
+    else END
+    if sign in "\0 \t,;:|#"
+    else NOT_A_CELL
+    for sign in map(chr, range(256))
 )
 
 
@@ -179,7 +185,7 @@ def _before_a_second_puzzle(lines: list[bytes], cells: int) -> int:
     """How many lines come before the first that may hold another puzzle after its cells."""
     if max(map(len, lines), default=0) <= cells + min(SIDE_OF_CELLS):
         return len(lines)
-    tails = b"\n".join(it[cells:] for it in lines)
+    tails = b"\n".join(line[cells:] for line in lines)
     found = ANOTHER_PUZZLE.search(tails) if len(tails.translate(None, b"0._xX-")) < len(tails) else None
     return tails.count(b"\n", 0, found.end()) if found else len(lines)
 
@@ -193,9 +199,9 @@ def _fields(text: str, delimiter: str) -> list[str]:
 
 def joining(blocks: Iterable[Block]) -> Iterator[Block]:
     """Neighbours of one kind, as one block."""
-    kinds = groupby(blocks, lambda it: object() if it.fault or it.marks else (it.shape, it.symbols))
+    kinds = groupby(blocks, lambda block: object() if block.fault or block.marks else (block.shape, block.symbols))
     for parts in (list(group) for _, group in kinds):
-        givens, lines = np.concatenate([it.givens for it in parts]), np.concatenate([it.lines for it in parts])
+        givens, lines = np.concatenate([part.givens for part in parts]), np.concatenate([part.lines for part in parts])
         yield replace(parts[0], givens=givens, lines=lines)
 
 

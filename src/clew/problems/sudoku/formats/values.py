@@ -46,17 +46,17 @@ def as_grid(puzzle: Any, *, box: Box = None, symbols: str | None = None) -> Grid
         return only(reading.puzzles_in(reading.blocks_of_text(puzzle, box, symbols), "the text"), "the text")
     try:
         rows = puzzle.tolist() if hasattr(puzzle, "tolist") else list(itertools.islice(puzzle, max(SIDE_OF_CELLS) + 1))
-        is_nested = len(rows) in SIDES and all(hasattr(it, "__len__") and len(it) > 2 for it in rows)
+        is_nested = len(rows) in SIDES and all(hasattr(member, "__len__") and len(member) > 2 for member in rows)
     except TypeError:
         raise InputError(f"a puzzle is a string, nested lists or an array, not {type(puzzle).__name__}") from None
     for number, row in enumerate(rows if is_nested else (), 1):
         if len(row) != len(rows):
             raise InputError(f"row {number} has {len(row)} cells, and there are {len(rows)} rows")
-    cells = [it for row in rows for it in row] if is_nested else rows
+    cells = [cell for row in rows for cell in row] if is_nested else rows
     if len(cells) not in SIDE_OF_CELLS:
         raise InputError(f"{len(cells)} rows or cells make no grid; a side is one of {', '.join(map(str, SIDES))}")
-    if any(isinstance(it, str) for it in cells):
-        return Notation(box, checked_symbols(symbols)).grid([str(it or ".").strip() for it in cells])
+    if any(isinstance(cell, str) for cell in cells):
+        return Notation(box, checked_symbols(symbols)).grid([str(cell or ".").strip() for cell in cells])
     return as_grid(_of_numbers(cells, box), symbols=symbols)
 
 
@@ -67,9 +67,9 @@ def _of_numbers(cells: list[Any], box: Box) -> Grid:
     for place, cell in enumerate(cells):
         is_several = isinstance(cell, set | frozenset | list | tuple)
         candidates = list(cell) if is_several else digits if cell is None or cell in (0, -1) or cell != cell else [cell]
-        if not candidates or not all(it in digits for it in candidates):
+        if not candidates or not all(candidate in digits for candidate in candidates):
             raise InputError(f"{shape.cell_name(place)} is {cell!r}, but the digits are 1 to {shape.side}")
-        marks.append(sum({1 << int(it) - 1 for it in candidates}))
+        marks.append(sum({1 << int(candidate) - 1 for candidate in candidates}))
     return Grid.of_candidates(shape, marks)
 
 
@@ -118,13 +118,13 @@ def _item_blocks(puzzles: Iterator[Any], read: Callable[[Any], Grid], is_usual: 
         if is_usual and (block := _plain_strings(items, line)):
             yield block
         else:
-            yield from reading.joining(_item_block(it, read, number) for number, it in enumerate(items, line))
+            yield from reading.joining(_item_block(item, read, number) for number, item in enumerate(items, line))
         line += len(items)
 
 
 def _plain_strings(items: list[Any], line: int) -> Block | None:
     """A short cut for the usual batch: 81 characters each."""
-    items = [it.strip() if isinstance(it, str) else "" for it in items]
+    items = [item.strip() if isinstance(item, str) else "" for item in items]
     if set(map(len, items)) != {81}:
         return None
     givens = np.frombuffer("".join(items).encode("ascii", "replace").translate(reading.CODES), np.uint8).reshape(-1, 81)

@@ -32,7 +32,7 @@ class Lanes(Compilable):
         self.sweep = self.code.address
         self.vectors = _aligned(vectors_needed(shape) * LANES)
         self.all_digits = shape.all_digits
-        self.mask_of = np.array([shape.all_digits] + [1 << it for it in range(shape.side)], np.uint16)
+        self.mask_of = np.array([shape.all_digits] + [1 << digit for digit in range(shape.side)], np.uint16)
         self.puzzle, self.depth, self.floor, self.top = np.zeros((4, LANES), np.int64)
         self.frames = np.zeros(LANES * cells * cells, np.uint16)
         self.frame_cell, self.frame_digits, self.frame_depth = np.zeros((3, LANES * cells), np.uint16)

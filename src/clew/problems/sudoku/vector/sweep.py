@@ -112,27 +112,31 @@ def _narrow_band(cells: Cells, band: Any, all_digits: int) -> Vector:
     """
     span = range(len(band))
     mates = {
-        (line, box): ([(line, it) for it in span if it != box], [(it, box) for it in span if it != line])
+        (line, box): (
+            [(line, other_box) for other_box in span if other_box != box],
+            [(other_line, box) for other_line in span if other_line != line],
+        )
         for line in span
         for box in span
     }
     present, repeated, settled = {}, {}, {}
     for segment in mates:
-        first, *rest = masks = [cells[it] for it in band[segment]]
+        first, *rest = masks = [cells[place] for place in band[segment]]
         present[segment], repeats = first, []
         for mask in rest:
             repeats.append(present[segment] & mask)
             present[segment] |= mask
         repeated[segment] = _union(repeats)
-        settled[segment] = _union(it & (it & it - 1).test("==", 0) for it in masks)
+        settled[segment] = _union(candidates & (candidates & candidates - 1).test("==", 0) for candidates in masks)
     due = {
-        segment: settled[segment] | ~(_union(present[it] for it in in_line) & _union(present[it] for it in in_box))
+        segment: settled[segment]
+        | ~(_union(present[mate] for mate in in_line) & _union(present[mate] for mate in in_box))
         for segment, (in_line, in_box) in mates.items()
     }
-    homeless = _union(due[it] & ~present[it] for it in mates) & all_digits
+    homeless = _union(due[mate] & ~present[mate] for mate in mates) & all_digits
     cells.fence()
     for segment, (in_line, in_box) in mates.items():
-        banned = _union(due[it] for it in in_line) | _union(due[it] for it in in_box)
+        banned = _union(due[mate] for mate in in_line) | _union(due[mate] for mate in in_box)
         lonely = due[segment] & ~repeated[segment]
         for cell in band[segment]:
             mask = cells[cell] & ~banned
@@ -149,12 +153,12 @@ def _tightest_cell(cells: Cells, counts: Cells, shape: Shape) -> tuple[Vector, V
         counts[cell] = count = cells[cell].ones()
         fewest = fewest.least(count)
     cells.fence()
-    crowds = [_total(counts[it] for it in unit) for unit in shape.units]
+    crowds = [_total(counts[place] for place in unit) for unit in shape.units]
     cells.fence()
     # Keys are signed. The offset wraps those of settled cells round to the top, above the first `best`.
     best, tightest = Vector(cells.builder, 0), Vector(cells.builder, 0)
     for cell, homes in enumerate(shape.homes):
-        key = (counts[cell] << 8) + (-(2**15) - 256) - _total(crowds[it] for it in homes)
+        key = (counts[cell] << 8) + (-(2**15) - 256) - _total(crowds[home] for home in homes)
         tightest = tightest.most(key.test("<", best) & cell)
         best = best.least(key)
     return tightest | best.test("==", 0) & FULL, fewest
@@ -168,9 +172,9 @@ def _module(shape: Shape) -> Any:
     cells = Cells(builder, function.args[0])
     counts = Cells(builder, builder.gep(function.args[0], [WORD(shape.cells + 1)], source_etype=VECTOR))
     every = range(shape.cells)
-    before = _total(cells[it] for it in every)  # masks only lose bits, so an equal sum means no change
+    before = _total(cells[cell] for cell in every)  # masks only lose bits, so an equal sum means no change
     homeless = _union([_narrow_band(cells, band, shape.all_digits) for bands in shape.bands for band in bands])
-    still = before.test("==", _total(cells[it] for it in every))
+    still = before.test("==", _total(cells[cell] for cell in every))
     tightest, fewest = _tightest_cell(cells, counts, shape)
     dead = homeless.test("!=", 0) | fewest.test("==", 0)
     cells[shape.cells] = (tightest | dead) & DEAD

@@ -473,7 +473,7 @@ class Operands:
 
 
 @given(*[st.integers(-(2**63), 2**63 - 1)] * 2, st.integers(-9, 9).filter(bool))
-def test_primitives_equal_their_readable_twins(a, b, step):
+def test_primitives_equal_their_readable_forms(a, b, step):
     fast, slow = Operands(), Operands()
     for it in (fast, slow):
         it.a, it.b, it.step = a, b, step

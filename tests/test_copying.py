@@ -142,3 +142,36 @@ def test_a_copy_keeps_constants_and_runs_no_descriptor():
     for part in private_copy(problem).parts:
         assert part.number == 4
         assert part.place is NOWHERE
+
+
+class Tally(clew.Problem):
+    """Writes to `marks` and reads from `view`, so it has a solution only if the two share memory."""
+
+    def options(self, depth):
+        return range(1)
+
+    def choose(self, depth, option):
+        self.marks[0] = 1
+
+    def complete(self, depth):
+        return depth == 1 and self.view[0] == 1
+
+    def viable(self, depth):
+        return depth <= 1
+
+
+@pytest.mark.parametrize("is_writable", [True, False])
+def test_views_of_one_array_stay_views(is_writable):
+    problem = Tally()
+    problem.marks = np.zeros(2, int)
+    problem.view = problem.marks[:1]
+    problem.view.flags.writeable = is_writable
+    assert clew.count(problem, compiled=False).solutions == 1
+    assert problem.marks[0] == 0
+
+
+def test_an_array_of_the_class_is_copied():
+    marks = np.zeros(2, int)
+    problem = type("WithArrays", (Tally,), {"marks": marks, "view": marks[:1]})()
+    assert clew.count(problem, compiled=False).solutions == 1
+    assert marks[0] == 0

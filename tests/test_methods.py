@@ -31,9 +31,15 @@ cost_trees = st.builds(
 pytestmark = pytest.mark.filterwarnings("ignore:a beam ranks nodes")
 
 
+def any_tree(compiled):
+    """Each class takes seconds to compile, so only the one with every hook is."""
+    return cost_trees if compiled else trees | cost_trees
+
+
 @pytest.mark.parametrize("method", IN_PASSES)
-@given(tree=trees | cost_trees)
-def test_a_count_equals_brute_force(method, compiled, tree):
+@given(data=st.data())
+def test_a_count_equals_brute_force(method, compiled, data):
+    tree = data.draw(any_tree(compiled))
     result = clew.count(tree, method=method, compiled=compiled)
     assert result.status == "exhausted"
     assert result.solutions == walk(tree).solutions
@@ -41,8 +47,9 @@ def test_a_count_equals_brute_force(method, compiled, tree):
 
 
 @pytest.mark.parametrize("method", IN_PASSES)
-@given(tree=trees | cost_trees)
-def test_a_list_has_each_solution_once(method, compiled, tree):
+@given(data=st.data())
+def test_a_list_has_each_solution_once(method, compiled, data):
+    tree = data.draw(any_tree(compiled))
     assert sorted(clew.solutions(tree, method=method, compiled=compiled)) == sorted(walk(tree).found)
 
 
@@ -88,7 +95,7 @@ def test_both_modes_agree_and_claim_only_what_they_proved(method, tree, nodes):
 
 
 @pytest.mark.parametrize("method", IN_PASSES)
-@given(tree=trees, nodes=st.integers(1, 300))
+@given(tree=cost_trees, nodes=st.integers(1, 300))
 def test_a_stopped_count_is_a_lower_bound(method, tree, nodes):
     result, truth = clew.count(tree, method=method, nodes=nodes), walk(tree).solutions
     assert result.solutions == truth if result.status == "exhausted" else result.solutions <= truth
@@ -104,7 +111,7 @@ def test_a_narrow_beam_is_exhausted_only_if_it_dropped_nothing(compiled, tree, w
 
 @given(tree=trees)
 def test_deepening_lists_the_shallowest_first(tree):
-    depths = [len(path) for path in clew.solutions(tree, method="deepening")]
+    depths = [len(path) for path in clew.solutions(tree, method="deepening", compiled=False)]
     assert depths == sorted(depths)
 
 
@@ -210,7 +217,7 @@ def test_the_fifteen_puzzle(start, moves):
 
 @pytest.mark.parametrize("method", EVERY)
 def test_hooks_that_read_the_incumbent(method):
-    result = clew.minimize(Golomb(7), method=method)
+    result = clew.minimize(Golomb(7), method=method, compiled=True)
     assert result.cost == 25
     assert result.optimal
 
@@ -219,10 +226,10 @@ def test_hooks_that_read_the_incumbent(method):
 def test_each_improvement_is_reported(method):
     costs = []
     problem = Knapsack([60, 100, 120, 75, 31, 44], [10, 20, 30, 17, 8, 12], 55)
-    result = clew.maximize(problem, method=method, improved=lambda now: costs.append(now.cost))
+    result = clew.maximize(problem, method=method, improved=lambda now: costs.append(now.cost), compiled=False)
     assert all(earlier < later for earlier, later in pairwise(costs))
     assert costs[-1] == result.cost
-    assert result.cost == clew.maximize(problem).cost
+    assert result.cost == clew.maximize(problem, compiled=False).cost
 
 
 @pytest.mark.parametrize("method", EVERY)
@@ -262,7 +269,7 @@ def test_dominance_at_any_depth_finds_shortest_paths(method, seed, memory):
     for town in range(1, 12):
         least.append(min(least[before] + lengths[before, town] for before in range(town)))
     table = {} if method == "beam" else {"memory": memory}
-    result = clew.minimize(Roads(lengths), method=method, dominance="any-depth", **table)
+    result = clew.minimize(Roads(lengths), method=method, dominance="any-depth", compiled=method == EVERY[0], **table)
     assert result.cost == least[-1]
     assert result.optimal
 
@@ -309,16 +316,17 @@ def test_refusals(search, keywords, message):
 
 def test_workers_get_a_warning():
     with pytest.warns(UserWarning, match="workers has no effect: deepening runs on one core"):
-        clew.count(Queens(5), method="deepening", workers=2)
+        clew.count(Queens(5), method="deepening", workers=2, compiled=False)
 
 
 @pytest.mark.parametrize("method", IN_PASSES)
 def test_built_in_problems(method):
     assert queens.count(7, method=method).solutions == 40
     assert len(set(queens.solutions(7, method=method))) == 40
-    assert cover.count([["a"], ["b"], ["a", "b"], ["c"], ["b", "c"]], method=method).solutions == 3
+    options = [["a"], ["b"], ["a", "b"], ["c"], ["b", "c"]]
+    assert cover.count(options, method=method, compiled=method == "beam").solutions == 3
     puzzle = edge.read_puzzle(ROOT / "tests" / "stored" / "0.1.0" / "puzzle.json")
-    assert edge.count(puzzle, method=method).solutions == 16
+    assert edge.count(puzzle, method=method, compiled=method == "discrepancy").solutions == 16
 
 
 @pytest.mark.parametrize("method", EVERY)

@@ -36,7 +36,7 @@ def test_node_counts():
 
 
 @pytest.mark.parametrize("n", [4, 5, 9, 12, 13])
-def test_breadth_first_counts_the_tree_of_its_twin(n):
+def test_breadth_first_counts_the_tree_of_its_readable_variant(n):
     assert figures(queens.count(n)) == figures(clew.count(Symmetric(n)))
     assert figures(queens.count(n, nodes=300)) == figures(clew.count(Symmetric(n), nodes=300))
 

@@ -65,7 +65,7 @@ def test_exact_methods_agree_with_brute_force(box, share, seed, spoil, marks):
 
 @pytest.mark.parametrize("box", [(2, 2), (3, 2), (2, 4), (3, 3)])
 @pytest.mark.parametrize("limits", [{"limit": 1}, {"limit": 7}, {"nodes": 5}, {"nodes": 40}], ids=str)
-def test_vector_searches_the_tree_of_its_twin(box, limits):
+def test_vector_searches_the_tree_of_its_readable_variant(box, limits):
     puzzles = [random_grid(box, seed, 0.72, spoil=seed % 2, marks=seed % 9 == 0) for seed in range(100)]
     fast, readable = (list(sudoku.count_many(puzzles, it, **limits)) for it in ("vector", "propagation"))
     assert list(map(counters, fast)) == list(map(counters, readable))
@@ -73,7 +73,7 @@ def test_vector_searches_the_tree_of_its_twin(box, limits):
 
 @given(seed=seeds)
 @settings(max_examples=20)
-def test_lanes_that_share_a_count_match_the_twin(seed):
+def test_lanes_that_share_a_count_match_the_readable_variant(seed):
     puzzle = random_grid((3, 3), seed, 0.62)
     assert counters(sudoku.count(puzzle, "vector")) == counters(sudoku.count(puzzle, "propagation"))
 

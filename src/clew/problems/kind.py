@@ -142,7 +142,8 @@ class Kind:
         request = Request.of(goal, keywords, improved)
         chosen = self.find(variant or self.default_variant(instance, request))
         if own := self.keywords_of(chosen):
-            request = request.but(**{name: value for name, value in own.items() if not keywords.get(name)})
+            unset = [name for name in own if keywords.get(name) is None or keywords[name] is getattr(Request, name)]
+            request = request.but(**{name: own[name] for name in unset})
         return chosen, request
 
     def search(

@@ -1,7 +1,7 @@
 """The keywords of a search, declared and checked once. The command line's flags are made from the same list.
 
-To add a keyword, give it a line in `Keywords` and a field in `Request`. Then read it in a method, and put its name in
-that method's `takes`. Every other method refuses it.
+To add a keyword, give it a line in `CommonKeywords` and a field in `Request`. Then read it in a method, and put its
+name in that method's `takes`. Every other method refuses it.
 """
 
 import operator

@@ -10,7 +10,6 @@ from conftest import ROOT
 
 import clew
 from clew import study
-from clew.cli import main
 from clew.methods.registry import METHODS
 from clew.problems import registry
 from clew.running.request import FLAGS, KEYWORDS, UNIVERSAL, Request
@@ -19,9 +18,8 @@ PAIRINGS_OF_7 = 52  # OEIS A014552, with each reversal counted
 
 
 @pytest.fixture
-def toy(cli, monkeypatch):
+def toy(cli):
     registry.register("toy_kind")
-    monkeypatch.setattr(main, "app", main.make_app())
     yield cli
     del registry.BUILT_IN["langford"]
 

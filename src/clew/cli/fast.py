@@ -5,9 +5,6 @@ from typing import Annotated
 
 import typer
 
-# Whatever follows the script is the script's, even if it looks like an option.
-PASSES_ON = {"allow_interspersed_args": False}
-
 
 def fast(
     script: Annotated[Path, typer.Argument(metavar="SCRIPT.py", help="A Python script. It is not edited.")],

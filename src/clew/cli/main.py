@@ -11,13 +11,26 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 import clew
-from clew.cli import fast, growth, inspecting, run, study
+from clew.errors import CompileError, DepthLimitError, InputError
 from clew.problems.registry import BUILT_IN
 from clew.terminal.output import BAD_INPUT, INTERRUPTED, PIPE_CLOSED, warn
 from clew.terminal.verbs import TAKES_NUMBERS, add_commands
 
+PASSES_ON = {"allow_interspersed_args": False}  # what follows a script is its own, even if it looks like a flag
+# The commands that serve every problem. Each is a function of its own name in this module of `clew.cli`.
+COMMANDS: dict[str, tuple[str, dict[str, Any] | None]] = {
+    "run": ("run", TAKES_NUMBERS),
+    "check": ("inspecting", TAKES_NUMBERS),
+    "trace": ("inspecting", TAKES_NUMBERS),
+    "fast": ("fast", PASSES_ON),
+    "growth": ("growth", None),
+    "variants": ("study", None),
+}
+GROUPS = ("study",)  # each is the `app` of that module
 
-def make_app() -> typer.Typer:
+
+def make_app(wanted: str | None = None) -> typer.Typer:
+    """If `wanted` is a command, the others are left out, since loading them all takes longer than most searches."""
     app = typer.Typer(
         help="A backtracking engine: plain Python at the speed of C, with exact node counts.",
         no_args_is_help=True,
@@ -26,17 +39,15 @@ def make_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_options)
-    for command in (run.run, inspecting.check, inspecting.trace):
-        app.command(context_settings=TAKES_NUMBERS)(command)
-    app.command(context_settings=fast.PASSES_ON)(fast.fast)
-    app.command()(growth.growth)
-    app.command("variants")(study.variants)
-    for kind in BUILT_IN.values():
-        if kind.commands:
-            app.add_typer(importlib.import_module(kind.commands).app, name=kind.name)
+    names = [*COMMANDS, *BUILT_IN, *GROUPS]
+    for name in [wanted] if wanted and wanted in names else names:
+        if name in COMMANDS:
+            module, settings = COMMANDS[name]
+            app.command(context_settings=settings)(getattr(importlib.import_module(f"clew.cli.{module}"), name))
+        elif group := f"clew.cli.{name}" if name in GROUPS else BUILT_IN[name].commands:
+            app.add_typer(importlib.import_module(group).app, name=name)
         else:
-            add_commands(app, kind)
-    app.add_typer(study.app, name="study")
+            add_commands(app, BUILT_IN[name])
     return app
 
 
@@ -52,7 +63,10 @@ def _options(
     pass
 
 
-app = make_app()
+def __getattr__(name: str) -> typer.Typer:
+    if name != "app":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return make_app()
 
 
 def _show_warning(message: Any, *_: Any, **__: Any) -> None:
@@ -78,7 +92,7 @@ def main() -> None:
     _mend_streams()
     try:
         try:
-            app(prog_name="clew")
+            make_app(*sys.argv[1:2])(prog_name="clew")
         finally:
             sys.stdout.flush()
     except SystemExit as stop:
@@ -92,7 +106,7 @@ def main() -> None:
             sys.exit(PIPE_CLOSED)
         cause = "it is closed" if error.errno == errno.EBADF else error.strerror
         _stop(BAD_INPUT, f"{error.filename or 'output'}: {cause}")
-    except (clew.InputError, clew.CompileError, clew.DepthLimitError) as error:
+    except (InputError, CompileError, DepthLimitError) as error:
         _stop(BAD_INPUT, error)
     except MemoryError:
         _stop(BAD_INPUT, "out of memory")

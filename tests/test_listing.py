@@ -90,6 +90,18 @@ def test_an_error_comes_after_the_solutions_before_it(compiled):
         next(found)
 
 
+def test_an_error_comes_after_the_array_before_it(compiled):
+    arrays = clew.solutions(Early(100, room=100), compiled=compiled).arrays(1000)
+    assert len(next(arrays)) == 100
+    with pytest.raises(IndexError):
+        next(arrays)
+
+
+def test_fill_may_not_be_mistaken_for_an_option(compiled):
+    with pytest.raises(clew.InputError, match="0 is an option"):
+        list(clew.solutions(Unscored(2, 7, 6), compiled=compiled).arrays(3, fill=0))
+
+
 def test_permutations():
     rows = np.concatenate(list(combinatorics.permutations(range(7)).arrays(1000)))
     assert rows.tolist() == [list(order) for order in permutations(range(7))]

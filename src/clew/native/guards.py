@@ -2,8 +2,10 @@
 
 A survey notes here each thing that it reads. If every one is the same object as it was, or has the same contents, a
 new survey would be the same as the old. A guard may fail without need, which only costs that new survey.
+The loop's own code has no guards: nothing edits it, and it is most of what a small search reaches.
 """
 
+import builtins
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import chain, compress
@@ -18,6 +20,7 @@ from clew.protocols import Shared
 
 ABSENT = object()
 IMMUTABLE_TYPE = 1 << 8  # among a class's flags
+LOOP = ("clew.core.loop", "clew.core.stack", "clew.core.guide", "clew.core.hooks", "clew.core.memo", "clew.protocols")
 EXACT = (bool, int, str)  # two of one type that are equal can't be told apart
 
 _function_parts = attrgetter("__code__", "__defaults__", "__kwdefaults__")
@@ -70,15 +73,21 @@ class Guards:
         if self._is_new(table, name):
             self._reads.append(partial(table.get, name, ABSENT))
 
-    def function(self, function: FunctionType) -> None:
+    def function(self, function: FunctionType, global_names: Iterable[str]) -> None:
+        if function.__globals__.get("__name__") in LOOP:
+            return
         self._functions.append(function)
+        for name in global_names:
+            self.entry(function.__globals__, name)
+            if name not in function.__globals__:
+                self.entry(vars(builtins), name)
         self._reads += [partial(getattr, cell, "cell_contents") for cell in function.__closure__ or ()]
         if defaults := function.__kwdefaults__:
             self._collections += [defaults, defaults.values()]
 
     def members(self, maker: type) -> None:
         """All that a class has or inherits."""
-        if not (maker.__flags__ & IMMUTABLE_TYPE) and self._is_new(maker):
+        if not (maker.__flags__ & IMMUTABLE_TYPE or maker.__module__ in LOOP) and self._is_new(maker):
             self._reads.append(partial(type.__getattribute__, maker, "__mro__"))
             self._collections += [vars(maker).keys(), vars(maker).values()]
             for base in maker.__bases__:

@@ -154,11 +154,7 @@ class Survey:
         described = self.functions[function] = Function(code)
         attributes = attribute_names(code)
         self._attributes |= attributes
-        self.guards.function(function)
-        for name in global_names(function.__code__):
-            self.guards.entry(function.__globals__, name)
-            if name not in function.__globals__:
-                self.guards.entry(vars(builtins), name)
+        self.guards.function(function, global_names(function.__code__))
         scope = vars(builtins) | function.__globals__ | callees
         for name in sorted(global_names(code) & scope.keys()):
             described.globals[name] = self._describe(scope[name], attributes)

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from enum import Enum
-from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from clew.errors import InputError
 from clew.running.result import Result
+
+FIRST_WORDS = 2**20  # the room that an array starts with, unless it is to be smaller
+NO_ROWS = np.zeros((0, 0), np.int64)
 
 
 class Listing(Enum):
@@ -34,25 +36,54 @@ class Paths(NamedTuple):
         return cls(np.array([path + (0,) * (depths.max() - len(path)) for path in paths], np.int64), depths)
 
 
-def padded(groups: Iterator[list[Paths]], fill: int) -> Iterator[Any]:
-    """Each group as one array. No reader could tell `fill` from an option of that value, so the two must not meet."""
-    has_padding = has_fill = False
-    for blocks in groups:
-        depths = np.concatenate([block.depths for block in blocks])
-        array, row = np.empty((len(depths), depths.max()), np.int64), 0
-        for options, _ in blocks:
-            options = options[:, : array.shape[1]]
-            array[row : row + len(options), : options.shape[1]] = options
-            row += len(options)
-        padding = np.arange(array.shape[1]) >= depths[:, None] if depths.min() < array.shape[1] else None
-        if padding is not None:
-            array[padding], has_padding = ~fill, True
-        has_fill = has_fill or bool((array == fill).any())
-        if has_padding and has_fill:
-            raise InputError(f"the paths differ in length, and {fill} is an option, so give arrays() another fill")
-        if padding is not None:
-            array[padding] = fill
-        yield array
+class _Rows:
+    """Gathers paths in an array. No reader could tell `fill` from an option of that value, so the two must not meet."""
+
+    def __init__(self, size: int, fill: int) -> None:
+        self._size, self._fill = size, fill
+        self._has_padding = self._has_fill = False
+        self._array, self.count = NO_ROWS, 0
+
+    def add(self, block: Paths) -> None:
+        first, end, before = self.count, self.count + len(block.depths), self._array.shape[1]
+        longest = int(block.depths.max())
+        options, width = block.options[:, :longest], max(longest, before)
+        is_option = np.arange(longest) < block.depths[:, None] if block.depths.min() < longest else None
+        if end > len(self._array) or width > before:
+            array = np.empty((min(self._size, max(2 * end, FIRST_WORDS // (width + 1))), width), np.int64)
+            array[:first, :before], array[:first, before:] = self._array[:first], self._fill
+            self._array = array
+        rows = self._array[first:end]
+        rows[:, :longest] = options if is_option is None else np.where(is_option, options, self._fill)
+        rows[:, longest:] = self._fill
+        self._has_padding |= is_option is not None or longest < width or (first > 0 and before < width)
+        self._has_fill |= self._fill in (rows[:, :longest] if is_option is None else options[is_option])
+        if self._has_padding and self._has_fill:
+            self.count = 0
+            raise InputError(
+                f"the paths differ in length, and {self._fill} is an option, so give arrays() another fill"
+            )
+        self.count = end
+
+    def take(self) -> Any:
+        array, self._array, self.count = self._array[: self.count], NO_ROWS, 0
+        return array
+
+
+def padded(blocks: Iterator[Paths], size: int, fill: int) -> Iterator[Any]:
+    """Arrays of `size` paths. If the search fails, the paths that it had found come first."""
+    rows = _Rows(size, fill)
+    try:
+        for block in blocks:
+            rows.add(block)
+            if rows.count == size:
+                yield rows.take()
+    except Exception:
+        if rows.count:
+            yield rows.take()
+        raise
+    if rows.count:
+        yield rows.take()
 
 
 class Run:
@@ -63,11 +94,9 @@ class Run:
     def found(self, listing: Listing) -> Iterator[Any]:
         raise NotImplementedError
 
-    def paths(self, size: int) -> Iterator[list[Paths]]:
-        """Groups of `size` paths, each in one or more blocks. The last group may be smaller."""
-        found = self.found(Listing.PATHS)
-        while paths := list(islice(found, size)):
-            yield [Paths.of(paths)]
+    def paths(self, size: int) -> Iterator[Paths]:
+        """In blocks, one of which ends at each multiple of `size`. A block is good until the next is asked for."""
+        return (Paths.of([path]) for path in self.found(Listing.PATHS))
 
     @property
     def result(self) -> Result:

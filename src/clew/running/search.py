@@ -142,6 +142,6 @@ class Solutions(Iterator[Any]):
             raise InputError(f"arrays() can't give the paths: {why}")
         if not (hasattr(fill, "__index__") and -(2**63) <= fill < 2**63):
             raise InputError(f"fill must be a 64-bit integer, not {fill!r}")
-        groups = self._run.paths(positive_count("size", size))
+        size = positive_count("size", size)
         self._found, self._why_no_arrays = iter(()), "it has been called already"
-        return padded(groups, fill)
+        return padded(self._run.paths(size), size, fill)

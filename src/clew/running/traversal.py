@@ -107,22 +107,16 @@ class Traversal(Run):
             return struct.iter_unpack(f"={8 * ROW_PATH}x{depths[0]}q{8 * after}x", rows)
         return (tuple(row[ROW_PATH : ROW_PATH + row[ROW_DEPTH]]) for row in rows.tolist())
 
-    def paths(self, size: int) -> Iterator[list[Paths]]:
-        blocks: list[Paths] = []
-        wanted = size
+    def paths(self, size: int) -> Iterator[Paths]:
+        given = 0
         while self._budget.status == "running" and not self._failure:
-            rows, last = self._search(Listing.PATHS, 0 if self._cursor.first is UNSEEN else wanted - 1)
+            rows, last = self._search(Listing.PATHS, 0 if self._cursor.first is UNSEEN else size - given % size - 1)
             if rows is not None:
-                blocks.append(Paths(rows[:, ROW_PATH:], rows[:, ROW_DEPTH]))
-                wanted -= len(rows)
+                given += len(rows)
+                yield Paths(rows[:, ROW_PATH:], rows[:, ROW_DEPTH])
             if last is not UNSEEN:
-                blocks.append(Paths.of([last]))
-                wanted -= 1
-            if not wanted:
-                yield blocks
-                blocks, wanted = [], size
-        if blocks:
-            yield blocks
+                given += 1
+                yield Paths.of([last])
         if self._failure:
             raise self._failure
 
@@ -136,7 +130,8 @@ class Traversal(Run):
         if ahead and is_plain:
             width = ROW_PATH + stack.max_depth
             stack.buffer_room = max(1, min(ahead, MOST_BUFFERED_WORDS // width))
-            stack.buffer = np.empty((stack.buffer_room, width), np.int64)
+            if len(stack.buffer) < stack.buffer_room or stack.buffer.shape[1] != width:
+                stack.buffer = np.empty((stack.buffer_room, width), np.int64)
         last, event = UNSEEN, loop.PAUSED
         try:
             with budget:

@@ -1,4 +1,4 @@
-"""Self-contained HTML pages, put together from the files in `assets`."""
+"""Self-contained HTML pages, put together from the files in a package's folder `assets`."""
 
 import json
 from html import escape
@@ -6,19 +6,19 @@ from importlib import resources
 from typing import Any
 
 
-def asset(name: str) -> str:
-    return resources.files(__package__).joinpath("assets", name).read_text(encoding="utf-8")
+def asset(name: str, package: str = __package__) -> str:
+    return resources.files(package).joinpath("assets", name).read_text(encoding="utf-8")
 
 
-def page(name: str, title: str, data: Any, styles: tuple[str, ...] = ()) -> str:
+def page(name: str, title: str, data: Any, styles: tuple[str, ...] = (), package: str = __package__) -> str:
     """The markup, style and script called `name`. The script finds `data` as JSON in the element with that id."""
     payload = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")  # so that no text can close the element
-    style = "".join(asset(f"{sheet}.css") for sheet in styles or [name])
+    style = "".join(asset(f"{sheet}.css", package) for sheet in styles or [name])
     return (
         '<!doctype html>\n<html lang="en">\n<head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="data:,">\n'
         f"<title>{escape(title)}</title>\n<style>\n{style}</style></head>\n"
-        f"<body>\n{asset(f'{name}.html')}"
+        f"<body>\n{asset(f'{name}.html', package)}"
         f'<script id="data" type="application/json">{payload}</script>\n'
-        f'<script type="module">\n{asset(f"{name}.js")}</script>\n</body></html>\n'
+        f'<script type="module">\n{asset(f"{name}.js", package)}</script>\n</body></html>\n'
     )

@@ -28,4 +28,4 @@ def play_page(puzzle: sudoku.Grid) -> str:
         if is_unique
         else f"{'has' if result.solutions > 1 else 'may have'} several solutions",
     }
-    return page("play", "Sudoku", data)
+    return page("play", "Sudoku", data, package=__package__)

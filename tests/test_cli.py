@@ -109,3 +109,34 @@ def test_ctrl_c_prints_and_saves_the_best_board(tmp_path, variant):
         result = json.loads(process.communicate(timeout=60)[0])
     assert (process.returncode, result["status"]) == (130, "interrupted")
     assert edge.read_board(tmp_path / "best.json", puzzle).score == result["score"] > 200
+
+
+def test_an_optimum_does_not_claim_the_whole_tree(cli):
+    start = (1, 2, 0, *range(3, 16))
+    printed = cli(
+        "run", ROOT / "examples" / "fifteen.py", start, "--minimize", "--method", "deepening", "--interpreted"
+    )
+    assert "proved the optimum" in printed.err
+    assert "whole tree" not in printed.err
+
+
+def test_a_count_that_ends_has_searched_the_whole_tree(cli):
+    assert "searched the whole tree" in cli("run", QUEENS, 4, "--count", "--interpreted").err
+
+
+@pytest.mark.parametrize(("colours", "start"), [(3, "https://"), (40, "{")])
+def test_edge_lists_boards_that_it_can_read(cli, tmp_path, colours, start):
+    puzzle, _ = edge.generate(3 if colours == 3 else 6, inner_colours=colours)
+    edge.write(puzzle, tmp_path / "puzzle.json")
+    lines = cli("edge", "list", "puzzle.json").out.splitlines()
+    assert len(set(lines)) == edge.count(puzzle).solutions
+    assert lines[0].startswith(start)
+    (tmp_path / "board.txt").write_text(lines[0])
+    assert "perfect" in cli("edge", "score", "board.txt", "--puzzle", "puzzle.json").out
+
+
+def test_edge_lists_board_json(cli, tmp_path):
+    edge.write(edge.generate(3, inner_colours=3)[0], tmp_path / "puzzle.json")
+    listed = json.loads(cli("edge", "list", "puzzle.json", "--limit", 1, "--json").out)
+    (tmp_path / "board.json").write_text(json.dumps(listed["solution"]))
+    assert "perfect" in cli("edge", "score", "board.json", "--puzzle", "puzzle.json").out

@@ -217,3 +217,12 @@ def test_a_long_chain_looks_at_few_items(monkeypatch):
     chain = [[it] for it in range(5000)] + [[it, it + 1] for it in range(4999)]
     assert cover.solve(chain, "dancing-cells", compiled=False).nodes == 5001
     assert len(looks) < 6 * 5000
+
+
+@pytest.mark.parametrize(
+    ("keywords", "message"),
+    [({"method": "nonsense"}, "nonsense"), ({"method": "deepening", "checkpoint": "saved"}, "takes no checkpoint")],
+)
+def test_an_obstacle_excuses_no_bad_request(keywords, message):
+    with pytest.raises(clew.InputError, match=message):
+        cover.count(dlx.parse("a b\na\n"), **keywords)

@@ -107,3 +107,27 @@ def test_answers_come_while_stdin_is_open_and_ctrl_c_ends_it():
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 130
         assert "Traceback" not in process.stderr.read()
+
+
+def test_a_count_that_reaches_its_limit_is_a_bare_number(cli):
+    assert cli("sudoku", "count", SEVENTY_EIGHT, "--limit", 2).out == "2\n"
+
+
+def test_a_count_that_is_cut_off_says_so(cli):
+    assert cli("sudoku", "count", SEVENTY_EIGHT, "--nodes", 2).out.startswith("at least ")
+
+
+def test_a_clash_is_named_once(cli):
+    assert cli("sudoku", "solve", CLASH, status=1).err.count("both hold 1") == 1
+
+
+def test_the_default_for_a_large_grid_takes_a_seed(cli):
+    assert "warning" not in cli("sudoku", "solve", "11" + "." * 254, "--seed", 1, status=1).err
+
+
+@pytest.mark.parametrize("verb", ["list", "estimate"])
+def test_a_declared_variant(cli, tmp_path, verb):
+    (tmp_path / "mine.toml").write_text(
+        'problem = "sudoku"\n[[variant]]\nname = "mine"\nparent = "reading-order"\ncell = "fewest"\n'
+    )
+    assert cli("sudoku", verb, ".....1..1.43.31.", "--variant", "mine", "--variants", "mine.toml").out

@@ -200,3 +200,35 @@ def test_a_study_compares_methods_and_plots_generations(tmp_path):
     assert [it["status"] for it in records] == ["solved"] * 20
     study.report(tmp_path / "runs.jsonl", tmp_path)
     assert "score by generation" in (tmp_path / "report.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("variant", "keywords", "message"),
+    [
+        (None, {"method": "nonsense"}, "nonsense"),
+        ("learning", {"method": "deepening"}, "a method of its own"),
+        ("learning", {"checkpoint": "saved"}, "takes no checkpoint"),
+    ],
+)
+def test_a_clash_excuses_no_bad_request(variant, keywords, message):
+    with pytest.raises(clew.InputError, match=message):
+        sudoku.solve("11" + "." * 14, variant, **keywords)
+
+
+@pytest.mark.parametrize(("nodes", "status"), [(399, "node_limit"), (401, "gave_up")])
+def test_genetic_gives_up_only_after_its_last_generation(nodes, status):
+    brief = sudoku.VARIANTS["genetic"].child("brief", generations=2)
+    assert sudoku.solve(UNIQUE, brief, nodes=nodes).status == status
+
+
+@pytest.mark.parametrize(
+    ("keywords", "status"),
+    [({}, "exhausted"), ({"limit": 1}, "solved"), ({"nodes": 1}, "node_limit"), ({"time": 0}, "time_limit")],
+)
+def test_why_ilp_stops(keywords, status):
+    assert sudoku.count(".....1..1.43.31.", "ilp", **keywords).status == status
+
+
+def test_a_variant_with_no_tree_has_no_problem():
+    with pytest.raises(clew.InputError, match="learning is no search of a fixed tree"):
+        sudoku.problem(UNIQUE, "learning")

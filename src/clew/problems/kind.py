@@ -4,11 +4,12 @@ import ast
 import glob
 import inspect
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from time import perf_counter
 from typing import Any, NamedTuple
 
+from clew.core.hooks import hooks_of
 from clew.core.problem import Problem
 from clew.errors import InputError
 from clew.methods.estimate import Estimate, estimate
@@ -40,6 +41,21 @@ class Exhibit(NamedTuple):
     url: str | None
 
 
+class Column(NamedTuple):
+    """A key of a run's record, for a study's runs.csv. It follows the column `after`, or else comes last."""
+
+    key: str
+    after: str | None = None
+
+
+class Curve(NamedTuple):
+    """A key of a run's record that a study's page plots. It holds pairs of a step, counted from 1, and the score."""
+
+    key: str
+    axis: str
+    title: str
+
+
 class Kind:
     """A subclass gives `name`, `variants`, `from_words` and `problem`. The rest has defaults.
 
@@ -58,6 +74,12 @@ class Kind:
     verbs: Mapping[str, str] = VERBS
     default_verb: str | None = None
     commands: str | None = None  # a module whose Typer `app` takes the place of those
+    marks_limited_count = True  # whether a count that has reached --limit is printed as "at least"
+
+    # What a study's report shows of the keys that `record` and the result's `statistics` add.
+    columns: tuple[Column, ...] = ()
+    curves: tuple[Curve, ...] = ()
+    exhibit_title = "Best results"
 
     def __init_subclass__(cls) -> None:
         if isinstance(vars(cls).get("variants"), Variants) and "plain_variant" not in vars(cls):
@@ -169,13 +191,17 @@ class Kind:
             return method.listing(instance, request)
         problem = self.problem(instance, variant, request.seed)
         found = method_for(request).listing(problem, request)
-        is_verified = "_solutions_at" in vars(type(problem))
+        is_verified = hooks_of(problem).solutions_at is not None
         return found if is_verified else found.mapped(lambda solution: self.verified(problem, solution))
 
     def estimate(self, instance: Any, variant: Choice, keywords: Mapping[str, Any]) -> Estimate:
         """With the keywords of `clew.estimate`."""
         chosen = self.find(variant or self.default_variant(instance, Request(goal="count", method="depth-first")))
         return estimate(self.problem(instance, chosen, 0), **keywords)
+
+    def check_request(self, variant: Variant, request: Request) -> None:
+        """Refuse what the method can't do, for a subclass that answers an instance without calling the method."""
+        (self._own_method(variant, request) or method_for(request)).check(request)
 
     def _own_method(self, variant: Variant, request: Request) -> Method | None:
         method = self.own_method(variant, request)
@@ -188,13 +214,17 @@ class Kind:
     def text(self, instance: Any, solution: Any, in_one_line: bool) -> str:
         return str(solution)
 
+    def near_miss(self, result: Any, show: Callable[[Any], str]) -> str | None:
+        """What `solve` prints if it has stopped with no solution, in place of the usual words."""
+        return None
+
     def fields(self, result: Result) -> dict[str, Any]:
         """As `--json` prints it."""
         best = {} if result.best is None else {"best": result.best, "score": result.score}
         return result.statistics() | {"solution": result.solution} | best
 
     def record(self, result: Any) -> dict[str, Any]:
-        """What a study keeps of a run, beyond its statistics."""
+        """What a study keeps of a run, beyond its statistics. `columns` and `curves` put it in the report."""
         return {}
 
     def exhibit(self, records: Sequence[dict[str, Any]]) -> Exhibit | None:

@@ -60,7 +60,9 @@ if TYPE_CHECKING:
 else:
     Time, Nodes, Limit, Seed, Shuffle = map(flag, ("time", "nodes", "limit", "seed", "shuffle"))
     Workers, Cluster, Compiled, Dominance = map(flag, ("workers", "cluster", "compiled", "dominance"))
-VariantName = Annotated[str | None, typer.Option("--variant", metavar="NAME", help="The method; by default the best.")]
+VariantName = Annotated[
+    str | None, typer.Option("--variant", metavar="NAME", help="One that `clew variants` lists; by default the best.")
+]
 Declared = Annotated[
     str | None, typer.Option("--variants", metavar="STUDY.toml", help="Add the variants that this file declares.")
 ]

@@ -81,7 +81,9 @@ def duration(seconds: float) -> str:
 
 
 def summary(result: Result) -> str:
-    outcome = f"{STOPS.get(result.status, result.status)}: {counted(result.solutions, 'solution')}"
+    # A bound or a threshold may prove an optimum with most of the tree unseen.
+    stop = "proved the optimum" if result.optimal else STOPS.get(result.status, result.status)
+    outcome = f"{stop}: {counted(result.solutions, 'solution')}"
     if not result.seconds:
         return f"{outcome}, with no search needed"
     return f"{outcome}, {counted(result.nodes, 'node')} in {result.seconds:.2f} s ({rate(result)}); " + (
@@ -138,13 +140,17 @@ def is_result(result: Result, is_answer: bool, as_json: bool) -> bool:
     return is_answer or (as_json and result.status != "interrupted")
 
 
-def report_solve(result: Result, fields: Any, out: str | None, show: Callable[[Any], str]) -> NoReturn:
-    """With `fields`, those are printed, as JSON."""
+def report_solve(
+    result: Result, fields: Any, out: str | None, show: Callable[[Any], str], near_miss: str | None = None
+) -> NoReturn:
+    """With `fields`, those are printed, as JSON. `near_miss` is what to print if there is no solution."""
     refuted, as_json = result.status == "exhausted" and not result.solutions, fields is not None
     if result.solutions:
         text = show(result.solution)
         if result.optimal is not None:
             text += f"\ncost {result.cost}, {'proved optimal' if result.optimal else 'the best found before the stop'}"
+    elif near_miss:
+        text = near_miss
     else:
         text = "no solution" if refuted else "stopped before finding a solution"
         text += "" if result.best is None else f"\nbest score {result.score}, at the path {list(result.best)}"
@@ -183,8 +189,10 @@ def report_estimate(estimate: Estimate, as_json: bool, out: str | None) -> NoRet
     raise typer.Exit(RAN)
 
 
-def report_count(result: Result, fields: Any, out: str | None) -> NoReturn:
-    text = f"{'' if result.status == 'exhausted' else 'at least '}{result.solutions}"
+def report_count(result: Result, fields: Any, out: str | None, marks_limit: bool = True) -> NoReturn:
+    """Without `marks_limit`, a count that has reached the limit on solutions is a bare number."""
+    is_bare = result.status == "exhausted" or (result.status == "solved" and not marks_limit)
+    text = f"{'' if is_bare else 'at least '}{result.solutions}"
     as_json = fields is not None
     deliver(to_json(fields) if as_json else text, out, result.status != "interrupted")
     finish(result, as_json)

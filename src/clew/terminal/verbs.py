@@ -29,21 +29,32 @@ def perform(
     out: str | None,
     as_json: bool,
     convert: Callable[[Any], Any] | None = None,
+    before_report: Callable[[Any], object] | None = None,
 ) -> NoReturn:
-    """The verb is "estimate", or the goal of a request. A list's solutions are passed through `convert`."""
+    """The verb is "estimate", or the goal of a request.
+
+    Solutions that are printed as text or listed pass through `convert`. `before_report` is given a search's result.
+    """
     options.check_seed(keywords, verb == "estimate" or kind.is_random(variant, verb), variant)
     if verb == "estimate":
         output.report_estimate(kind.estimate(instance, variant, options.for_estimate(keywords)), as_json, out)
-    show = partial(kind.text, instance, in_one_line=verb == "list")
     if verb == "list":
         found = kind.solutions(instance, variant, keywords)
-        output.report_list(found.mapped(convert) if convert else found, as_json, out, show)
+        in_one_line = partial(kind.text, instance, in_one_line=True)
+        output.report_list(found.mapped(convert) if convert else found, as_json, out, in_one_line)
     with output.progress_line() as keywords["progress"]:
         improved = output.report_improvement if verb in ("minimize", "maximize") else None
         result = kind.search(instance, variant, verb, keywords, improved)
+    if before_report:
+        before_report(result)
+    fields = kind.fields(result) if as_json else None
     if verb == "count":
-        output.report_count(result, kind.fields(result) if as_json else None, out)
-    output.report_solve(result, kind.fields(result) if as_json else None, out, show)
+        output.report_count(result, fields, out, kind.marks_limited_count)
+
+    def show(solution: Any) -> str:
+        return kind.text(instance, convert(solution) if convert else solution, in_one_line=False)
+
+    output.report_solve(result, fields, out, show, None if result.solutions else kind.near_miss(result, show))
 
 
 def add_commands(app: typer.Typer, kind: Kind) -> None:

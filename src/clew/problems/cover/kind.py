@@ -89,8 +89,10 @@ class ExactCover(Kind):
     # With an obstacle, the root is the whole tree.
 
     def run(self, instance: Cover, variant: Variant, request: Request) -> CoverResult:
-        result = super().run(instance, variant, Request(goal="count", compiled=False) if instance.obstacle else request)
-        return amended(result, CoverResult, reason=instance.obstacle)
+        if instance.obstacle:
+            self.check_request(variant, request)
+            request = Request(goal="count", compiled=False)
+        return amended(super().run(instance, variant, request), CoverResult, reason=instance.obstacle)
 
     def listing(self, instance: Cover, variant: Variant, request: Request) -> Solutions:
         return super().listing(instance, variant, request.but(compiled=False) if instance.obstacle else request)

@@ -1,7 +1,9 @@
 """`clew edge`."""
 
 import contextlib
+import json
 import sys
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -130,41 +132,38 @@ def solve(
     output.finish(result, as_json)
 
 
-@app.command()
-@options.searching()
-def count(
-    keywords: Keywords,
-    source: Annotated[str, typer.Argument(metavar="PUZZLE", help=PUZZLE_HELP)],
-    variant: VariantName = None,
-    declared: Declared = None,
-    hints: Hints = None,
-    row_first: RowFirst = False,
-    sides: Sides = None,
-    out: Out = None,
-    as_json: Json = False,
-) -> None:
-    """Count the perfect boards. No symmetry is removed."""
-    as_json = destinations.text_or_json(out, as_json, source, hints, also=TABLE)
-    puzzle, chosen = _puzzle(source, hints, sides, row_first), options.variant(EDGE, variant, declared)
-    perform(EDGE, "count", puzzle, chosen, keywords, out, as_json)
+def _on_perfect_boards(verb: str) -> Callable[..., None]:
+    @options.searching(verb)
+    def command(
+        keywords: Keywords,
+        source: Annotated[str, typer.Argument(metavar="PUZZLE", help=PUZZLE_HELP)],
+        variant: VariantName = None,
+        declared: Declared = None,
+        hints: Hints = None,
+        row_first: RowFirst = False,
+        sides: Sides = None,
+        out: Out = None,
+        as_json: Json = False,
+    ) -> None:
+        as_json = destinations.text_or_json(out, as_json, source, hints, also=TABLE * (verb == "count"))
+        puzzle, chosen = _puzzle(source, hints, sides, row_first), options.variant(EDGE, variant, declared)
+        perform(EDGE, verb, puzzle, chosen, keywords, out, as_json, _board_json if as_json else _board_line)
+
+    return command
 
 
-@app.command(help=VERBS["estimate"])
-@options.searching("estimate")
-def estimate(
-    keywords: Keywords,
-    source: Annotated[str, typer.Argument(metavar="PUZZLE", help=PUZZLE_HELP)],
-    variant: VariantName = None,
-    declared: Declared = None,
-    hints: Hints = None,
-    row_first: RowFirst = False,
-    sides: Sides = None,
-    out: Out = None,
-    as_json: Json = False,
-) -> None:
-    as_json = destinations.text_or_json(out, as_json, source, hints)
-    puzzle, chosen = _puzzle(source, hints, sides, row_first), options.variant(EDGE, variant, declared)
-    perform(EDGE, "estimate", puzzle, chosen, keywords, out, as_json)
+def _board_json(board: edge.Board) -> Any:
+    return json.loads(edge.convert(board))
+
+
+def _board_line(board: edge.Board) -> str:
+    """Either form is read as a board. A URL has letters for only so many colours."""
+    return urls.bucas_url(board) if urls.fits_in_letters(board) else json.dumps(_board_json(board))
+
+
+app.command("count", help="Count the perfect boards. No symmetry is removed.")(_on_perfect_boards("count"))
+app.command("list", help="Print every perfect board, one a line.")(_on_perfect_boards("list"))
+app.command("estimate", help=VERBS["estimate"])(_on_perfect_boards("estimate"))
 
 
 @app.command()

@@ -20,7 +20,7 @@ from clew.problems.edge.model.generator import generate
 from clew.problems.edge.model.puzzle import Puzzle, whole
 from clew.problems.edge.tree import Tree
 from clew.problems.edge.variants import BEST_FOR_COUNTING, BEST_FOR_SOLVING, VARIANTS
-from clew.problems.kind import Exhibit, Kind, called, paths_of
+from clew.problems.kind import Column, Exhibit, Kind, called, paths_of
 from clew.problems.variants import Choice, Variant
 from clew.running.request import Request
 from clew.running.result import Result
@@ -31,6 +31,8 @@ class Edge(Kind):
     name, variants, plain_variant = "edge", VARIANTS, "naive-clean"
     is_default = True
     commands = "clew.problems.edge.commands"
+    columns = (Column("breaks", after="cost"), Column("url", after="compile_seconds"))
+    exhibit_title = "Best boards"
 
     def from_words(self, words: Sequence[str], named: dict[str, str]) -> Any:
         """A puzzle, or the side of one to generate."""

@@ -100,7 +100,7 @@ class Answers:
             getattr(self, name)[index] = getattr(result, name)
         if result.solution:
             self.grids[index] = result.solution.cells
-        if getattr(result, "closest", None):
+        if isinstance(result, SudokuResult) and result.closest:
             self.extras[index] = {name: getattr(result, name) for name in ("closest", "score", "history")}
 
     def result(self, index: int, like: Grid | Block, **rest: Any) -> SudokuResult:

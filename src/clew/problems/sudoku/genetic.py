@@ -110,13 +110,15 @@ class GeneticSolver(Solver):
     def search(self, puzzle: Grid, seed: int, budget: Budget) -> Result:
         perfect, settings = 3 * puzzle.shape.cells, self.settings
         history: list[int] = []
-        status, nodes, closest, fittest, stale = "running", 0, puzzle, np.inf, 0
+        nodes, closest, fittest, stale = 0, puzzle, np.inf, 0
 
         def result() -> Result:
             solved = history[-1] == perfect
             found = {"solutions": int(solved), "solution": closest if solved else None, "closest": closest}
             scores = {"score": history[-1], "best": closest.cells, "history": tuple(history)}
-            return SudokuResult.of(status, nodes=nodes, attempts=nodes, seconds=budget.seconds, **found, **scores)
+            return SudokuResult.of(
+                budget.status, nodes=nodes, attempts=nodes, seconds=budget.seconds, **found, **scores
+            )
 
         with budget:
             population = Population(puzzle, settings, seed)
@@ -128,10 +130,10 @@ class GeneticSolver(Solver):
                 if not history or score > history[-1]:
                     closest = puzzle.filled(population.grids[repeats.argmin()].ravel())
                 history.append(max([score, *history[-1:]]))
-                is_over = len(history) >= settings.generations or not puzzle.blanks
-                status = budget.judge(nodes=nodes, solutions=score == perfect)
-                status = "gave_up" if is_over and status == "running" else status
-                if status != "running":
+                is_last = len(history) >= settings.generations or not puzzle.blanks
+                is_over = is_last and len(repeats) == settings.population  # or else the node limit has cut it short
+                budget.judge(nodes=nodes, solutions=int(score == perfect), ending="gave_up" if is_over else None)
+                if budget.status != "running":
                     return result()
                 budget.report(result)
                 fittest, stale = (faults.min(), 0) if faults.min() < fittest else (fittest, stale + 1)

@@ -15,7 +15,7 @@ from clew.problems.sudoku.formats.values import as_grid
 from clew.problems.sudoku.grid import Grid
 from clew.problems.sudoku.solving import Solver
 from clew.running.budget import Budget
-from clew.running.result import Result
+from clew.running.result import Result, Status
 
 LARGEST_OPTION = 2**31 - 1
 
@@ -70,35 +70,42 @@ class IlpSolver(Solver):
     def search(self, puzzle: Grid, seed: int, budget: Budget) -> Result:
         highspy = require("highspy", "ilp", "the ilp method")
         limits, outcome = budget.limits, highspy.HighsModelStatus
-        endings = {outcome.kInfeasible: "exhausted", outcome.kSolutionLimit: "node_limit"}
-        status, nodes, solutions, first, reason = "running", 0, 0, None, None
+        # How HiGHS's outcomes end the search; with None, that is left to the limits. At any other, it has given up.
+        endings: dict[Any, Status | None] = {
+            outcome.kOptimal: None,
+            outcome.kInterrupt: None,
+            outcome.kSolutionLimit: None,  # its name for the node limit
+            outcome.kInfeasible: "exhausted",
+            outcome.kTimeLimit: "time_limit",  # by its own stopwatch
+        }
+        nodes, solutions, first, reason = 0, 0, None, None
 
         def result() -> Result:
             return SudokuResult.of(
-                status, solutions=solutions, nodes=nodes, seconds=budget.seconds, solution=first, reason=reason
+                budget.status, solutions=solutions, nodes=nodes, seconds=budget.seconds, solution=first, reason=reason
             )
 
         # HiGHS fixes its number of threads for each thread that calls it, so the user's own models need it left alone.
         with budget, ThreadPoolExecutor(1, "clew ilp") as apart:
             highs = self._model(highspy, puzzle, seed)
             highs.cbMipInterrupt.subscribe(lambda event: event.interrupt(budget.judge() != "running"))
-            while status == "running":
+            while budget.status == "running":
                 if limits.nodes != NO_LIMIT:
                     highs.setOptionValue("mip_max_nodes", min(limits.nodes - nodes, LARGEST_OPTION))
                 highs.setOptionValue("time_limit", budget.time_left)
                 apart.submit(highs.run).result()
                 nodes += max(1, highs.getInfo().mip_node_count)
-                if (ending := highs.getModelStatus()) != outcome.kOptimal:
-                    stopped = "time_limit" if ending == outcome.kTimeLimit else budget.judge()
-                    status = endings.get(ending, "gave_up" if stopped == "running" else stopped)
-                    reason = f"HiGHS ended with: {highs.modelStatusToString(ending)}" if status == "gave_up" else None
-                    break
-                chosen = np.flatnonzero(np.array(highs.getSolution().col_value) > 0.5)
-                solutions += 1
-                first = first or puzzle.filled(chosen % puzzle.side + 1)
-                highs.addRow(0, len(chosen) - 1, len(chosen), chosen, np.ones(len(chosen)))
-                budget.report(result)
-                status = budget.judge(nodes=nodes, solutions=solutions)
+                ended = highs.getModelStatus()
+                if ended == outcome.kOptimal:
+                    chosen = np.flatnonzero(np.array(highs.getSolution().col_value) > 0.5)
+                    solutions += 1
+                    first = first or puzzle.filled(chosen % puzzle.side + 1)
+                    highs.addRow(0, len(chosen) - 1, len(chosen), chosen, np.ones(len(chosen)))
+                    budget.report(result)
+                elif ended not in endings:
+                    reason = f"HiGHS ended with: {highs.modelStatusToString(ended)}"
+                ending, lacks_nodes = endings.get(ended, "gave_up"), ended == outcome.kSolutionLimit
+                budget.judge(nodes=nodes, solutions=solutions, ending=ending, lacks_nodes=lacks_nodes)
         return result()
 
     def _model(self, highspy: Any, puzzle: Grid, seed: int) -> Any:

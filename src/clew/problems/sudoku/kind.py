@@ -1,20 +1,21 @@
 """Sudoku, as the tools know it. An instance is a `Grid`."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from clew.core.problem import Problem
 from clew.errors import InputError
-from clew.problems.kind import Kind, called, paths_of
+from clew.problems.kind import Curve, Kind, called, paths_of
 from clew.problems.sudoku.answers import SudokuResult
 from clew.problems.sudoku.checker import checked
 from clew.problems.sudoku.formats.reading import read
 from clew.problems.sudoku.formats.values import as_grid, is_puzzle_text
 from clew.problems.sudoku.generator import Generator, generate
 from clew.problems.sudoku.grid import Grid
+from clew.problems.sudoku.solving import TreeSettings
 from clew.problems.sudoku.textbook import ReadingOrder
 from clew.problems.sudoku.variants import LARGEST_VECTOR_SIDE, VARIANTS, ByASolver, variant_for
 from clew.problems.variants import Variant
@@ -29,6 +30,8 @@ MOST_PUZZLES = 10_000
 class Sudoku(Kind):
     name, variants, plain_variant = "sudoku", VARIANTS, "fewest-options"
     commands = "clew.problems.sudoku.commands"
+    marks_limited_count = False  # `count --limit 2` tests uniqueness, and scripts read its 0, 1 or 2
+    curves = (Curve("generations", "generation", "Mean best score by generation"),)
 
     def from_words(self, words: Sequence[str], named: dict[str, str]) -> Any:
         return called(as_grid, *(word if is_puzzle_text(word) else Path(word) for word in words), **named)
@@ -73,9 +76,10 @@ class Sudoku(Kind):
         return bool(variant and variant.settings.is_random)
 
     def problem(self, instance: Grid, variant: Variant, seed: int) -> Problem:
-        if not hasattr(variant_for(instance.shape, variant).settings, "problem"):
+        settings = variant_for(instance.shape, variant).settings
+        if not isinstance(settings, TreeSettings):
             raise InputError(f"{variant.name} is no search of a fixed tree{ByASolver.advice}")
-        made: Problem = _Clashing(instance) if instance.clash() else variant.settings.problem(instance)
+        made: Problem = _Clashing(instance) if instance.clash() else settings.problem(instance)
         made._label = Label("sudoku", variant.name, self.identity(instance), variant.settings)
         return made
 
@@ -89,14 +93,22 @@ class Sudoku(Kind):
 
     def run(self, instance: Grid, variant: Variant, request: Request) -> SudokuResult:
         variant_for(instance.shape, variant)
+        request = request.but(goal="count", weighted=True)
         if clash := instance.clash():
+            self.check_request(variant, request)
             return SudokuResult.of_clash(clash)
-        result = super().run(instance, variant, request.but(goal="count", weighted=True))
+        result = super().run(instance, variant, request)
         return SudokuResult(**{field.name: getattr(result, field.name) for field in fields(result)})
 
     def listing(self, instance: Grid, variant: Variant, request: Request) -> Solutions:
         """With a clash, the root is the whole tree."""
         return super().listing(instance, variant, request.but(compiled=False) if instance.clash() else request)
+
+    def near_miss(self, result: SudokuResult, show: Callable[[Any], str]) -> str | None:
+        if result.closest is None or result.score is None:
+            return None
+        repeats = 3 * len(result.closest.cells) - int(result.score)
+        return f"{result.status}; the best grid has {repeats:,} repeat{'s' * (repeats != 1)}:\n{show(result.closest)}"
 
     def fields(self, result: Any) -> dict[str, Any]:
         shown = result.statistics() | {"solution": result.solution and str(result.solution)}

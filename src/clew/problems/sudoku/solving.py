@@ -6,6 +6,7 @@ from typing import Any
 from clew.problems.sudoku.answers import INTERRUPTED, Answers, Block, SudokuResult
 from clew.problems.sudoku.grid import Grid
 from clew.problems.sudoku.shape import Shape
+from clew.problems.sudoku.textbook import Sudoku
 from clew.running.budget import Budget
 from clew.running.cursor import Cursor
 from clew.running.executors import Step, executor_for
@@ -53,8 +54,9 @@ class Solver:
 
 
 class TreeSolver(Solver):
-    """A `Problem` on the loop. `settings.problem` makes it."""
+    """A `Problem` on the loop. It is made for the first puzzle, and loaded with each of the rest."""
 
+    settings: "TreeSettings"
     _cursor: Cursor | None = None
 
     def search(self, puzzle: Grid, seed: int, budget: Budget) -> Result:
@@ -62,7 +64,11 @@ class TreeSolver(Solver):
             self._cursor = Cursor(self.settings.problem(puzzle), Request(goal="count", compiled=self.wants_compiled))
             executor = self._cursor.executor
             self.compiled, self.compile_seconds = executor.is_compiled, executor.compile_seconds
-        self._cursor.reload(lambda problem: problem.load(puzzle))
+
+        def load(problem: Sudoku) -> None:
+            problem.load(puzzle)
+
+        self._cursor.reload(load)
         return Traversal(self._cursor, budget).finish()
 
 
@@ -70,7 +76,24 @@ class Settings:
     """The base of each variant's settings, which says what its solver can do."""
 
     counts = is_random = True
-    is_tree = False  # whether the solver is a plain search of `problem(puzzle)`
+    is_tree = False  # whether the solver is a plain search of `TreeSettings.problem`
+
+    @property
+    def largest_side(self) -> int | None:
+        """Of the grids that its solver takes, if it doesn't take all."""
+        return None
+
+    def solver(self) -> type[Solver]:
+        raise NotImplementedError
+
+
+class TreeSettings(Settings):
+    """Those of a variant that searches a fixed tree, which can be listed, traced and checked."""
+
+    is_tree, is_random = True, False
+
+    def problem(self, puzzle: Grid) -> Sudoku:
+        raise NotImplementedError
 
     def solver(self) -> type[Solver]:
         return TreeSolver

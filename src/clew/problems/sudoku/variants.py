@@ -13,7 +13,7 @@ from clew.problems.sudoku.ilp import IlpSolver
 from clew.problems.sudoku.learning.solver import LearningSolver
 from clew.problems.sudoku.propagation import RULES, Propagation
 from clew.problems.sudoku.shape import Shape
-from clew.problems.sudoku.solving import Settings, Solver, TreeSolver
+from clew.problems.sudoku.solving import Settings, Solver, TreeSettings, TreeSolver
 from clew.problems.sudoku.textbook import FewestOptions, ReadingOrder, Sudoku
 from clew.problems.variants import Choice, Variant, Variants
 from clew.running.budget import Budget
@@ -26,10 +26,8 @@ _kept = threading.local()
 
 
 @dataclass(frozen=True)
-class Textbook(Settings):
+class Textbook(TreeSettings):
     cell: str = "first"
-
-    is_tree, is_random = True, False
 
     def __post_init__(self) -> None:
         check_choice("cell", self.cell, ("first", "fewest"))
@@ -39,12 +37,10 @@ class Textbook(Settings):
 
 
 @dataclass(frozen=True)
-class Propagating(Settings):
+class Propagating(TreeSettings):
     rules: str = RULES[0]
     ties: str = "first"
     back_end: str = "general"
-
-    is_random = False
 
     def __post_init__(self) -> None:
         check_choice("rules", self.rules, RULES)
@@ -59,6 +55,10 @@ class Propagating(Settings):
     @property
     def is_tree(self) -> bool:  # type: ignore[override]
         return self.back_end == "general"
+
+    @property
+    def largest_side(self) -> int | None:
+        return None if self.is_tree else LARGEST_VECTOR_SIDE
 
     def solver(self) -> type[Solver]:
         if self.is_tree:
@@ -110,9 +110,9 @@ def variant_for(shape: Shape, variant: Choice, needs_tree: bool = False) -> Vari
     found = VARIANTS.find(variant)
     if not isinstance(found.settings, Settings):
         raise InputError(f"{found.name} is not a variant of sudoku")
-    if getattr(found.settings, "back_end", None) == "vector" and shape.side > LARGEST_VECTOR_SIDE:
+    if (most := found.settings.largest_side) and shape.side > most:
         raise InputError(
-            f"{found.name} takes grids up to 9x9; for {shape.side}x{shape.side}, use learning or propagation"
+            f"{found.name} takes grids up to {most}x{most}; for {shape.side}x{shape.side}, use learning or propagation"
         )
     return found
 

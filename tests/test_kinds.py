@@ -1,6 +1,7 @@
 """A new built-in problem is a package and one line, and a keyword is declared once."""
 
 import ast
+import csv
 import json
 import re
 from dataclasses import fields
@@ -12,6 +13,7 @@ import clew
 from clew import study
 from clew.methods.registry import METHODS
 from clew.problems import registry
+from clew.problems.kind import Column, Curve, Exhibit
 from clew.running.request import FLAGS, KEYWORDS, UNIVERSAL, Request
 
 PAIRINGS_OF_7 = 52  # OEIS A014552, with each reversal counted
@@ -140,3 +142,22 @@ def test_each_flag_is_offered_for_classes(cli):
 def test_an_unknown_keyword():
     with pytest.raises(TypeError, match="unknown keyword 'node'"):
         clew.count(None, node=5)
+
+
+def test_a_kind_declares_what_its_reports_show(toy, tmp_path, monkeypatch):
+    kind = registry.find_kind("langford")
+    declared = {
+        "record": lambda result: {"first_place": result.solution[0], "rounds": [[1, 2], [4, 3]]},
+        "exhibit": lambda records: Exhibit(3, 3, "3", "<svg></svg>", None),
+        "columns": (Column("first_place"),),
+        "curves": (Curve("rounds", "round", "Score by round"),),
+        "exhibit_title": "Best rows",
+    }
+    for name, value in declared.items():
+        monkeypatch.setattr(kind, name, value)
+    interpreted = kind.find("smallest-first").child("interpreted", compiled=False)
+    study.run(study.Study("langford", [3], [interpreted], nodes=99), "a.jsonl")
+    _, page, _, runs = (path.read_text() for path in study.report("a.jsonl", tmp_path))
+    assert next(csv.DictReader(runs.splitlines()))["first_place"] == "1"
+    assert "<h2>Score by round</h2>" in page
+    assert "<h2>Best rows</h2>" in page

@@ -247,3 +247,89 @@ def test_a_drawing_marks_each_break_and_pin(cli, tmp_path):
     drawing = "".join(cli("edge", "show", "board.json").out.splitlines()[:-2])
     assert (drawing.count("|") + drawing.count("--"), drawing.count("@")) == (board.breaks, 2)
     assert board.breaks > 3
+
+
+def reported(tmp_path, goal, costs, metric=None):
+    """The report's four texts. `costs` has each variant's, by instance, and "base" is the parent of the rest."""
+    same = {"version": 1, "study": "costs", "problem": "mine.py:Mine", "goal": goal, "budget": {"nodes": 9}, "seed": 0}
+    same |= {"family": "all", "status": "node_limit", "solutions": 1, "nodes": 9, "max_depth": 1, "seconds": 1}
+    records = [
+        same | {"variant": name, "parent": None if name == "base" else "base", "instance": str(place), "cost": cost}
+        for name, by_instance in costs.items()
+        for place, cost in enumerate(by_instance)
+    ]
+    (tmp_path / "a.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
+    return [path.read_text() for path in study.report(tmp_path / "a.jsonl", tmp_path, metric)]
+
+
+def last_summary(*arguments):
+    return list(csv.DictReader(reported(*arguments)[2].splitlines()))[-1]
+
+
+@pytest.mark.parametrize(
+    ("goal", "best", "worst", "word"), [("minimize", "-2", "6", "lower"), ("maximize", "6", "-2", "higher")]
+)
+def test_the_goal_says_which_cost_is_better(tmp_path, goal, best, worst, word):
+    costs = {"base": [1, 7], "child": [-2, 6]}
+    row = last_summary(tmp_path, goal, costs)
+    assert row["metric"] == "cost"
+    assert row["best"] == best
+    assert row["worst"] == worst
+    assert row["difference"] == "-2.0"
+    assert f"cost, and {word} is better" in reported(tmp_path, goal, costs)[0]
+
+
+def test_the_cost_of_an_unfinished_run_is_no_lower_bound(tmp_path):
+    assert "at least" not in reported(tmp_path, "minimize", {"base": [3]})[0]
+
+
+@pytest.mark.parametrize("goal", ["minimize", "maximize"])
+def test_a_run_with_no_solution_never_helps_its_variant(tmp_path, goal):
+    costs = {"base": [5, 90], "child": [4, None]}
+    row = last_summary(tmp_path, goal, costs)
+    assert row["best"] == "4"
+    assert row["mean"] == ""
+    assert row["worst"] == ""
+    assert row["difference"] == ""
+    markdown, page, *_ = reported(tmp_path, goal, costs)
+    assert "| no solution in 1 of 2 | 4 | no solution |" in markdown
+    assert "<title>child: 4 " not in page
+
+
+def test_an_instance_that_neither_solves_is_not_paired(tmp_path):
+    assert last_summary(tmp_path, "minimize", {"base": [5, None], "child": [4, None]})["difference"] == "-1"
+
+
+def test_a_study_with_no_solution_at_all_has_a_report(tmp_path):
+    assert last_summary(tmp_path, "minimize", {"base": [None], "child": [None]})["best"] == ""
+
+
+@pytest.mark.parametrize("cost", [[1, 2], float("inf"), float("nan"), 10**400], ids=["pair", "inf", "nan", "huge"])
+def test_costs_that_have_no_mean_are_reported_by_nodes(tmp_path, cost):
+    assert last_summary(tmp_path, "minimize", {"base": [1, cost]})["metric"] == "nodes"
+
+
+def test_only_an_optimiser_has_a_cost(tmp_path):
+    with pytest.raises(clew.InputError, match="one of solutions, max_depth, nodes, seconds, not 'cost'"):
+        reported(tmp_path, "count", {"base": [None]}, "cost")
+
+
+def test_an_optimisers_study_from_run_to_report(tmp_path, cli):
+    (tmp_path / "strings.py").write_text(USER_PROBLEM + "    def cost(self, depth): return depth\n")
+    interpreted = study.variants_of("strings.py:Strings")["default"].child("interpreted", compiled=False)
+    study.run(study.Study("strings.py:Strings", [2, 3], [interpreted], goal="maximize", nodes=99), "a.jsonl")
+    cli("study", "report", "a.jsonl", "--metric", "cost")
+    assert "| 2.5 | 3 | 2 |" in (tmp_path / "a-report" / "report.md").read_text()
+
+
+def test_the_columns_of_runs_are_those_of_the_release(tmp_path):
+    assert reported(tmp_path, "minimize", {"base": [1]})[3].splitlines()[0] == (
+        "variant,family,instance,seed,status,score,cost,breaks,solutions,nodes,attempts,backtracks,max_depth,"
+        "depth_at_stop,seconds,compile_seconds,url,error"
+    )
+
+
+def test_the_best_boards_of_a_stored_study(tmp_path):
+    markdown, page, *_ = study.report(ROOT / "tests" / "stored" / "0.1.0" / "study.jsonl", tmp_path)
+    assert "## Best boards" in markdown.read_text()
+    assert "<h2>Best boards</h2>" in page.read_text()

@@ -15,6 +15,7 @@ from clew.errors import InputError
 from clew.problems.registry import find_kind
 from clew.problems.variant_files import load_variants
 from clew.running.cores import cores
+from clew.study.analysis import METRICS
 from clew.study.records import FAILED, Record
 from clew.terminal import destinations, output
 from clew.terminal.options import Cluster, Declared, Json
@@ -71,6 +72,7 @@ def _progress() -> Iterator[Any]:
                     console.print(f"{done} of {total} runs are already done")
                 return
             found = f"{record.get('nodes', 0):,} nodes" if record.get("score") is None else f"score {record['score']}"
+            found = found if record.get("cost") is None else f"cost {record['cost']}"
             outcome = f"{record['status']}, {record.get('error') or found}"
             console.print(
                 f"[{done}/{total}] {record['variant']} on {record['instance']}, seed {record['seed']}: {outcome}"
@@ -110,9 +112,7 @@ def run(
 def report(
     file: Annotated[str, typer.Argument(metavar="RESULTS", help="A results file, or the STUDY.toml beside it.")],
     out: Annotated[str | None, typer.Option(metavar="FOLDER", help="By default, RESULTS-report.")] = None,
-    metric: Annotated[
-        str | None, typer.Option(metavar="NAME", help="score, nodes, seconds, solutions or max_depth.")
-    ] = None,
+    metric: Annotated[str | None, typer.Option(metavar="NAME", help=f"One of {', '.join(METRICS)}.")] = None,
     as_json: Json = False,
 ) -> None:
     """Write a report as Markdown, CSV and one HTML page."""

@@ -2,15 +2,18 @@
 
 import bisect
 import math
+import sys
 from collections import defaultdict
 from dataclasses import dataclass
 from statistics import fmean, stdev
 
+from clew.core.optimising import SIGNS
 from clew.errors import InputError
 from clew.study.records import FAILED, Record
 
 CONFIDENCE = 0.95
-HIGHER_IS_BETTER = {"score": True, "solutions": True, "max_depth": True, "nodes": False, "seconds": False}
+METRICS = ("score", "cost", "solutions", "max_depth", "nodes", "seconds")
+EFFORTS = ("nodes", "seconds")  # what a run spends, and would have spent more of had it not been cut off
 CURVE_POINTS = 60
 
 
@@ -36,12 +39,28 @@ class Summary:
         return str(self.runs[0].get(key) or "")
 
     def values(self, key: str | None = None) -> list[float]:
-        return [run[key or self.metric] for run in self.runs]
+        """A run with no solution has no cost."""
+        return [value for run in self.runs if (value := run[key or self.metric]) is not None]
 
     @property
-    def ranked(self) -> list[Record]:
-        """Best first."""
-        return sorted(self.runs, key=lambda run: run[self.metric], reverse=HIGHER_IS_BETTER[self.metric])
+    def lacking(self) -> int:
+        """How many runs have no value. Each is worse than any run that has one."""
+        return len(self.runs) - len(self.values())
+
+    @property
+    def mean(self) -> float | None:
+        """None if some run has no value: a mean of the rest would reward failing on the costly instances."""
+        return None if self.lacking else fmean(self.values())
+
+    @property
+    def best(self) -> float | None:
+        return (max if is_higher_better(self.metric, self.runs[0]["goal"]) else min)(self.values(), default=None)
+
+    @property
+    def worst(self) -> float | None:
+        if self.lacking:
+            return None
+        return (min if is_higher_better(self.metric, self.runs[0]["goal"]) else max)(self.values())
 
     @property
     def finished(self) -> int:
@@ -49,8 +68,8 @@ class Summary:
 
     @property
     def is_lower_bound(self) -> bool:
-        """Whether the metric is a cost that some run had not finished paying."""
-        return not HIGHER_IS_BETTER[self.metric] and self.finished < len(self.runs)
+        """Whether the metric is an effort that some run had not finished spending."""
+        return self.metric in EFFORTS and self.finished < len(self.runs)
 
     @property
     def rate(self) -> float:
@@ -71,14 +90,35 @@ def is_finished(run: Record) -> bool:
     return run["status"] in ("solved", "exhausted")
 
 
-def summarise(records: list[Record], metric: str | None = None) -> dict[str, list[Summary]]:
-    """Summaries by family. By default the metric is the score, or where there is none, the nodes."""
-    good = [run for run in records if run["status"] != FAILED]
-    has_score = all(run.get("score") is not None for run in good)
-    metric = metric or ("score" if has_score and all(run["goal"] == "solve" for run in good) else "nodes")
-    if metric not in HIGHER_IS_BETTER or (metric == "score" and not has_score):
-        usable = [measure for measure in HIGHER_IS_BETTER if has_score or measure != "score"]
+def is_higher_better(metric: str, goal: str) -> bool:
+    return SIGNS[goal] < 0 if metric == "cost" else metric not in EFFORTS
+
+
+def _has_cost(run: Record) -> bool:
+    """Whether it is an optimiser's, with a cost that can be averaged, or with no solution."""
+    if run["goal"] not in SIGNS:
+        return False
+    if (cost := run.get("cost")) is None:
+        return "cost" in run
+    return isinstance(cost, int | float) and abs(cost) <= sys.float_info.max
+
+
+def _chosen_metric(runs: list[Record], metric: str | None) -> str:
+    """By default an optimiser's cost, or the score of a search for a solution, or else the nodes."""
+    has = {"score": all(run.get("score") is not None for run in runs), "cost": all(map(_has_cost, runs))}
+    if not metric:
+        is_scored = has["score"] and all(run["goal"] == "solve" for run in runs)
+        return "cost" if has["cost"] else "score" if is_scored else "nodes"
+    usable = [measure for measure in METRICS if has.get(measure, True)]
+    if metric not in usable:
         raise InputError(f"the metric is one of {', '.join(usable)}, not {metric!r}")
+    return metric
+
+
+def summarise(records: list[Record], metric: str | None = None) -> dict[str, list[Summary]]:
+    """Summaries by family."""
+    good = [run for run in records if run["status"] != FAILED]
+    metric = _chosen_metric(good, metric)
     by_variant = defaultdict(list)
     for record in sorted(good, key=lambda run: run.get("position", 0)):
         by_variant[record["variant"]].append(record)
@@ -86,7 +126,7 @@ def summarise(records: list[Record], metric: str | None = None) -> dict[str, lis
     for name, runs in by_variant.items():
         failures = sum(run["variant"] == name and run["status"] == FAILED for run in records)
         pair = [runs, by_variant.get(str(runs[0].get("parent")), [])]
-        if not HIGHER_IS_BETTER[metric]:  # a run that was cut off would look cheap for being slow
+        if metric in EFFORTS:  # a run that was cut off would look cheap for being slow
             pair = [[run for run in side if is_finished(run)] for side in pair]
         difference = paired_difference(pair[0], pair[1], metric)
         families[runs[0]["family"]].append(Summary(runs, failures, metric, difference))
@@ -98,11 +138,16 @@ def paired_difference(runs: list[Record], parent_runs: list[Record], metric: str
 
     Seeds on one instance are not independent (a variant may ignore its seed), so each instance is one sample.
     Only with a single instance are the seeds the samples.
+    If only one run of a pair has a value, no number says how much better it is, so there is no difference.
     """
     baseline = {(parent_run["instance"], parent_run["seed"]): parent_run[metric] for parent_run in parent_runs}
     by_instance = defaultdict(list)
     for run in runs:
-        if (pair := (run["instance"], run["seed"])) in baseline:
+        if (pair := (run["instance"], run["seed"])) not in baseline:
+            continue
+        if (run[metric] is None) != (baseline[pair] is None):
+            return None
+        if run[metric] is not None:
             by_instance[run["instance"]].append(run[metric] - baseline[pair])
     groups = list(by_instance.values())
     samples = groups[0] if len(groups) == 1 else [fmean(group) for group in groups]
@@ -130,11 +175,9 @@ def t_quantile(freedom: int) -> float:
     return math.sqrt(freedom) * math.tan(low)
 
 
-def curve_generations(summaries: list[Summary]) -> list[float]:
-    last = max(
-        (run["generations"][-1][0] for summary in summaries for run in summary.runs if run.get("generations")),
-        default=0,
-    )
+def curve_steps(summaries: list[Summary], key: str) -> list[float]:
+    """Whole numbers, evenly spaced on a log scale, from 1 to the last step of any run's curve."""
+    last = max((run[key][-1][0] for summary in summaries for run in summary.runs if run.get(key)), default=0)
     return sorted({round(last ** (i / CURVE_POINTS)) for i in range(CURVE_POINTS + 1)}) if last else []
 
 

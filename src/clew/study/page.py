@@ -1,14 +1,14 @@
 """The report as one HTML page, with no script and nothing to load."""
 
 from collections.abc import Callable
+from functools import partial
 from html import escape
 from statistics import fmean
 
 from clew.problems.kind import Exhibit
-from clew.problems.registry import BUILT_IN
 from clew.study import tables
-from clew.study.analysis import Summary, curve_generations, curve_times
-from clew.study.records import Record
+from clew.study.analysis import Summary, curve_steps, curve_times
+from clew.study.records import Record, kind_of
 from clew.view import charts
 
 STYLE = """
@@ -30,22 +30,26 @@ svg { width: 100%; height: auto; display: block; }
 """
 
 
-def exhibit_of(summary: Summary) -> Exhibit | None:
-    kind = BUILT_IN.get(summary.runs[0]["problem"])
-    return kind.exhibit(summary.runs) if kind else None
+def exhibits(summaries: list[Summary]) -> list[tuple[str, Exhibit]]:
+    """Each variant that has one, by name."""
+    kind = kind_of(summaries[0].runs[0])
+    return [(summary.label("variant"), found) for summary in summaries if (found := kind.exhibit(summary.runs))]
 
 
 def page(records: list[Record], families: dict[str, list[Summary]]) -> str:
     summaries = [summary for family in families.values() for summary in family]
     title, metric = escape(records[0]["study"]), summaries[0].metric
-    failures = tables.failure_table(records)
+    kind, failures = kind_of(records[0]), tables.failure_table(records)
     sections = {
         "Results": _results_table(families),
         "What each change buys": _grid(_comparisons(families, metric), 28),
         "Mean best score against time": _grid(_curves(families, "curve", "seconds", curve_times), 28),
-        "Mean best score by generation": _grid(_curves(families, "generations", "generation", curve_generations), 28),
+        **{
+            curve.title: _grid(_curves(families, curve.key, curve.axis, partial(curve_steps, key=curve.key)), 28)
+            for curve in kind.curves
+        },
         "Node rates, within each family": _grid(_rates(families), 28),
-        "Best boards": _grid(_boards(summaries), 15),
+        kind.exhibit_title: _grid(_exhibits(summaries), 15),
         "Failed runs": _table(failures[0], _rows(failures[1:], 4), 4) if failures else "",
     }
     body = [f"<p>{escape(paragraph)}</p>" for paragraph in tables.introduction(records, metric)]
@@ -87,13 +91,16 @@ def _grid(figures: list[tuple[str, str]], size: int) -> str:
 def _comparisons(families: dict[str, list[Summary]], metric: str) -> list[tuple[str, str]]:
     members = [(group, summary) for group, family in enumerate(families.values()) for summary in family]
 
-    def spread(key: str) -> str:
-        spans = [(group, summary.label("variant"), summary.values(key)) for group, summary in members]
+    def spread(key: str, shown: list[tuple[int, Summary]] = members) -> str:
+        spans = [(group, summary.label("variant"), summary.values(key)) for group, summary in shown]
         return charts.ranges(
             [charts.Span(name, group, fmean(all_), min(all_), max(all_)) for group, name, all_ in spans]
         )
 
-    figures = [(f"<b>{metric}</b>: the mean, and from worst to best", spread(metric))]
+    figures = []
+    if with_mean := [(group, summary) for group, summary in members if not summary.lacking]:
+        left_out = ", of the variants with a solution in every run" * (len(with_mean) < len(members))
+        figures.append((f"<b>{metric}</b>: the mean, and from worst to best{left_out}", spread(metric, with_mean)))
     differences = [
         charts.Span(
             summary.label("variant"), group, step.mean, step.mean - (step.margin or 0), step.mean + (step.margin or 0)
@@ -131,11 +138,10 @@ def _rates(families: dict[str, list[Summary]]) -> list[tuple[str, str]]:
     ]
 
 
-def _boards(summaries: list[Summary]) -> list[tuple[str, str]]:
+def _exhibits(summaries: list[Summary]) -> list[tuple[str, str]]:
     figures = []
-    for summary in summaries:
-        if found := exhibit_of(summary):
-            text = f"{found.score} of {found.max_score} on {escape(found.instance)}"
-            linked = f'<a href="{escape(found.url)}">{text}</a>' if found.url else text
-            figures.append((f"<b>{escape(summary.label('variant'))}</b><br>{linked}", found.svg))
+    for name, found in exhibits(summaries):
+        text = f"{found.score} of {found.max_score} on {escape(found.instance)}"
+        linked = f'<a href="{escape(found.url)}">{text}</a>' if found.url else text
+        figures.append((f"<b>{escape(name)}</b><br>{linked}", found.svg))
     return figures

@@ -11,6 +11,8 @@ from typing import Any
 from clew.errors import InputError, at_line, located, warn
 from clew.files import StrPath, is_stream, read_lines, source_name
 from clew.nesting import NestingError, parsed
+from clew.problems.kind import Kind
+from clew.problems.registry import BUILT_IN
 
 Record = dict[str, Any]
 
@@ -34,6 +36,11 @@ NUMBERS = ("solutions", "nodes", "max_depth", "seconds")
 
 def place(record: Record) -> tuple[str, str, int]:
     return record["variant"], record["instance"], record["seed"]
+
+
+def kind_of(record: Record) -> Kind:
+    """For what it adds to a report. A user's class adds nothing, and its file is never run for a report."""
+    return BUILT_IN.get(str(record.get("problem"))) or Kind()
 
 
 def read_records(path: StrPath) -> list[Record]:
@@ -83,10 +90,10 @@ def _parse(line: bytes) -> Record:
     if record["version"] > VERSION:
         raise InputError(f"this record has format version {record['version']}, which needs a newer clew")
     numbers = {} if record.get("status") == FAILED else dict.fromkeys(NUMBERS, int | float)
-    kinds: dict[str, Any] = LABELS | numbers | {"status": str, "score": int | float | None}
-    kinds |= dict.fromkeys(("curve", "generations"), list | None)
-    for key, kind in kinds.items():
-        if not isinstance(record.get(key), kind):
+    types: dict[str, Any] = LABELS | numbers | {"status": str, "score": int | float | None}
+    types |= dict.fromkeys(["curve", *(curve.key for curve in kind_of(record).curves)], list | None)
+    for key, expected in types.items():
+        if not isinstance(record.get(key), expected):
             raise InputError(f'this record\'s "{key}" is missing or of the wrong type')
     for key in (field for field in numbers if not 0 <= record[field] < math.inf):
         raise InputError(f'this record\'s "{key}" is {record[key]}')

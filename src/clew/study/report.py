@@ -12,8 +12,8 @@ from clew.errors import InputError, located
 from clew.files import StrPath, source_name, write_atomically
 from clew.study import tables
 from clew.study.analysis import Summary, summarise
-from clew.study.page import exhibit_of, page
-from clew.study.records import Record, read_records
+from clew.study.page import exhibits, page
+from clew.study.records import Record, kind_of, read_records
 from clew.text import printable
 
 
@@ -28,11 +28,12 @@ def report(results: StrPath, folder: StrPath, metric: str | None = None) -> list
             raise InputError(
                 f"every run failed, the first with {records[0].get('error')}" if records else "it has no runs"
             )
+        columns = tables.run_columns()
         contents = {
             "report.md": markdown(records, families),
             "report.html": page(records, families),
             "summary.csv": _csv([tables.summary_row(summary) for family in families.values() for summary in family]),
-            "runs.csv": _csv([{key: record.get(key) for key in tables.RUN_COLUMNS} for record in records]),
+            "runs.csv": _csv([{key: record.get(key) for key in columns} for record in records]),
         }
     try:
         os.makedirs(folder, exist_ok=True)
@@ -50,13 +51,12 @@ def markdown(records: list[Record], families: dict[str, list[Summary]]) -> str:
         parts += [f"## {_text(family)}", _table(tables.family_table(members), tables.TEXT_COLUMNS)]
     if failures := tables.failure_table(records):
         parts += ["## Failed runs", _table(failures, len(failures[0]))]
-    boards = [(summary.label("variant"), found) for summary in summaries if (found := exhibit_of(summary))]
     if links := [
         f"- {_text(name)}: [{exhibit.score} on {_text(exhibit.instance)}]({exhibit.url})"
-        for name, exhibit in boards
+        for name, exhibit in exhibits(summaries)
         if exhibit.url
     ]:
-        parts += ["## Best boards", "\n".join(links)]
+        parts += [f"## {kind_of(records[0]).exhibit_title}", "\n".join(links)]
     return "\n\n".join(parts) + "\n"
 
 

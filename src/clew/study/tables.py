@@ -3,14 +3,24 @@
 from statistics import fmean
 from typing import Any
 
-from clew.study.analysis import CONFIDENCE, HIGHER_IS_BETTER, Difference, Summary
+from clew.problems.registry import BUILT_IN
+from clew.study.analysis import CONFIDENCE, Difference, Summary, is_higher_better
 from clew.study.records import FAILED, Record
 
 TEXT_COLUMNS = 2  # at the left of a family's table; the rest are numbers
 RUN_COLUMNS = (
-    "variant", "family", "instance", "seed", "status", "score", "cost", "breaks", "solutions", "nodes", "attempts",
-    "backtracks", "max_depth", "depth_at_stop", "seconds", "compile_seconds", "url", "error",
+    "variant", "family", "instance", "seed", "status", "score", "cost", "solutions", "nodes", "attempts",
+    "backtracks", "max_depth", "depth_at_stop", "seconds", "compile_seconds", "error",
 )  # fmt: skip
+
+
+def run_columns() -> list[str]:
+    """With those of every built-in problem, so that the tables of all studies have one layout."""
+    keys = list(RUN_COLUMNS)
+    for column in (column for kind in BUILT_IN.values() for column in kind.columns):
+        if column.key not in keys:
+            keys.insert(keys.index(column.after) + 1 if column.after else len(keys), column.key)
+    return keys
 
 
 def number(value: float, sign: str = "-") -> str:
@@ -29,13 +39,19 @@ def introduction(records: list[Record], metric: str) -> list[str]:
     grid = " x ".join(f"{size} {key}{'s' * (size > 1)}" for key, size in sizes.items())
     limits = [f"{budget[key]:,.15g} {unit}" for key, unit in (("time", "s"), ("nodes", "nodes")) if budget.get(key)]
     machines = sorted({_machine(record.get("machine")) for record in records})
+    direction = "higher" if is_higher_better(metric, first["goal"]) else "lower"
+    of_costs = (
+        "A run with no solution is worse than any with one, so its variant has no mean cost. There is no difference "
+        "from the parent if only one run of a pair has a solution."
+    )
     return [
         f"{first['problem']} {first['goal']}: {len(records)} runs, from {grid}, for up to {' or '.join(limits)} each. "
         f"{'; '.join(machines)}.",
-        f"The measure is {metric}, and {'higher' if HIGHER_IS_BETTER[metric] else 'lower'} is better. A difference "
+        f"The measure is {metric}, and {direction} is better. A difference "
         f"from the parent is paired by instance and seed, with a {CONFIDENCE:.0%} Student's t interval over instances "
         "(over seeds, if there is one instance). A finished run is solved or exhausted, and nodes and seconds are "
         "paired only between finished runs. Node rates compare only within a family.",
+        *[of_costs] * (metric == "cost"),
     ]
 
 
@@ -64,14 +80,20 @@ def family_table(summaries: list[Summary]) -> list[list[str]]:
                 summary.label("change") + (f" (from {parent})" if parent else ""),
                 f"{len(summary.runs)}" + (f", {summary.failures} failed" if summary.failures else ""),
                 str(summary.finished),
-                "at least " * summary.is_lower_bound + number(fmean(summary.values())),
-                *(number(summary.ranked[end][summary.metric]) for end in (0, -1)),
+                _mean(summary),
+                *("no solution" if value is None else number(value) for value in (summary.best, summary.worst)),
                 interval(summary.difference),
                 number(fmean(summary.values("max_depth"))),
                 f"{rate(summary.rate)} ({summary.rate / fastest:.0%})",
             ]
         )
     return rows
+
+
+def _mean(summary: Summary) -> str:
+    if summary.mean is None:
+        return f"no solution in {summary.lacking} of {len(summary.runs)}"
+    return "at least " * summary.is_lower_bound + number(summary.mean)
 
 
 def failure_table(records: list[Record]) -> list[list[str]]:
@@ -91,9 +113,9 @@ def summary_row(summary: Summary) -> dict[str, Any]:
         "runs": len(summary.runs),
         "failed": summary.failures,
         "finished": summary.finished,
-        "mean": fmean(summary.values()),
-        "best": summary.ranked[0][summary.metric],
-        "worst": summary.ranked[-1][summary.metric],
+        "mean": summary.mean,
+        "best": summary.best,
+        "worst": summary.worst,
         "difference": mean,
         "difference_low": None if mean is None or margin is None else mean - margin,
         "difference_high": None if mean is None or margin is None else mean + margin,

@@ -62,7 +62,8 @@ class Extensions(Compilable):
     # Set by the class statement's `bounds_check` and `depth_limit`.
     _bounds_check: ClassVar[bool] = True
     _depth_limit: int = 1_000_000
-    # Without a label, a checkpoint knows a problem by a hash of its code and data.
+    # It marks one of clew's own problems, whose options are integers in a fixed order and whose state is its own.
+    # A checkpoint knows such a problem by its label, and any other by a hash of its code and data.
     _label: Label | None = None
     # Its pruning is meant to lose solutions, so `check` does not look for them.
     _loses_by_design: bool = False

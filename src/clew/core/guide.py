@@ -42,10 +42,10 @@ class Guide(Compilable):
         """Whether to go below this node."""
         return True
 
-    def opened(self, stack: Stack) -> None:
+    def opened(self, problem: Any, stack: Stack) -> None:
         """The node's options are in the stack's deepest frame."""
 
-    def takes(self, stack: Stack) -> bool:
+    def chooses(self, stack: Stack) -> bool:
         """Whether to choose this allowed option. If not, the node's other options are left too."""
         return True
 

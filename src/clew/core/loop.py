@@ -39,7 +39,7 @@ def advance(problem: Any, hooks: Hooks, stack: Stack, guide: Guide) -> int:
                 if not stack.open(hooks.options(problem, stack.depth), known):
                     return NEEDS_ROOM
                 if guide.steers:
-                    guide.opened(stack)
+                    guide.opened(problem, stack)
                 stack.phase = SCAN
             if stack.must_pause():
                 return PAUSED
@@ -57,7 +57,7 @@ def advance(problem: Any, hooks: Hooks, stack: Stack, guide: Guide) -> int:
             while stack.cursor != stack.end:
                 option = stack.peek(kind)
                 if hooks.allowed(problem, stack.depth, option):
-                    if guide.steers and not guide.takes(stack):
+                    if guide.steers and not guide.chooses(stack):
                         stack.cursor = stack.end
                         continue
                     # Stopping only here lets a tree of exactly `node_limit` nodes end as exhausted.

@@ -140,7 +140,8 @@ class DominanceStack(RememberingStack):
     """For an optimiser. An entry has, in place of a count, the best cost at which a node with its key was opened.
 
     Assumption: of two nodes with one key, the one that has cost no more so far has a solution below it that is as good
-    as any below the other. Unless `any_depth`, that need hold only for nodes of one depth.
+    as any below the other. That need hold only for nodes of one depth, unless `any_depth`. Then what lies below a node
+    must also not depend on its depth, or a node could be cut for its own ancestor.
     """
 
     costs: Any  # the table, read as floats

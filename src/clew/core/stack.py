@@ -139,6 +139,13 @@ class Stack(Compilable):
         else:
             self.cursor += self.step if kind == RANGE else 1
 
+    def keep_first(self, kind: int) -> None:
+        """Drop all but the next option of the deepest frame, which must have one."""
+        if kind == BITS:
+            self.cursor ^= self.cursor & (self.cursor - 1)
+        else:
+            self.end = self.ends[self.depth] = self.cursor + (self.step if kind == RANGE else 1)
+
     def push(self, option: int) -> None:
         self.path[self.depth] = option
         self.cursors[self.depth] = self.cursor

@@ -76,7 +76,7 @@ class LiveTree(Passes):
             rank = self.sign * float(self.bound(problem, depth))
         return rank if rank == rank else np.inf
 
-    def opened(self, stack: Stack) -> None:
+    def opened(self, problem: Any, stack: Stack) -> None:
         if self.by_name:
             self._opened_by_name(stack)
         else:

@@ -10,12 +10,12 @@ from clew.core import clock
 from clew.core.copying import private_copy
 from clew.core.guide import Guide
 from clew.core.hooks import Hooks, hooks_of
-from clew.core.loop import enter
+from clew.core.loop import FINISHED, NEEDS_ROOM, advance
 from clew.core.problem import Problem
-from clew.core.stack import LEAVE, Stack
-from clew.errors import Beyond64Bits, CompileError, DepthLimitError, warn
+from clew.core.stack import DONE, ENTER, Stack
+from clew.errors import Beyond64Bits, CompileError, warn
 from clew.native.bytecode import attribute_names
-from clew.native.primitives import RANGE, kind_of, scramble, span_of
+from clew.native.primitives import RANGE, scramble
 from clew.running.budget import Budget
 from clew.running.cursor import Cursor
 from clew.running.executors import executor_for
@@ -30,7 +30,6 @@ STANDARD_ERRORS = 2
 FEWEST_THAT_COUNT = 10  # probes, by Kish's effective sample size
 PACE_ERROR = 1.25  # a short trial judges the speed no better than this factor
 MOST_TESTED = 4096
-PAUSED, FINISHED, TOO_DEEP = range(3)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,76 +54,71 @@ class Estimate:
         return asdict(self)
 
 
-class Tally(Guide):
-    """The sums of the probes' estimates, and of their squares. To the loop it is a guide that steers nothing."""
+class Probes(Guide):
+    """Narrows each node to one allowed option, each as likely as the others, so that a walk is one random path.
 
-    def __init__(self, seed: int, most: int) -> None:
-        self.seed, self.most, self.probes = seed % 2**63, most, 0
+    It keeps the sums of the probes' estimates, and of their squares.
+    """
+
+    steers = True
+
+    def __init__(self, hooks: Hooks, seed: int, most: int) -> None:
+        self.allowed, self.seed, self.most, self.probes = hooks.allowed, seed % 2**63, most, 0
         self.nodes = self.nodes_squared = self.solutions = self.solutions_squared = 0.0
+        # Of the probe in hand. It takes the tree to have `like_this` nodes like the one at which it stands.
+        self.chance = 0
+        self.like_this = self.own_nodes = self.own_solutions = 0.0
 
+    def set_out(self, stack: Stack) -> None:
+        self.chance = scramble(self.seed, self.probes)
+        self.like_this, self.own_nodes, self.own_solutions = 1.0, 1.0, 0.0
+        stack.phase, stack.solutions = ENTER, 0
 
-def probe_on(problem: Any, hooks: Hooks, stack: Stack, tally: Tally) -> int:
-    while tally.probes < tally.most:
-        if not probe(problem, hooks, stack, tally):
-            return TOO_DEEP
-        if stack.must_pause():
-            return PAUSED
-    return FINISHED
+    def opened(self, problem: Any, stack: Stack) -> None:
+        self.take_solutions(stack)
+        self.chance = scramble(self.chance, stack.depth)
+        kind = stack.kinds[stack.depth]
+        width = (stack.end - stack.cursor) // stack.step if kind == RANGE else 0
+        is_sampled = width > MOST_TESTED  # a sample then stands for them all
+        first, kept, children, draws = stack.cursor, stack.end, 0, 0
+        while draws < MOST_TESTED if is_sampled else stack.cursor != stack.end:
+            if is_sampled:
+                stack.cursor = first + stack.step * (scramble(~self.chance, draws) % width)
+                draws += 1
+            if self.allowed(problem, stack.depth, stack.peek(kind)):
+                kept = stack.cursor if scramble(self.chance, children) % (children + 1) == 0 else kept
+                children += 1
+            stack.skip(kind)
+        stack.cursor = kept
+        if children:
+            stack.keep_first(kind)
+            self.like_this *= children * (width / MOST_TESTED if is_sampled else 1.0)
+            self.own_nodes += self.like_this
 
-
-def probe(problem: Any, hooks: Hooks, stack: Stack, tally: Tally) -> bool:
-    """Down one random path and back. False if the stack had no room for it."""
-    chance = scramble(tally.seed, tally.probes)
-    like_this, nodes, solutions = 1.0, 0.0, 0.0
-    while stack.depth < stack.room:
-        depth, stack.solutions = stack.depth, 0
-        enter(problem, hooks, stack, tally)
-        nodes += like_this
+    def take_solutions(self, stack: Stack) -> None:
         if stack.solutions:
-            solutions += like_this * stack.solutions
-        if stack.phase == LEAVE:
-            break
-        chance = scramble(chance, depth)
-        children = pick(problem, hooks, stack, chance)
-        if not children:
-            break
-        hooks.allowed(problem, depth, stack.path[depth])  # again, in case it prepares for choose
-        hooks.choose(problem, depth, stack.path[depth])
-        stack.depth, like_this = depth + 1, like_this * children
-    had_room = stack.depth < stack.room
-    while stack.depth:
-        stack.depth -= 1
-        hooks.undo(problem, stack.depth, stack.path[stack.depth])
-    if had_room:
-        tally.probes += 1
-        tally.nodes += nodes
-        tally.nodes_squared += nodes * nodes
-        tally.solutions += solutions
-        tally.solutions_squared += solutions * solutions
-    return had_room
+            self.own_solutions += self.like_this * stack.solutions
+            stack.solutions = 0
+
+    def come_back(self, stack: Stack) -> None:
+        self.take_solutions(stack)
+        self.probes += 1
+        self.nodes += self.own_nodes
+        self.nodes_squared += self.own_nodes * self.own_nodes
+        self.solutions += self.own_solutions
+        self.solutions_squared += self.own_solutions * self.own_solutions
 
 
-def pick(problem: Any, hooks: Hooks, stack: Stack, chance: int) -> float:
-    """Put one allowed option on the path, each as likely as the others, and return how many there are."""
-    options, children = hooks.options(problem, stack.depth), 0
-    start, end, step = span_of(options) if kind_of(options) == RANGE else (0, 0, 1)
-    width = (end - start) // step
-    if width > MOST_TESTED:  # a sample stands for them all
-        for draw in range(MOST_TESTED):
-            option = start + step * (scramble(~chance, draw) % width)
-            children = consider(problem, hooks, stack, option, children, chance)
-        return children * (width / MOST_TESTED)
-    for option in options:
-        children = consider(problem, hooks, stack, option, children, chance)
-    return float(children)
-
-
-def consider(problem: Any, hooks: Hooks, stack: Stack, option: int, children: int, chance: int) -> int:
-    if not hooks.allowed(problem, stack.depth, option):
-        return children
-    if scramble(chance, children) % (children + 1) == 0:
-        stack.path[stack.depth] = option
-    return children + 1
+def probe_on(problem: Any, hooks: Hooks, stack: Stack, guide: Probes) -> int:
+    """As `advance`, which it repeats, since a probe is too short to be worth a return to Python."""
+    while guide.probes < guide.most:
+        if stack.phase == DONE:
+            guide.set_out(stack)
+        event = advance(problem, hooks, stack, guide)
+        if event != FINISHED:
+            return event
+        guide.come_back(stack)
+    return FINISHED
 
 
 def estimate(
@@ -161,7 +155,7 @@ def estimate_with(make: Callable[[Request], Cursor], *, probes: int | None = Non
         figures |= {f"{name}_range": (value, value) for name, value in figures.items()}
         return Estimate(**figures, probes=0, is_exact=True, ignores_bound=ignores_bound)
 
-    tally = Tally(request.seed, most)
+    tally = Probes(cursor.hooks, request.seed, most)
     try:
         _probe_for((1 - TRIAL_SHARE) * seconds, cursor.original, tally, trial.compiled)
     except (CompileError, Beyond64Bits):
@@ -188,22 +182,20 @@ def _is_bounded(hooks: Hooks) -> bool:
     return "bound" in hooks.defined or any("incumbent" in attribute_names(code) for code in codes)
 
 
-def _probe_for(seconds: float, original: Problem, tally: Tally, compiled: bool) -> None:
+def _probe_for(seconds: float, original: Problem, tally: Probes, compiled: bool) -> None:
     stack, executor = Stack(original._depth_limit, False, 0), executor_for(compiled, original._bounds_check)
     if not executor.needs_arrays:
         stack.use_lists()
-    step = executor.bind(probe_on, private_copy(original), hooks_of(original, weighted=True), stack, tally)
+    stack.phase = DONE
+    hooks = hooks_of(original, weighted=True)
+    step = executor.bind(probe_on, private_copy(original), hooks, stack, tally)
     with Budget(Limits.checked(seconds, None, None)) as budget:
         while not tally.probes or budget.judge() == "running":
             stack.tick = clock.now()
             if (event := step()) == FINISHED:
                 break
-            if event == TOO_DEEP:
-                if stack.room > original._depth_limit:
-                    raise DepthLimitError(
-                        f"a probe passed the depth limit of {original._depth_limit:,}. Is `complete` ever true?"
-                    )
-                stack.reserve(stack.room + 1)
+            if event == NEEDS_ROOM:
+                stack.grow()
     if budget.is_interrupted:
         raise KeyboardInterrupt
 

@@ -93,8 +93,9 @@ class InPasses(Method):
 
         def make() -> Cursor:
             cursor = Cursor(problem, request, self.guide(hooks_of(problem, sign=request.sign), request))
-            if not (cursor.executor.is_compiled or problem._label):  # options may be objects, new in each pass
+            if cursor.needs_names:
                 cursor.share(parts_of(problem))
+            cursor.freeze()
             return cursor
 
         return Traversal(made_within(budget, make), budget)

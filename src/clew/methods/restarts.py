@@ -15,10 +15,11 @@ from clew.running.budget import Budget
 from clew.running.cursor import Cursor
 from clew.running.limits import Limits
 from clew.running.request import Request
-from clew.running.result import COUNTERS, Result, Status
+from clew.running.result import COUNTERS, Result, Status, is_optimal
 from clew.running.runs import Listing
 from clew.running.traversal import Traversal, made_within
 from clew.sharing.portfolio import portfolio
+from clew.sharing.reach import parts_of
 
 Scout = Callable[[int], Cursor]  # on the whole tree, in an order drawn from a seed
 Diver = Callable[[Work], Cursor]  # on a subtree, in the problem's own order
@@ -39,23 +40,32 @@ class Restarts(Method):
     def run(self, problem: Problem, request: Request, budget: Budget) -> Result:
         if request.restarts is None and request.method is None:
             raise InputError("an opening is only for restarts")
-        warn_unused("an optimiser with restarts runs on one core", workers=request.sign and "workers" in request.given)
-        asked = request.for_a_worker()
+        first = made_within(budget, partial(Cursor, problem, request.for_a_worker()))
+        first.freeze()
+        # Threads would gain an interpreted class nothing, and would share its globals.
+        alone = "an optimiser" if request.sign else None if first.executor.is_compiled else "an interpreted class"
+        warn_unused(f"{alone} with restarts runs on one core", workers=bool(alone) and "workers" in request.given)
+        asked = request.but(workers=None) if alone else request.for_a_worker()
+        asked = asked if first.executor.is_compiled else asked.but(compiled=False)  # so that it warns only once
+        parts = parts_of(first.original) if first.needs_names else None
 
-        def cursor(**changes: Any) -> Cursor:
-            nonlocal asked
-            made = Cursor(problem, asked.but(**changes))
-            if not (made.executor.is_compiled or asked.compiled is False):
-                asked = asked.but(compiled=False)  # so that it warns only once
+        def cursor(work: Work | None, **changes: Any) -> Cursor:
+            if parts is None:
+                return Cursor(first.original, asked.but(start=work, **changes))
+            made = Cursor(first.original, asked.but(**changes))
+            made.share(parts)
+            if work:
+                made.move_to(work)
             return made
 
         def run(seed: int, budget: Budget) -> Result:
             restarting = Restarting(budget, request.restarts or FIRST_CAP, request.opening, request)
             return restarting.run(
-                lambda drawn: cursor(shuffle=True, seed=drawn), lambda work: cursor(start=work, seed=seed), seed
+                lambda drawn: cursor(None, shuffle=True, seed=drawn), partial(cursor, seed=seed), seed
             )
 
-        return portfolio(run, 1 if request.sign else request.cores, request.seed, budget)
+        result = portfolio(run, 1 if alone else request.cores, request.seed, budget)
+        return replace(result, compile_seconds=result.compile_seconds + first.executor.compile_seconds)
 
 
 def luby(index: int) -> int:
@@ -85,18 +95,26 @@ class Restarting:
                 index += 1
                 until, dives = self._nodes + cap * luby(index), luby(index)
                 searcher = self._made(partial(scout, scramble(seed, index)))
-                searcher.stack.fence = NO_LIMIT if opening is None else opening
+                searcher.stop_at(opening)
                 while dives and self._nodes < until and budget.status == "running":
                     self._judge("exhausted" if self._search(searcher, until) == "exhausted" else None)
                     if diver and searcher.arrival is not None and budget.status == "running":
-                        began, dive = self._nodes, self._made(partial(diver, searcher.subtree()))
-                        dives = dives - 1 if self._search(dive, until) == "exhausted" else 0
+                        began = self._nodes
+                        dives = dives - 1 if self._dive(searcher, diver, until) == "exhausted" else 0
                         barren = barren + 1 if self._nodes - began < cap * BARREN_SHARE else 0
-                        searcher.skip_arrival()
                         self._judge(None)
+                searcher.unwind()
                 if opening and barren >= BARREN_RUNS:  # setting up a run would cost more than searching it
                     opening, barren = max(1, opening - 1), 0
         return self._shown(self._total, budget.status)
+
+    def _dive(self, searcher: Cursor, diver: Diver, until: int) -> Status:
+        work = searcher.subtree()
+        searcher.skip_arrival()
+        with searcher.set_aside():
+            status = self._search(dive := self._made(partial(diver, work)), until)
+            dive.unwind()
+        return status
 
     def _made(self, make: Callable[[], Cursor]) -> Cursor:
         cursor = made_within(self._budget, make)
@@ -129,7 +147,7 @@ class Restarting:
 
     def _shown(self, total: Result | None, status: Status = "running") -> Result:
         assert total is not None
-        optimal = (status == "exhausted" and total.cost is not None) if self._request.sign else None
+        optimal = is_optimal(self._request.sign, status, total.cost)
         return replace(
             total, status=status, seconds=self._budget.seconds, compile_seconds=self._compile_seconds, optimal=optimal
         )

@@ -5,6 +5,7 @@
 
 import ctypes
 import operator
+import zlib
 from collections.abc import Iterator
 from typing import Any, SupportsIndex
 
@@ -53,10 +54,20 @@ def lowest_bit(mask: int) -> int:
 
 def scramble(state: int, value: int) -> int:
     """A well-mixed 63-bit hash of two integers (the output function of Steele, Lea and Flood's SplitMix64)."""
-    mixed = (int(state) + (int(value) + 1) * SCRAMBLE_STEP) & WORD
+    mixed = (int(state) + (_as_number(value) + 1) * SCRAMBLE_STEP) & WORD
     for shift, factor in SCRAMBLE_ROUNDS:
         mixed = (mixed ^ mixed >> shift) * factor & WORD
     return (mixed ^ mixed >> 31) >> 1
+
+
+def _as_number(option: Any) -> int:
+    """The same in every process. Interpreted, a shuffle is drawn from options of any type."""
+    if isinstance(option, str | tuple):
+        return zlib.crc32(ascii(option if isinstance(option, str) else [*map(_as_number, option)]).encode())
+    try:
+        return int(option)
+    except (TypeError, ValueError, OverflowError):
+        return 0
 
 
 def read_shared(words: Any) -> int:

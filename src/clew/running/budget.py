@@ -24,7 +24,7 @@ class Budget:
 
     def __init__(self, limits: Limits, progress: Progress | None = None, also_terminate: bool = False) -> None:
         self.limits, self.progress = limits, progress
-        self.status: Status = "running"
+        self._status: Status = "running"
         self._also_terminate = also_terminate
         self._interrupt: Interrupt | None = None
         self._was_interrupted = False
@@ -86,25 +86,41 @@ class Budget:
     def is_interrupted(self) -> bool:
         return self._was_interrupted or (self._interrupt is not None and self._interrupt.requested)
 
+    @property
+    def status(self) -> Status:
+        return self._status
+
     def judge(
-        self, *, nodes: int = 0, solutions: int = 0, ending: Status | None = None, lacks_nodes: bool = False
+        self,
+        *,
+        nodes: int = 0,
+        solutions: int = 0,
+        ending: Status | None = None,
+        lacks_nodes: bool = False,
+        has_begun: bool = True,
     ) -> Status:
         """The first reason to stop that holds, or "running".
 
         `ending` is how the method has ended by itself, if it has. With `lacks_nodes`, it has too few left for a step.
+        Until it `has_begun`, time can't stop it, so that every search enters its root.
         """
         limits = self.limits
         if solutions >= limits.solutions != NO_LIMIT:
-            self.status = "solved"
+            self._status = "solved"
         elif ending:
-            self.status = ending
-        elif self.spent >= limits.time:
-            self.status = "time_limit"
+            self._status = ending
+        elif has_begun and self.spent >= limits.time:
+            self._status = "time_limit"
         elif lacks_nodes or nodes >= limits.nodes:
-            self.status = "node_limit"
+            self._status = "node_limit"
         else:
-            self.status = "interrupted" if self.is_interrupted else "running"
-        return self.status
+            self._status = "interrupted" if self.is_interrupted else "running"
+        return self._status
+
+    def judge_late(self) -> None:
+        """For a Ctrl-C that came after the last judgement, which would otherwise be lost."""
+        if self._status == "running" and self.is_interrupted:
+            self.judge()
 
     def share_spent(self, nodes: int) -> float:
         """Of the time or of the nodes, whichever is more."""

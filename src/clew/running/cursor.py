@@ -1,7 +1,8 @@
 """A problem at a place in its tree."""
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -16,13 +17,13 @@ from clew.core.memo import DominanceStack, RememberingStack
 from clew.core.names import Names
 from clew.core.optimising import first_incumbent
 from clew.core.problem import Problem
-from clew.core.stack import DONE, ENTER, LEAVE, Stack
+from clew.core.stack import DONE, ENTER, LEAVE, NO_LIMIT, Stack
 from clew.core.work import Work, go_to, named, open_work, widths_of
 from clew.errors import Beyond64Bits, CompileError, InputError, InterpretedWarning, warn
 from clew.running.executors import Executor, Step, executor_for
 from clew.running.failures import note_path, repeat_in_python, resume_in_python
 from clew.running.request import Request
-from clew.running.result import Result, Status
+from clew.running.result import Result, Status, is_optimal
 
 DEPTH_FIRST = Guide()
 UNSEEN = object()
@@ -53,10 +54,10 @@ class Cursor:
         self.problem, self.stack = self._copy(), self._new_stack()
         self.executor = executor or executor_for(request.compiled, problem._bounds_check)
         try:
-            self._step = self._bound()
+            self._step = self._bind_loop()
         except CompileError as error:
             self._give_up_compiling(str(error))
-            self._step = self._bound()
+            self._step = self._bind_loop()
         self._go_to(request.start)
 
     def _copy(self) -> Problem:
@@ -68,6 +69,13 @@ class Cursor:
             problem.incumbent = self._incumbents[0]
         return problem
 
+    def freeze(self) -> None:
+        """Make later copies from the problem as it is now, whatever its owner does to it meanwhile."""
+        if not self.original._is_private:
+            copies: dict[int, Any] = {}
+            self.original = quick_copy(self.original, copies)
+            self._parts = self._parts and _counterparts(self._parts, copies)
+
     def _new_stack(self) -> Stack:
         request = self.request
         frames = self.original._depth_limit, request.shuffle, request.seed, self.guide.lists_options
@@ -77,7 +85,7 @@ class Cursor:
             )
         return RememberingStack(*frames, request.megabytes) if self.hooks.remembers else Stack(*frames)
 
-    def _bound(self) -> Step:
+    def _bind_loop(self) -> Step:
         """The loop, on the present problem and stack."""
         hooks = self.hooks
         if self._parts:
@@ -138,13 +146,18 @@ class Cursor:
         raise failure
 
     def _go_on_interpreted(self) -> int:
+        holder: Any = self.guide if self.guide.hides_incumbent else self.problem
+        if self.hooks.sign and self.stack.has_incumbent and holder.incumbent != self.cost:
+            # The node failed after it had been taken as the best, and before that was reported. It will be met again.
+            self.stack.solutions -= 1
+            self.stack.has_incumbent, holder.incumbent = self.cost is not None, self.cost or 0
         if self.guide.steers:
             self.stack.use_lists()
             self.guide.start_over(self.stack)
             self._walk_again()
             return loop.NODE_LIMIT if self.stack.nodes >= self.stack.node_limit else loop.PAUSED
         self.problem = resume_in_python(self._rebuilt, open_work(self.stack, self._incumbents), self.stack)
-        self._step = self._bound()
+        self._step = self._bind_loop()
         return self._advance()
 
     def _rebuilt(self, work: Work) -> tuple[Problem, Stack]:
@@ -163,7 +176,7 @@ class Cursor:
         self.stack.phase, self.stack.depth = ENTER, 0
         if self.cost is not None:
             self._see(self.problem, self.stack, self.cost)
-        self._step = self._bound()
+        self._step = self._bind_loop()
 
     # Bounds.
 
@@ -197,10 +210,13 @@ class Cursor:
     def move_to(self, work: Work) -> None:
         """Leave what is open, and stand at another place with the counters at 0. A table of counts is kept."""
         self.unwind()
+        self.stack.forget()
+        self._stand_at(work)
+
+    def _stand_at(self, work: Work) -> None:
         self.problem, self._is_broken, self.standing = self._copy(), False, None
         self.stack.rewind()
-        self.stack.forget()
-        self._step = self._bound()
+        self._step = self._bind_loop()
         self._go_to(work)
 
     def take_up(self, work: Work) -> None:
@@ -219,14 +235,27 @@ class Cursor:
         """Stand at the root, after `change` has made the problem another instance of the same shape."""
         change(self.original)
         change(self.problem)
+        assert not self.hooks.remembers, "its table of keys is of the instance before"
         self.stack.rewind()
         self.first, self._is_broken = UNSEEN, False
 
     def unwind(self) -> None:
-        """Undo the path, for the sake of a class that keeps state in a global."""
+        """Undo the path, for the sake of a class that keeps state in a global. It must then be moved to go on."""
         if not (self._is_broken or self.executor.is_compiled):
+            self._is_broken = True
             for depth, option in reversed(list(enumerate(self.stack.current_path()))):
                 self.hooks.undo(self.problem, depth, option)
+
+    @contextmanager
+    def set_aside(self) -> Iterator[None]:
+        """While another cursor walks the same class, which may keep state in a global. Its counters may start again."""
+        work, fence = self.named_work() if self.needs_names else None, self.stack.fence
+        if work:
+            self.unwind()
+        yield
+        if work:
+            self._stand_at(work)
+            self.stack.fence = fence
 
     def fork(self) -> "Cursor":
         """Another cursor on the same tree, for another thread, with no new compile. It must be moved somewhere."""
@@ -235,6 +264,10 @@ class Cursor:
         fork.first, fork.first_at, fork.standing = UNSEEN, None, None
         fork.stack, fork._is_broken = self.stack.fresh(), True
         return fork
+
+    def stop_at(self, depth: int | None) -> None:
+        """Return before entering a node this deep."""
+        self.stack.fence = NO_LIMIT if depth is None else depth
 
     @property
     def arrival(self) -> tuple[int, ...] | None:
@@ -258,12 +291,17 @@ class Cursor:
         self.check_usable()
         return open_work(self.stack, self._incumbents)
 
+    @property
+    def needs_names(self) -> bool:
+        """Whether its options may be objects, or come in another order in another copy."""
+        return not (self.executor.is_compiled or self.original._label)
+
     def share(self, parts: Sequence[Any]) -> None:
         """From now on, name options in terms that hold for any copy of the problem. `parts` are the original's."""
         self._parts = parts
         self.names = Names(partial(_counterparts, parts, self._copies))
         if not self.executor.is_compiled:
-            self._step = self._bound()
+            self._step = self._bind_loop()
 
     def named_work(self) -> Work | None:
         """The open work, for another cursor to take up."""
@@ -324,7 +362,7 @@ class Cursor:
             best=best,
             score=None if best is None else _plain(stack.best_score),
             cost=self.cost,
-            optimal=(status == "exhausted" and self.cost is not None) if self.hooks.sign else None,
+            optimal=is_optimal(self.hooks.sign, status, self.cost),
         )
 
 

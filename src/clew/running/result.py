@@ -20,6 +20,11 @@ STATISTICS = (
 )
 
 
+def is_optimal(sign: int, status: Status, cost: Any) -> bool | None:
+    """None for a search that is no optimiser."""
+    return (status == "exhausted" and cost is not None) if sign else None
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Result:
     """The statistics of a search, its first solution, and its best node if the problem has a `score`.

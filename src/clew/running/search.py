@@ -6,7 +6,6 @@ from typing import Any
 
 from clew.core.optimising import SIGNS
 from clew.core.problem import Problem
-from clew.core.stack import NO_LIMIT
 from clew.core.work import Work, share_ahead
 from clew.errors import InputError, check_choice
 from clew.running.budget import Budget, Progress
@@ -68,7 +67,7 @@ class Search:
         The result covers every run so far. `progress` is given one about ten times a second.
         With `until_depth`, it also stops before the first node that deep, whose path is then `arrival`.
         """
-        self._cursor.stack.fence = NO_LIMIT if until_depth is None else until_depth
+        self._cursor.stop_at(until_depth)
         return self._begin(Limits.checked(time, nodes, limit), progress).finish()
 
     def _begin(self, limits: Limits, progress: Progress | None) -> Traversal:

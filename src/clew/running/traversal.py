@@ -101,7 +101,12 @@ class Traversal(Run):
     def _values(self, rows: Any, listing: Listing) -> Iterable[Any]:
         depths, convert = rows[:, ROW_DEPTH], self._cursor.hooks.solutions_at
         if convert and listing is Listing.VALUES:
-            return convert(self._cursor.original, rows[:, ROW_PATH : ROW_PATH + depths[0]])  # type: ignore[no-any-return]
+            problem, paths = self._cursor.original, rows[:, ROW_PATH:]
+            if depths.min() == depths.max():
+                return convert(problem, paths[:, : depths[0]])  # type: ignore[no-any-return]
+            each = depths.tolist()  # `convert` takes the paths of one depth at a time
+            by_depth = {depth: iter(convert(problem, paths[depths == depth, :depth])) for depth in set(each)}
+            return (next(by_depth[depth]) for depth in each)
         if depths.min() == depths.max():
             after = rows.shape[1] - ROW_PATH - depths[0]
             return struct.iter_unpack(f"={8 * ROW_PATH}x{depths[0]}q{8 * after}x", rows)
@@ -147,14 +152,13 @@ class Traversal(Run):
                         last = stack.current_path() if listing is Listing.PATHS else last
                     budget.report(self._progress)
                     self._judge(event)
-            if budget.status == "running" and budget.is_interrupted:
-                budget.status = "interrupted"
         except KeyboardInterrupt:
-            budget.status = "interrupted"
+            budget.interrupt()
         except Exception as error:
             if not stack.buffered:
                 raise
             self._failure = error  # the solutions before it come first
+        budget.judge_late()
         rows = stack.buffer[: stack.buffered] if stack.buffered else None
         stack.buffered = stack.buffer_room = 0
         return rows, last

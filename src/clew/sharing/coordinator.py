@@ -17,7 +17,7 @@ from clew.running.cursor import Cursor
 from clew.running.gauge import Gauge
 from clew.running.limits import Limits
 from clew.running.request import Request
-from clew.running.result import Result, Status
+from clew.running.result import Result, Status, is_optimal
 from clew.running.runs import Listing, Run
 from clew.running.traversal import made_within
 from clew.sharing import checkpoints
@@ -47,13 +47,14 @@ class Coordinator(Run):
         self._cursor = cursor = made_within(budget, make)
         self._first = cursor.result()
         with budget:
-            self._parts = [] if self._first.compiled or cursor.original._label else parts_of(cursor.original)
+            self._parts = parts_of(cursor.original) if cursor.needs_names else []
             cursor.share(self._parts)
             self._identity = None if request.checkpoint is None else Identity(cursor)
             saved = self._identity and checkpoints.load(request.checkpoint or "", self._identity)
             start = cursor.named_work() or Work()
             self._ledger = ledger = saved or Ledger([start], share_of(start), max_depth=self._first.max_depth)
             self._solution = ledger.solution(cursor)
+            cursor.freeze()
         budget.follow(ledger.seconds)
         self._nodes_before = ledger.counters["nodes"]
         self._depth = 0
@@ -75,7 +76,7 @@ class Coordinator(Run):
             best=ledger.best,
             score=ledger.score,
             cost=ledger.cost,
-            optimal=(is_exhausted and ledger.path is not None) if self._request.sign else None,
+            optimal=is_optimal(self._request.sign, self._budget.status, ledger.cost),
         )
 
     def found(self, listing: Listing) -> Iterator[Any]:
@@ -133,8 +134,7 @@ class Coordinator(Run):
                     self._judge()
                 if budget.spent >= self._save_at:
                     self._save()
-            if budget.status == "running" and budget.is_interrupted:
-                budget.status = "interrupted"
+            budget.judge_late()
 
     def _progress(self) -> Result:
         is_exhaustive = self._budget.limits.solutions == NO_LIMIT
@@ -143,10 +143,8 @@ class Coordinator(Run):
     def _judge(self) -> Status:
         budget, counters = self._budget, self._ledger.counters
         ending: Status | None = None if self._ledger.works else "exhausted"
-        budget.judge(nodes=counters["nodes"] - self._nodes_before, solutions=counters["solutions"], ending=ending)
-        if budget.status == "time_limit" and not counters["nodes"]:  # as one worker does, it enters the root
-            budget.status = "running"
-        return budget.status
+        nodes, solutions = counters["nodes"], counters["solutions"]
+        return budget.judge(nodes=nodes - self._nodes_before, solutions=solutions, ending=ending, has_begun=nodes > 0)
 
     def _take_turn(self, crew: Crew) -> None:
         """Give every idle worker a task, and wait for one to come back. If some stay idle, fetch work to split."""

@@ -107,7 +107,7 @@ def _first_steps(cursor: Cursor, by_name: bool) -> tuple[int, int, Any]:
             else listed
         )
 
-    if by_name and not (cursor.executor.is_compiled or cursor.original._label):
+    if by_name and cursor.needs_names:
         probe.hooks = copy.copy(probe.hooks)
         probe.hooks.options = in_order
     probe.move_to(cursor.named_work() or Work())

@@ -11,7 +11,7 @@ from clew.core.stack import NO_LIMIT
 from clew.native.primitives import scramble
 from clew.running.budget import PROGRESS_PERIOD, Budget
 from clew.running.interrupts import stop_with
-from clew.running.result import Result
+from clew.running.result import COUNTERS, Result
 
 R = TypeVar("R", bound=Result)
 FINAL = ("solved", "exhausted")
@@ -51,6 +51,6 @@ def _merged(results: list[R]) -> R:
         return [getattr(result, name) for result in results]
 
     best = max(results, key=lambda result: (result.status == "solved", result.status in FINAL, result.score or 0))
-    sums: Any = {name: sum(each(name)) for name in ("nodes", "attempts", "backtracks")}
+    sums: Any = {name: sum(each(name)) for name in COUNTERS if name != "solutions"}
     most: Any = {name: max(each(name)) for name in ("max_depth", "seconds", "compile_seconds")}
     return replace(best, **sums, **most)

@@ -1,9 +1,11 @@
+import copy
 import itertools
 import json
 import math
 import re
 from fractions import Fraction
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -36,6 +38,48 @@ def test_items_come_back_themselves_and_lazily():
     assert all(a is b for a, b in zip(next(classics.permutations(things)), things, strict=True))
     found = classics.permutations(range(100))
     assert (next(found), found.result.nodes) == (tuple(range(100)), 101)
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        classics.Subsets("abcde"),
+        classics.Subsets(()),
+        classics.Strings("\0é\ud83d\ude00😀", 3, ["é\0"]),
+        classics.Strings("", 0),
+        classics.Parentheses(4),
+        classics.WithinBudget([3, -1, 0.5, 4, 2], Fraction(13, 3), order="dearest-first"),
+        classics.SubsetSum([3, -1, 1, 4, 2, 1], 4, order="cheapest-first"),
+    ],
+    ids=lambda problem: type(problem).__name__,
+)
+def test_a_buffered_listing_equals_one_read_from_the_state(problem):
+    one_by_one = copy.copy(problem)
+    one_by_one.__class__ = type("OneByOne", (type(problem),), {})  # `_solutions_at` is not inherited
+    buffered, plain = clew.solutions(problem), clew.solutions(one_by_one, compiled=False)
+    assert [(it, buffered.result.nodes) for it in buffered] == [(it, plain.result.nodes) for it in plain]
+
+
+@pytest.mark.parametrize(
+    ("problem", "right", "wrong"),
+    [
+        (classics.Permutations("ab"), [0, 1], [1, 1]),
+        (classics.Strings("ab", 3, ["aa", "bb"]), [0, 1, 0], [0, 1, 1]),
+        (classics.Parentheses(1), [0, 1], [1, 0]),
+        (classics.Parentheses(1), [0, 1], [0, 0]),
+        (classics.WithinBudget([1, 3], 2.5, order="dearest-first"), [0, 1], [1, 0]),
+        (classics.SubsetSum([1, 3], 3), [0, 1], [1, 0]),
+    ],
+)
+def test_a_listing_refuses_a_path_that_is_no_solution(problem, right, wrong):
+    with pytest.raises(RuntimeError, match=re.escape(f"{np.array(wrong)}, which is no solution")):
+        problem._solutions_at(np.array([right, wrong]))
+
+
+@pytest.mark.parametrize("problem", [classics.Permutations(range(6)), classics.Budget(range(12), 30)])
+def test_finding_a_solution_leaves_a_problem_the_same_to_its_checkpoint(problem, tmp_path):
+    clew.count(problem, checkpoint=tmp_path / "saved", nodes=50, compiled=False)
+    assert clew.count(problem, checkpoint=tmp_path / "saved", nodes=50, compiled=False).nodes == 100
 
 
 def test_node_counts():

@@ -10,7 +10,7 @@ from clew.problems.combinatorics.functions import (
     subset_sum,
     subsets,
 )
-from clew.problems.combinatorics.sums import Budget, SubsetSum
+from clew.problems.combinatorics.sums import Budget, SubsetSum, WithinBudget
 from clew.problems.combinatorics.words import Parentheses, Strings
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "Strings",
     "SubsetSum",
     "Subsets",
+    "WithinBudget",
     "budget",
     "combinations",
     "parentheses",

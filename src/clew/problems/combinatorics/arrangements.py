@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from clew.core.problem import Problem
-from clew.problems.combinatorics.items import Chosen, Items, checked_size
+from clew.problems.combinatorics.items import Chosen, Items, check_paths, checked_size
 
 
 class Subsets(Problem):
@@ -32,6 +32,10 @@ class Subsets(Problem):
 
     def solution(self) -> Chosen:
         return self.items.at(np.flatnonzero(self.taken).tolist())
+
+    def _solutions_at(self, paths: Any) -> Iterable[Any]:
+        check_paths(paths, self.n)
+        return self.items.rows_of(paths != 0)
 
     def describe(self, depth: int, take: int) -> str:
         return f"{'with' if take else 'without'} {self.items.all[depth]}"
@@ -66,8 +70,7 @@ class Picking(Problem):
             is_valid = np.bitwise_count(np.bitwise_or.reduce(np.int64(1) << paths.T.copy(), initial=0)) == self.k
         else:
             is_valid = np.diff(np.sort(paths)).all(axis=1)
-        if paths.shape[1] != self.k or not is_valid.all():
-            raise RuntimeError(f"the search returned the positions {paths[np.argmin(is_valid)]}, which are no solution")
+        check_paths(paths, self.k, is_valid)
         return self.items.rows_at(paths)
 
     def describe(self, depth: int, item: int) -> str:

@@ -1,9 +1,10 @@
 """What the classics share: the items that they choose among, and the checks of their arguments."""
 
-from collections.abc import Iterable, Mapping
-from functools import cached_property
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import wraps
 from itertools import islice
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -34,17 +35,48 @@ class Items(Shared):
         """A tuple of items for each row of a 2-D array."""
         if not positions.shape[1]:
             return [()] * len(positions)
-        return zip(*self._array.take(positions.T).tolist(), strict=True)
+        return zip(*_as_array(self).take(positions.T).tolist(), strict=True)
 
-    @cached_property
-    def _array(self) -> Any:
-        return np.fromiter(self.all, object, len(self.all))
+    def rows_of(self, taken: Any) -> Iterable[tuple[Any, ...]]:
+        """A tuple of items for each row of a 2-D array of booleans, which has a column for each item."""
+        in_a_row = tuple(np.broadcast_to(_as_array(self), taken.shape)[taken].tolist())
+        return cut_up(in_a_row, taken.sum(axis=1))
+
+
+def once_for_items(derive: Callable[[Items], Any]) -> Callable[[Items], Any]:
+    """Keeps each answer apart from the problem, since a checkpoint knows a problem by a hash of all that it holds."""
+    known: WeakKeyDictionary[Items, Any] = WeakKeyDictionary()
+
+    @wraps(derive)
+    def derived(items: Items) -> Any:
+        if items not in known:
+            known[items] = derive(items)
+        return known[items]
+
+    return derived
+
+
+@once_for_items
+def _as_array(items: Items) -> Any:
+    return np.fromiter(items.all, object, len(items.all))
 
 
 class Chosen(Shared, tuple[Any, ...]):
     """A tuple of items that knows where they came from, so that equal items can be told apart."""
 
     positions: list[int]
+
+
+def cut_up(whole: Sequence[Any], lengths: Any) -> Iterable[Any]:
+    """Consecutive slices, of the lengths in an array."""
+    ends = lengths.cumsum().tolist()
+    return map(whole.__getitem__, map(slice, [0, *ends], ends))
+
+
+def check_paths(paths: Any, depth: int, is_valid: Any = True) -> None:
+    """`is_valid` has a boolean for each row of `paths`."""
+    if paths.shape[1] != depth or not np.all(is_valid):
+        raise RuntimeError(f"the search returned the path {paths[np.argmin(is_valid)]}, which is no solution")
 
 
 def checked_size(name: str, value: Any) -> int:

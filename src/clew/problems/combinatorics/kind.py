@@ -8,7 +8,7 @@ from typing import Any
 from clew.errors import InputError
 from clew.problems.combinatorics.arrangements import Combinations, Permutations, Subsets
 from clew.problems.combinatorics.items import MOST_ITEMS, checked_size
-from clew.problems.combinatorics.sums import Budget, SubsetSum
+from clew.problems.combinatorics.sums import SubsetSum, WithinBudget
 from clew.problems.combinatorics.variants import CUTTING, PLAIN, SUMMING
 from clew.problems.combinatorics.words import Parentheses, Strings
 from clew.problems.kind import Kind, called, items_of, literal
@@ -137,7 +137,7 @@ KINDS = [
     ),
     Classic(
         "budget",
-        Budget,
+        WithinBudget,
         _prices,
         "The subsets that fit a budget, as in: budget 8 5 -5 --budget 6",
         SUMMING,

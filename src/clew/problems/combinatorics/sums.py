@@ -11,7 +11,7 @@ import numpy as np
 
 from clew.errors import InputError, check_choice
 from clew.problems.combinatorics.arrangements import Subsets
-from clew.problems.combinatorics.items import Chosen
+from clew.problems.combinatorics.items import Chosen, Items, check_paths, once_for_items
 
 ORDERS = {"given": 0, "dearest-first": -1, "cheapest-first": 1}
 MOST_FIGURES = 400
@@ -30,7 +30,16 @@ def exact(number: Any) -> Fraction:
     return Fraction(decimal)
 
 
-class Budget(Subsets):
+@once_for_items
+def _in_units(items: Items) -> tuple[Any, int]:
+    """For the checks: each item as a whole number of units, and how many units make 1."""
+    numbers = [exact(item) for item in items.all]
+    scale = math.lcm(*(number.denominator for number in numbers))
+    units = [int(number * scale) for number in numbers]
+    return np.array(units, np.int64 if sum(map(abs, units)) < 2**63 else object), scale
+
+
+class WithinBudget(Subsets):
     """The subsets that cost at most the budget.
 
     With `prune`, a branch is cut only if it would be over budget even with every negative price still to be decided.
@@ -69,11 +78,24 @@ class Budget(Subsets):
     def valid(self, chosen: Chosen) -> bool:
         return sum(map(exact, chosen)) <= self.wanted
 
+    def _solutions_at(self, paths: Any) -> Iterable[Any]:
+        taken, totals, wanted = self._added_up(paths)
+        check_paths(paths, self.n, totals <= math.floor(wanted))
+        return self.items.rows_of(taken)
+
+    def _added_up(self, paths: Any) -> tuple[Any, Any, Fraction]:
+        """Which items each path takes, their totals and what is wanted, from the items and not the search's tables."""
+        check_paths(paths, self.n)
+        taken = np.empty(paths.shape, bool)
+        taken[:, self.item_at] = paths
+        units, scale = _in_units(self.items)
+        return taken, (taken * units).sum(axis=1), self.wanted * scale
+
     def describe(self, depth: int, take: int) -> str:
         return super().describe(self.item_at[depth], take)
 
 
-class SubsetSum(Budget):
+class SubsetSum(WithinBudget):
     """The subsets that add up to the target. With `prune`, a branch is also cut if it can't reach that."""
 
     def __init__(self, values: Iterable[Any], target: Any, prune: bool = True, order: str = "given") -> None:
@@ -87,3 +109,14 @@ class SubsetSum(Budget):
 
     def valid(self, chosen: Chosen) -> bool:
         return sum(map(exact, chosen)) == self.wanted
+
+    def _solutions_at(self, paths: Any) -> Iterable[Any]:
+        taken, totals, wanted = self._added_up(paths)
+        check_paths(paths, self.n, (totals == wanted.numerator) & (wanted.denominator == 1))
+        return self.items.rows_of(taken)
+
+
+class Budget(WithinBudget):
+    """The name of `WithinBudget` in release 0.1.0. It is no alias, since checkpoints record a class's name."""
+
+    _solutions_at = WithinBudget._solutions_at

@@ -2,15 +2,32 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
+from typing import Any
 
 import numpy as np
 
 from clew.core.problem import Problem
 from clew.errors import InputError
-from clew.problems.combinatorics.items import checked_size
+from clew.problems.combinatorics.items import check_paths, checked_size, cut_up
 
 MOST_LETTERS = 4096
 OPEN = 0
+CODE_POINTS = "utf-32-le", "surrogatepass"  # four bytes for each character of any string
+
+
+def _code_points(text: str) -> Any:
+    return np.frombuffer(text.encode(*CODE_POINTS), "<u4")
+
+
+def _texts(code_points: Any) -> Iterable[str]:
+    """A string for each row of a 2-D array."""
+    count, length = code_points.shape
+    return cut_up(code_points.tobytes().decode(*CODE_POINTS), np.full(count, length))
+
+
+def _neighbours(code_points: Any) -> Any:
+    """Each two that are next to each other along the last axis, as one number."""
+    return code_points[..., :-1].astype(np.int64) << 32 | code_points[..., 1:]
 
 
 class Strings(Problem):
@@ -49,6 +66,12 @@ class Strings(Problem):
     def valid(self, text: str) -> bool:
         return not any(first + second in self.forbidden for first, second in pairwise(text))
 
+    def _solutions_at(self, paths: Any) -> Iterable[str]:
+        """The letters are compared with `forbidden` itself, and not with the search's table."""
+        written, forbidden = _code_points(self.letters)[paths], _neighbours(_code_points("".join(self.forbidden)))[::2]
+        check_paths(paths, self.length, ~np.isin(_neighbours(written), forbidden).any(axis=1))
+        return _texts(written)
+
     def describe(self, depth: int, letter: int) -> str:
         return self.letters[letter]
 
@@ -86,6 +109,12 @@ class Parentheses(Problem):
     def valid(self, text: str) -> bool:
         heights = list(accumulate((1 if bracket == "(" else -1 for bracket in text), initial=0))
         return min(heights) == heights[-1] == 0
+
+    def _solutions_at(self, paths: Any) -> Iterable[str]:
+        written = _code_points("()")[paths]
+        steps = np.where(written == ord("("), 1, -1)
+        check_paths(paths, 2 * self.pairs, (steps.cumsum(axis=1) >= 0).all(axis=1) & (steps.sum(axis=1) == 0))
+        return _texts(written)
 
     def describe(self, depth: int, sign: int) -> str:
         return "()"[sign]

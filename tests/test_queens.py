@@ -1,11 +1,13 @@
 import json
-from itertools import permutations
+from itertools import permutations, product
 
+import numpy as np
 import pytest
 
 import clew
 from clew.problems import queens
 from clew.problems.queens import breadth
+from clew.problems.queens.rows import are_valid
 from clew.problems.queens.symmetric import Symmetric
 
 COUNTS = [1, 0, 0, 2, 10, 4, 40, 92, 352, 724]
@@ -49,6 +51,24 @@ def test_breadth_first_with_too_little_room(monkeypatch):
 def test_the_checker():
     assert [it for it in permutations(range(6)) if queens.is_valid(it, 6)] == by_pairs(6)
     assert not queens.is_valid((0, 0), 2)
+
+
+def test_the_checker_of_arrays_agrees():
+    every = list(product(range(-1, 5), repeat=4))
+    assert are_valid(np.array(every), 4).tolist() == [queens.is_valid(it, 4) for it in every]
+
+
+@pytest.mark.parametrize("before", [0, 20])
+def test_a_listing_refuses_a_placement_with_an_attack(before):
+    with pytest.raises(RuntimeError, match=r"\(0, 1, 2, 3\), which is no solution"):
+        queens.Queens(4)._solutions_at(np.array([[1, 3, 0, 2]] * before + [[0, 1, 2, 3]]))
+
+
+def test_buffered_paths_of_several_depths_keep_their_order():
+    class OneByOne(Symmetric):
+        """`_solutions_at` is not inherited."""
+
+    assert list(clew.solutions(queens.problem(9, "symmetric"))) == list(clew.solutions(OneByOne(9), compiled=False))
 
 
 def test_large_boards(cli):

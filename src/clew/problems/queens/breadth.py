@@ -18,6 +18,8 @@ class BreadthFirst(Symmetric, bounds_check=False):
     """The lists have two halves, for a level and the next. A board is its free columns, its free squares in the row
     to fill, and its taken diagonals."""
 
+    _solutions_at = Symmetric._solutions_at
+
     def __init__(self, n: int) -> None:
         super().__init__(n)
         self.columns, self.squares = np.zeros((2, 2 * ROOM), np.uint32)

@@ -11,7 +11,7 @@ from clew.methods.restarts import Restarting
 from clew.problems.kind import VERBS, Kind, called, literal
 from clew.problems.queens import drawing
 from clew.problems.queens.rows import MOST_IN_BITS, QueensSearch, checked_size
-from clew.problems.queens.variants import BITBOARD, PRUNED, RESTARTS, SYMMETRIC, VARIANTS, Fewest
+from clew.problems.queens.variants import BITBOARD, PRUNED, RESTARTS, SYMMETRIC, VARIANTS
 from clew.problems.variants import Variant
 from clew.protocols import Label
 from clew.running.budget import Budget
@@ -54,15 +54,14 @@ class Queens(Kind):
         return BITBOARD if fits_in_bits else PRUNED  # the fastest in which a path is the columns, in ascending order
 
     def keywords_of(self, variant: Variant) -> Mapping[str, Any]:
-        is_shuffled = getattr(variant.settings, "order", None) == "random"
-        return {**variant.search, "shuffle": True} if is_shuffled else variant.search
+        return {**variant.search, "shuffle": True} if variant.settings.is_shuffled else variant.search
 
     def is_random(self, variant: Variant | None, verb: str) -> bool:
         return variant.settings.is_random if variant else verb == "solve"
 
     def problem(self, instance: int, variant: Variant, seed: int) -> QueensSearch:
         made: QueensSearch = variant.settings.problem(checked_size(instance), seed)
-        data = seed if isinstance(variant.settings, Fewest) else 0
+        data = seed if variant.settings.seeds_its_tree else 0
         made._label = Label(f"{instance} queens", variant.name, data, variant.settings)
         return made
 
@@ -77,7 +76,7 @@ class Queens(Kind):
 
     def listing(self, instance: int, variant: Variant, request: Request) -> Solutions:
         """A search that uses symmetry finds one of each group of images, so the others are added."""
-        if getattr(variant.settings, "symmetry", "none") == "none":
+        if not variant.settings.uses_symmetry:
             return super().listing(instance, variant, request)
         problem, request = self.problem(instance, variant, request.seed), request.but(weighted=True)
         found = method_for(request).listing(problem, request).expanded(problem.images, request.limits.solutions)

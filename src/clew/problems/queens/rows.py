@@ -1,6 +1,7 @@
 """The searches that fill the rows from the top. A solution is each row's column, counted from 0."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from operator import add, sub
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,22 @@ from clew.problems.queens.drawing import LARGEST_CHESS_BOARD, QueensPicture
 
 MOST_QUEENS = 10_000
 MOST_IN_BITS = 31  # so that the diagonals fit a word
+FEWEST_FOR_ARRAYS = 8  # fewer placements are checked sooner one by one
 
 
 def is_valid(columns: Sequence[int], n: int) -> bool:
     """Whether this places n queens safely."""
-    diagonals = ({column + slope * row for row, column in enumerate(columns)} for slope in (1, -1))
-    return sorted(columns) == list(range(n)) and all(len(diagonal) == n for diagonal in diagonals)
+    rows = list(range(n))
+    return sorted(columns) == rows and len({*map(add, columns, rows)}) == len({*map(sub, columns, rows)}) == n
+
+
+def are_valid(placements: Any, n: int) -> Any:
+    """`is_valid` for each row of a 2-D array."""
+    if placements.shape[1] != n:
+        return np.zeros(len(placements), bool)
+    rows = np.arange(n)
+    rising, falling = (np.diff(np.sort(placements + slope * rows)).all(axis=1) for slope in (1, -1))
+    return (np.sort(placements) == rows).all(axis=1) & rising & falling
 
 
 def checked_size(n: int, most: int = MOST_QUEENS) -> int:
@@ -39,6 +50,16 @@ class QueensSearch(Problem):
     def valid(self, columns: Sequence[int]) -> bool:
         return is_valid(columns, self.n)
 
+    def checked(self, paths: Any) -> Iterable[tuple[int, ...]]:
+        """`_solutions_at` for paths that give each row's column, from the top."""
+        if len(paths) < FEWEST_FOR_ARRAYS:
+            wrong = [columns for columns in paths.tolist() if not is_valid(columns, self.n)]
+        else:
+            wrong = paths[~are_valid(paths, self.n)].tolist()
+        if wrong:
+            raise RuntimeError(f"the search returned {tuple(wrong[0])}, which is no solution")
+        return map(tuple, paths.tolist())
+
     def square(self, depth: int, option: int) -> tuple[int, int]:
         """The row and column that an option stands for."""
         return depth, option
@@ -53,6 +74,8 @@ class QueensSearch(Problem):
 
 class BruteForce(QueensSearch, bounds_check=False):
     """Looks at a board only when it is full."""
+
+    _solutions_at = QueensSearch.checked
 
     def __init__(self, n: int) -> None:
         super().__init__(n)
@@ -77,6 +100,8 @@ class BruteForce(QueensSearch, bounds_check=False):
 
 class Queens(QueensSearch, bounds_check=False):
     """Skips the columns and diagonals that are taken."""
+
+    _solutions_at = QueensSearch.checked
 
     def __init__(self, n: int) -> None:
         super().__init__(n)
@@ -107,6 +132,8 @@ class Mirror(Queens, bounds_check=False):
     With the first queen in the middle of an odd board, the image is in the tree itself.
     """
 
+    _solutions_at = QueensSearch.checked
+
     def __init__(self, n: int) -> None:
         super().__init__(n)
         self.first = 0
@@ -129,6 +156,8 @@ class Mirror(Queens, bounds_check=False):
 
 class Bitboard(QueensSearch, bounds_check=False):
     """The tree of `Queens`, with a bit for each column and diagonal, so that a row's free squares come at once."""
+
+    _solutions_at = QueensSearch.checked
 
     def __init__(self, n: int) -> None:
         super().__init__(n, MOST_IN_BITS)

@@ -1,5 +1,6 @@
 """Counting with all eight symmetries of the board."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from clew.native.primitives import bits, lowest_bit, rarely
 from clew.problems.queens.rows import MOST_IN_BITS, QueensSearch
 
 CROSS = 4
+NO_QUEEN = -1
 
 
 class Symmetric(QueensSearch, bounds_check=False):
@@ -95,11 +97,20 @@ class Symmetric(QueensSearch, bounds_check=False):
     def solution(self) -> tuple[int, ...]:
         return tuple(self.column_of.tolist())
 
+    def _solutions_at(self, paths: Any) -> Iterable[tuple[int, ...]]:
+        """After the cross, a path gives the columns of the rows that are still empty, by rank."""
+        each, by_rank = np.arange(len(paths)), np.full((len(paths), self.n), NO_QUEEN)
+        for depth in range(CROSS):
+            row, column = self.square(depth, paths[:, depth])
+            by_rank[each, self.rank_of[row]] = column
+        by_rank[by_rank == NO_QUEEN] = paths[:, CROSS:].ravel()
+        return self.checked(by_rank[:, self.rank_of])
+
     def images(self, columns: tuple[int, ...]) -> list[tuple[int, ...]]:
         """One for each different cross."""
-        lines, found = (self.near, self.last - self.near), {}
-        for upright in (columns, tuple(np.argsort(columns).tolist())):
-            for flipped in (upright, upright[::-1]):
-                for image in (flipped, tuple(self.last - column for column in flipped)):
-                    found[tuple((image[line], image.index(line)) for line in lines)] = image
+        near, far, found = self.near, self.last - self.near, {}
+        for upright in (columns, tuple(sorted(range(self.n), key=columns.__getitem__))):
+            mirrored = tuple([self.last - column for column in upright])
+            for image in (upright, mirrored, upright[::-1], mirrored[::-1]):
+                found[image[near], image.index(near), image[far], image.index(far)] = image
         return sorted(found.values())

@@ -17,8 +17,31 @@ SEARCHES: dict[tuple[str, str], type[QueensSearch]] = {
 }
 
 
+class Settings:
+    """All that the kind asks of a variant's settings. Only a subclass has fields, which checkpoints record."""
+
+    seeds_its_tree = False  # whether each seed gives another tree
+
+    @property
+    def is_shuffled(self) -> bool:
+        """Whether the loop is to shuffle each node's options."""
+        return False
+
+    @property
+    def is_random(self) -> bool:
+        return self.seeds_its_tree or self.is_shuffled
+
+    @property
+    def uses_symmetry(self) -> bool:
+        """Whether a solution stands for its `images` too."""
+        return False
+
+    def problem(self, n: int, seed: int) -> QueensSearch:
+        raise NotImplementedError
+
+
 @dataclass(frozen=True)
-class RowByRow:
+class RowByRow(Settings):
     """`test` is how attacks are found, and `order` is how a row tries its columns."""
 
     test: str = "full boards"
@@ -33,17 +56,21 @@ class RowByRow:
             raise InputError("symmetry = mirror needs test = arrays, and symmetry = all needs test = bits")
 
     @property
-    def is_random(self) -> bool:
+    def is_shuffled(self) -> bool:
         return self.order == "random"
+
+    @property
+    def uses_symmetry(self) -> bool:
+        return self.symmetry != "none"
 
     def problem(self, n: int, seed: int) -> QueensSearch:
         return SEARCHES[self.test, self.symmetry](n)
 
 
 @dataclass(frozen=True)
-class Fewest:
+class Fewest(Settings):
     restarts: bool = False
-    is_random = True
+    seeds_its_tree = True
 
     def __post_init__(self) -> None:
         check_choice("restarts", self.restarts, (False, True))

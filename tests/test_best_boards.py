@@ -160,6 +160,14 @@ def test_twins_as_one_keeps_one_solution_of_each_picture():
     check()
 
 
+def test_only_a_beam_takes_a_width():
+    by_keyword = edge.solve(HARD, "beam", width=3, nodes=10**4)
+    assert by_keyword.nodes == edge.solve(HARD, beam(width=3), nodes=10**4).nodes
+    assert by_keyword.status == "gave_up"
+    with pytest.raises(clew.InputError, match="takes no width"):
+        edge.solve(HARD, "auto", width=3)
+
+
 def test_the_quota_is_kept_and_proves_nothing():
     variant = edge.VARIANTS["naive-codegen"].child("quota", quota=True)
     puzzle = HARD.with_pins(())

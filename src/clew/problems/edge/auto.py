@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from clew.errors import InputError
 from clew.problems.edge.backtracker import Backtracker
-from clew.problems.edge.beam.search import Beam, Passes
+from clew.problems.edge.beam.search import Beam, Sweeper
 from clew.problems.edge.best.effort import Effort
 from clew.problems.edge.dfs.reach import log_nodes_per_solution
 from clew.problems.edge.model import orders
 from clew.problems.edge.model.lookalikes import has_lookalikes
 from clew.problems.edge.model.obstacles import obstacles
+from clew.problems.edge.settings import Settings
 
 # The estimate of a tree's size is rough. The tree search gets this share of the budget, by how many powers of
 # ten the estimate is above it.
@@ -21,7 +22,7 @@ WIDE_GAIN = 0.012
 
 
 @dataclass(frozen=True)
-class Auto:
+class Auto(Settings):
     beam: Beam
 
     def __post_init__(self) -> None:
@@ -29,14 +30,14 @@ class Auto:
             raise InputError(f"beam must be the settings of a beam search, not {self.beam!r}")
 
     def improve(self, effort: Effort) -> None:
-        passes = Passes(self.beam, effort)
-        passes.warm_up()
+        sweeper = Sweeper(self.beam, effort)
+        sweeper.warm_up()
         if effort.goes_on and not obstacles(effort.puzzle):
             _seek_perfection(effort)
-        if effort.goes_on and effort.board.score <= passes.own_score + WIDE_GAIN * effort.puzzle.max_score:
-            passes.use_up(1 - self.beam.repair)
+        if effort.goes_on and effort.board.score <= sweeper.own_score + WIDE_GAIN * effort.puzzle.max_score:
+            sweeper.use_up(1 - self.beam.repair)
         while effort.goes_on:
-            passes.repair()
+            sweeper.repair()
 
 
 def _seek_perfection(effort: Effort) -> None:

@@ -1,11 +1,13 @@
 """The backtracker, as a method that looks for the best board."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from clew.problems.edge.best.effort import Effort
-from clew.problems.edge.dfs.extras.quota import search_while_promising
 from clew.problems.edge.dfs.settings import TreeSettings
+from clew.problems.edge.extras.quota import QuotaRecipe
+from clew.problems.edge.model.puzzle import Puzzle
+from clew.problems.edge.recipe import Recipe
 from clew.problems.edge.tree import Tree
 from clew.running.request import Request
 from clew.running.result import Result
@@ -15,11 +17,11 @@ from clew.running.result import Result
 class Backtracker(TreeSettings):
     """Depth-first search for edge matching. docs/variants.md describes each setting."""
 
+    def recipe(self, puzzle: Puzzle) -> Recipe:
+        return (QuotaRecipe if self.quota else Recipe)(self, puzzle)
+
     def improve(self, effort: Effort) -> None:
-        if self.quota:
-            search_while_promising(self.search, effort)
-        if effort.goes_on:
-            replace(self, quota=False).search(effort, 1, effort.seed + 1)
+        self.recipe(effort.puzzle).improve(effort)
 
     def search(self, effort: Effort, share: float, seed: int | None = None) -> Result:
         """Search for this share of what the effort has left, and offer it each best board."""

@@ -2,10 +2,9 @@
 
 import copy
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from time import perf_counter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from clew.core.problem import Problem
 from clew.errors import InputError
@@ -16,12 +15,8 @@ from clew.methods.restarts import Restarting, Restarts
 from clew.problems.edge.dfs.base import Boards, EdgeProblem
 from clew.problems.edge.dfs.candidates import Candidates
 from clew.problems.edge.dfs.domains import Domains
-from clew.problems.edge.dfs.extras.quota import Quota
-from clew.problems.edge.dfs.fixed_order import FixedOrder
 from clew.problems.edge.dfs.rules import Rules
-from clew.problems.edge.dfs.settings import TreeSettings
 from clew.problems.edge.dfs.tile_sets import board_at
-from clew.problems.edge.dfs.with_breaks import WithBreaks
 from clew.problems.edge.model.board import Board
 from clew.problems.edge.model.puzzle import Puzzle
 from clew.running.budget import Budget
@@ -31,19 +26,19 @@ from clew.running.result import Result
 from clew.running.runs import Run
 from clew.sharing.portfolio import portfolio
 
+if TYPE_CHECKING:
+    from clew.problems.edge.backtracker import Backtracker
+
 
 class Tree:
     """`problem` is the readable form, on the simplest state that will serve. A schedule is fitted to the request."""
 
-    def __init__(self, settings: TreeSettings, puzzle: Puzzle, request: Request) -> None:
+    def __init__(self, settings: "Backtracker", puzzle: Puzzle, request: Request) -> None:
         began = perf_counter()
         self.settings, self.puzzle = settings, puzzle
         self.is_generated = settings.backend == "generated" and request.compiled is not False
-        self.quota = Quota.derived(puzzle, settings.cells(puzzle)) if settings.quota else None
-        if self.quota:
-            rules = self.quota.rules(settings, puzzle, request.seed, request.limits.expected_nodes)
-        else:
-            rules = settings.rules(puzzle, request.seed, request.limits.expected_nodes)
+        self._recipe = settings.recipe(puzzle)
+        rules = self._recipe.rules(request.seed, request.limits.expected_nodes)
         self.candidates = Candidates(rules) if settings.uses_tables else None
         self.problem = self._readable_problem(rules)
         self.problem.boards = Boards(puzzle, self.board_at)
@@ -52,18 +47,14 @@ class Tree:
     def _readable_problem(self, rules: Rules) -> EdgeProblem:
         if not self.candidates:
             return Domains(rules, dynamic=self.settings.is_dynamic, look_ahead=self.settings.look_ahead)
-        if self.quota:
-            return self.quota.problem(self.candidates)
-        return (WithBreaks if self.candidates.allows_breaks else FixedOrder)(self.candidates)
+        return self._recipe.problem(self.candidates)
 
     def board_at(self, path: Sequence[int]) -> Board:
         return self.candidates.board(path) if self.candidates else board_at(self.puzzle, path)
 
     @cached_property
     def _memory(self) -> Any:
-        from clew.problems.edge.codegen.memory import Memory
-
-        return Memory(self.candidates, self.quota) if self.candidates and self.candidates.steps else None
+        return self._recipe.memory(self.candidates) if self.candidates and self.candidates.steps else None
 
     def cursor(self, request: Request) -> Cursor:
         """Generated cursors share the tree's memory, so only the latest can be run. A copy of the tree has its own."""
@@ -88,9 +79,7 @@ class Tree:
         return _FromOpenings(self)
 
     def search(self, request: Request) -> Result:
-        result = self.method(request).search(self.problem, request, self._set_up)
-        # A quota cuts boards that may be solutions, so to run out of the rest proves nothing.
-        return replace(result, status="gave_up") if result.status == "exhausted" and self.quota else result
+        return self._recipe.method(self.method(request)).search(self.problem, request, self._set_up)
 
 
 class _OnItsCursors(DepthFirst):

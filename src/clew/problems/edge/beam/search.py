@@ -1,7 +1,8 @@
 """The beam's settings, and passes of it fitted to the budget."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from clew.core import clock
 from clew.errors import InputError, check_choice
@@ -14,6 +15,7 @@ from clew.problems.edge.beam.sweep import FINISHED, PAUSED, Sweep, bytes_per_pla
 from clew.problems.edge.best.effort import Effort
 from clew.problems.edge.model import orders
 from clew.problems.edge.model.board import EMPTY, Board
+from clew.problems.edge.settings import Settings
 from clew.running.executors import Step, executor_for
 
 ESTIMATES = ("breaks", "counts", "colours")
@@ -28,7 +30,7 @@ REPAIR_WIDTHS = (300, 1000, 3000, 10_000, 30_000)
 
 
 @dataclass(frozen=True)
-class Beam:
+class Beam(Settings):
     """Beam search that allows breaks. docs/best-boards.md describes each setting."""
 
     estimate: str = "breaks"
@@ -38,6 +40,8 @@ class Beam:
     repair: float = 0
     width: int | None = None
     memory_mb: int = 1400
+
+    takes_width = True
 
     def __post_init__(self) -> None:
         check_choice("estimate", self.estimate, ESTIMATES)
@@ -50,18 +54,23 @@ class Beam:
             if not (type(value) is int and 1 <= value <= 10**7):
                 raise InputError(f"{name} is a whole number from 1 to 10,000,000, not {value!r}")
 
+    def with_width(self, width: int) -> Self:
+        return replace(self, width=width)
+
     def improve(self, effort: Effort) -> None:
-        passes = Passes(self, effort)
+        sweeper = Sweeper(self, effort)
         if self.width:
-            passes.sweep_board(self.width)
+            sweeper.sweep_board(self.width)
             return
-        passes.warm_up()
-        passes.use_up(1 - self.repair)
+        sweeper.warm_up()
+        sweeper.use_up(1 - self.repair)
         while effort.goes_on:
-            passes.repair()
+            sweeper.repair()
 
 
-class Passes:
+class Sweeper:
+    """Makes the passes of one effort, over the whole board or over a damaged region."""
+
     def __init__(self, settings: Beam, effort: Effort) -> None:
         self.settings, self.effort = settings, effort
         puzzle = effort.puzzle

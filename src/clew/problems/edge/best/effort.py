@@ -51,10 +51,17 @@ class Effort:
 
     @property
     def goes_on(self) -> bool:
-        ending: Status | None = "exhausted" if self.is_optimal else None
+        return self._judged("exhausted" if self.is_optimal else None) == "running"
+
+    def finish(self) -> EdgeResult:
+        """A method that stops while it could go on has given up."""
+        if self.goes_on:
+            self._judged("gave_up")
+        return self.result(self.budget.status)
+
+    def _judged(self, ending: Status | None) -> Status:
         solutions, lacks_nodes = self.board.is_perfect, self.lacks_nodes
-        status = self.budget.judge(nodes=self.nodes, solutions=solutions, ending=ending, lacks_nodes=lacks_nodes)
-        return status == "running"
+        return self.budget.judge(nodes=self.nodes, solutions=solutions, ending=ending, lacks_nodes=lacks_nodes)
 
     def count_compiling(self, seconds: float) -> None:
         self.compile_seconds += seconds

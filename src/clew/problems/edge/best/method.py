@@ -1,7 +1,6 @@
 """The method of the variants that fill the board, breaks and all, and improve it until the budget is spent."""
 
 import math
-from dataclasses import replace
 
 from clew.core.stack import NO_LIMIT
 from clew.errors import InputError, located
@@ -10,6 +9,7 @@ from clew.problems.edge.best.effort import Effort, Team
 from clew.problems.edge.model.board import EMPTY, Board
 from clew.problems.edge.model.puzzle import Puzzle
 from clew.problems.edge.result import EdgeResult
+from clew.problems.edge.settings import Settings
 from clew.problems.variants import Variant
 from clew.running.budget import Budget
 from clew.running.request import Request
@@ -20,14 +20,15 @@ DEFAULT_SECONDS = 60
 
 
 class BestBoard(Method):
-    """The variant's settings have `improve(effort)`. The result is no worse than `start`."""
+    """It runs `Settings.improve`. The result is no worse than `start`."""
 
     is_random = True
     advice = "; naive-codegen does"
 
     def __init__(self, variant: Variant, start: Board | None = None) -> None:
         self.name, self._variant, self._start = f"the variant {variant.name}", variant, start
-        self.takes = frozenset({"workers", "width"} if hasattr(variant.settings, "width") else {"workers"})
+        self._settings: Settings = variant.settings
+        self.takes = frozenset({"workers", "width"} if self._settings.takes_width else {"workers"})
         self.ignores = {"memory": "keeps no table; a beam has the setting memory_mb"}
 
     def check(self, request: Request) -> None:
@@ -43,7 +44,7 @@ class BestBoard(Method):
 
     def run(self, instance: Puzzle, request: Request, budget: Budget) -> Result:
         start = self._start and _starting_board(self._start, instance)
-        settings = replace(self._variant.settings, width=request.width) if request.width else self._variant.settings
+        settings = self._settings.with_width(request.width) if request.width else self._settings
         team = Team(min(request.cores, budget.limits.nodes))
 
         def run(seed: int, budget: Budget) -> EdgeResult:
@@ -52,7 +53,7 @@ class BestBoard(Method):
                 effort.begin(start)
                 if effort.goes_on:
                     settings.improve(effort)
-            return effort.result("gave_up" if effort.goes_on else budget.status)
+            return effort.finish()
 
         return portfolio(run, team.size, request.seed, budget)
 

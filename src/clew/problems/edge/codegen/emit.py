@@ -4,7 +4,6 @@ from typing import Any
 
 from llvmlite import ir
 
-from clew.problems.edge.codegen import quota
 from clew.problems.edge.codegen.memory import BANK, CANDIDATE, LANES, MORE, OTHER_JOINS, REGISTERS, UNFILTERED, Shape
 from clew.problems.edge.codegen.pen import BYTE, QUAD, VECTOR, WORD, Pen, Record, Variable
 from clew.problems.edge.model.codes import code_count
@@ -82,8 +81,7 @@ class _Emitter(Pen):
         for index, bank in enumerate(free):
             child.store("free", bank, index * LANES)
         child.store("child_base", self.child_base(child))
-        if self.shape.has_quota:
-            quota.carry_points(self, level, child, chunk, lane)
+        self.shape.carry(self, level, child, chunk, lane)
         if self.shape.has_breaks:
             spare = self.carry_breaks(level, child, chunk, lane)
             with self.rarely(spare, ">", WORD(0)):
@@ -158,12 +156,11 @@ class _Emitter(Pen):
         self.back.set(self.either(alive, back.address, back.word("back")))
 
     def filter(self, level: Record, chunk: Record, free: Any, loose: bool) -> Any:
-        """The mask of the chunk's candidates that are free, meet any quota, and break no more than they may."""
+        """The mask of the chunk's candidates that are free, and break no more than they may."""
         b = self.builder
         held = self.shuffled_bytes(chunk, free) if self.shuffles else self.gathered_bytes(level, chunk)
         fits = b.icmp_unsigned("!=", b.and_(held, chunk.load("bit", VECTOR)), VECTOR(None))
-        if self.shape.has_quota:
-            fits = b.and_(fits, quota.has_enough_points(self, level, chunk))
+        fits = self.shape.narrowed(self, level, chunk, fits)
         faults, costs = (chunk.load(field, VECTOR) if loose else VECTOR(None) for field in ("faults", "costs"))
         for plane in range(self.shape.tested):
             wanted = self.splat(self.value_at(level.word("tested_colours", plane)))

@@ -7,13 +7,11 @@ from functools import cache
 from time import perf_counter
 from typing import Any
 
-import numpy as np
-
 from clew.core import clock, loop
 from clew.core.stack import DONE, LEAVE, OPEN, SCAN, Stack
 from clew.native import machine
 from clew.native.primitives import RANGE, lowest_bit
-from clew.problems.edge.codegen import emit, quota
+from clew.problems.edge.codegen import emit
 from clew.problems.edge.codegen.memory import LANES, MORE, UNFILTERED, Memory, Shape, address, index_of, looked_up
 from clew.problems.edge.model.codes import piece_of
 from clew.running.executors import Executor, Step
@@ -114,7 +112,7 @@ class _GeneratedLoop:
             if depth < stack.depth:
                 self._problem.undo(depth, stack.path[depth])
             if depth < self._cells:
-                self._read_state(depth)
+                memory.read_state(self._problem, depth)
         back = memory.stop
         for depth in range(stack.depth + (stack.phase == SCAN)):
             level, is_current = levels[depth], depth == stack.depth
@@ -142,16 +140,6 @@ class _GeneratedLoop:
         registers["deepest"] = address(levels, stack.max_depth)
         registers["best_score"] = stack.best_score if stack.best_depth >= 0 else -1
         registers["sides"] = address(candidates.sides)
-
-    def _read_state(self, depth: int) -> None:
-        """The readable problem stands at this depth."""
-        problem, level = self._problem, self._memory.levels[depth]
-        level["breaks"] = problem.breaks
-        if self._memory.shape.has_quota:
-            quota.set_points(level, problem.spent)
-        if self._memory.shape.has_breaks:
-            level["faults"], level["spare"] = problem.faults[depth], problem.spare(depth)
-            level["capped"] = (problem.broken[problem.across[depth]] >= problem.per_cell) @ (1 << np.arange(4))
 
     def _find(self, depth: int, option: int) -> None:
         memory = self._memory

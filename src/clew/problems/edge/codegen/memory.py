@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from clew.problems.edge.dfs.candidates import Candidates, Step, Touch
-from clew.problems.edge.dfs.extras.quota import Quota
 from clew.problems.edge.model.codes import piece_of
 from clew.problems.edge.model.puzzle import SIDES, opposite
 
@@ -15,6 +14,8 @@ LANES = 16
 BANK = 8 * LANES  # the pieces that one vector has a bit for
 CACHE_LINE = 64
 OTHER_JOINS = 3
+
+Fields = list[tuple[Any, ...]]  # of a NumPy record
 
 # A level's mask has a bit for each lane of its chunk that is still to try, and above those:
 MORE = 1 << LANES  # the list goes on in another chunk
@@ -46,7 +47,7 @@ REGISTERS = np.dtype(
 
 @dataclass(frozen=True)
 class Shape:
-    """All that the code depends on."""
+    """All that the code depends on. A subclass adds a rule of its own, through the methods that do nothing here."""
 
     banks: int
     looked_up: int  # keyed neighbours, apart from the cell just filled
@@ -54,7 +55,20 @@ class Shape:
     chained: bool
     colours: int
     has_breaks: bool
-    has_quota: bool  # quota.py uses the fields points, spent, needed and least_points
+
+    def added_to_chunk(self) -> Fields:
+        return []
+
+    def added_to_level(self) -> Fields:
+        """A whole number of words."""
+        return []
+
+    def carry(self, pen: Any, level: Any, child: Any, chunk: Any, lane: Any) -> None:
+        """Write the code that fills in the child's added fields, once the tile in this lane is placed."""
+
+    def narrowed(self, pen: Any, level: Any, chunk: Any, fits: Any) -> Any:
+        """Write the code that refuses more of the lanes in the vector `fits`."""
+        return fits
 
     @property
     def chunk(self) -> np.dtype[Any]:
@@ -63,7 +77,7 @@ class Shape:
             ("byte", "u1", (LANES,)),  # where each candidate's piece is in the bit set
             ("bit", "u1", (LANES,)),
             ("tested", "u1", (self.tested, LANES)),
-            ("points", "i1", (self.has_quota * LANES,)),
+            *self.added_to_chunk(),
             ("length", "u4"),  # of the whole list
             ("more", "u4"),
             ("candidates", CANDIDATE, (LANES,)),
@@ -89,14 +103,13 @@ class Shape:
             ("sides", "u1", (4,)),
             ("lane", "u4"),
             ("best_option", "i8"),
-            ("breaks", "i8"),  # these two are before this level's tile too
-            ("spent", "i8"),
+            ("breaks", "i8"),  # before this level's tile too
+            *self.added_to_level(),
             ("faults", "u1"),
             ("spare", "u1"),  # how many joins its tile may break, and the sides on which it may not
             ("capped", "u1"),
-            ("needed", "i1"),  # the points that its tile must have
+            ("unused", "u1"),  # aligns what follows
             ("joins", "u4"),
-            ("least_points", "i8"),
             ("child_table", "i8"),
             ("child_colours", "i8", (self.looked_up,)),  # addresses of colours in earlier levels
             ("child_strides", "i8", (self.looked_up,)),
@@ -138,17 +151,18 @@ def looked_up(step: Step, depth: int) -> list[tuple[int, Touch]]:
 class Memory:
     """The tables of one puzzle and fill order, and the levels of one search."""
 
-    def __init__(self, candidates: Candidates, quota: Quota | None) -> None:
-        self.candidates, self.quota = candidates, quota
+    shape_type = Shape
+
+    def __init__(self, candidates: Candidates) -> None:
+        self.candidates = candidates
         steps = candidates.steps
-        self.shape = Shape(
+        self.shape = self.shape_type(
             banks=-(-candidates.puzzle.cells // BANK),
             looked_up=max(len(looked_up(step, depth)) for depth, step in enumerate(steps)),
             tested=max(len(step.tested) for step in steps),
             chained=bool(np.diff(candidates.starts).max() > LANES),
             colours=candidates.colours,
             has_breaks=candidates.allows_breaks,
-            has_quota=quota is not None,
         )
         self._build_chunks()
         self._build_levels()
@@ -194,11 +208,8 @@ class Memory:
             codes = self.candidates.codes[np.where(present, options, 0)].astype(np.int64)
             pieces, sides = piece_of(codes), self.candidates.sides[codes]
             chunks["first_option"][where], chunks["list_end"][where] = first, end
-            chunks["byte"][where] = pieces // 8 % 256
-            chunks["bit"][where] = present << pieces % 8
+            self._describe_pieces(where, pieces, present)
             chunks["candidates"]["code"][where] = codes
-            if self.quota:
-                chunks["points"][where] = self.quota.points[pieces]
             if self.shape.has_breaks:
                 faults = self.candidates.faults[np.where(present, options, 0)]
                 chunks["faults"][where], chunks["costs"][where] = faults, np.bitwise_count(faults)
@@ -213,6 +224,11 @@ class Memory:
             where, first, end, spare = following, first[longer] + LANES, end[longer], spare + len(following)
         return spare
 
+    def _describe_pieces(self, where: Any, pieces: Any, present: Any) -> None:
+        """`pieces` and `present` have a row of lanes for each of these chunks."""
+        self.chunks["byte"][where] = pieces // 8 % 256
+        self.chunks["bit"][where] = present << pieces % 8
+
     def _build_levels(self) -> None:
         steps = self.candidates.steps
         # One more for a full board, and a last that stays zero: it ends the search, and is every absent colour.
@@ -226,8 +242,6 @@ class Memory:
         levels["child_table"] = address(self.chunks)
         levels["child_colours"] = levels["tested_colours"] = self.stop + sides
         levels["joins"][:-1] = self.candidates.joins
-        if self.quota:
-            levels["least_points"][:-2] = self.quota.least[1:]
         if self.shape.has_breaks:
             self._describe_breaks()
         for depth, step in enumerate(steps):
@@ -263,6 +277,14 @@ class Memory:
                     if 0 <= keeper < depth:
                         level["witnesses"][OTHER_JOINS * side + slot] = address(levels, keeper) + faults
                         level["witness_bits"][OTHER_JOINS * side + slot] = 1 << its_side
+
+    def read_state(self, problem: Any, depth: int) -> None:
+        """Fill in a level from the readable problem, which stands at this depth."""
+        level = self.levels[depth]
+        level["breaks"] = problem.breaks
+        if self.shape.has_breaks:
+            level["faults"], level["spare"] = problem.faults[depth], problem.spare(depth)
+            level["capped"] = (problem.broken[problem.across[depth]] >= problem.per_cell) @ (1 << np.arange(4))
 
     def key_offset(self, touches: list[tuple[int, Touch]]) -> int:
         """How many chunks into its table these neighbours' colours lead."""

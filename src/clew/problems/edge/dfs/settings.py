@@ -9,6 +9,7 @@ from clew.problems.edge.dfs.rules import Rules
 from clew.problems.edge.dfs.schedules import FITTED, SCALE, SCHEDULES, budgets, fitted_budgets
 from clew.problems.edge.model.orders import FILL_ORDERS, VALUE_ORDERS, open_cells
 from clew.problems.edge.model.puzzle import Puzzle, whole
+from clew.problems.edge.settings import Settings
 from clew.running.limits import positive_count
 
 MRV = "mrv"
@@ -16,7 +17,7 @@ DEFAULT_OPENING = 6
 
 
 @dataclass(frozen=True)
-class TreeSettings:
+class TreeSettings(Settings):
     """The fields of `Backtracker`, which adds the methods that run them."""
 
     backend: str = "general"
@@ -29,6 +30,8 @@ class TreeSettings:
     twins_as_one: bool = False
     restarts: int | None = None
     opening: int = DEFAULT_OPENING
+
+    has_tree = True
 
     def __post_init__(self) -> None:
         check_choice("backend", self.backend, ("general", "generated"))
@@ -82,8 +85,17 @@ class TreeSettings:
         return self.breaks == FITTED
 
     @property
+    def is_random(self) -> bool:
+        return self.values == "random" or self.restarts is not None
+
+    @property
+    def loses_by_design(self) -> bool:
+        """Whether its tree may lack solutions."""
+        return self.quota or self.twins_as_one
+
+    @property
     def meets_each_solution_once(self) -> bool:
-        return not (self.quota or self.twins_as_one or self.restarts or self.fills_the_board)
+        return not (self.loses_by_design or self.restarts or self.fills_the_board)
 
     def cells(self, puzzle: Puzzle) -> list[int]:
         """The open cells, in the fill order. Under MRV, that order only breaks ties."""

@@ -113,6 +113,12 @@ def test_arrays_of_a_method():
     assert sorted(map(tuple, rows)) == list(queens.solutions(6))
 
 
+def test_no_other_reading_comes_after_arrays():
+    next((found := queens.solutions(6)).arrays(1))
+    with pytest.raises(clew.InputError, match="is being read by arrays"):
+        list(found)
+
+
 def test_arrays_come_before_any_reading():
     next(found := queens.solutions(6))
     with pytest.raises(clew.InputError, match="has been read from already"):

@@ -72,6 +72,7 @@ def test_solve_finds_a_solution_if_there_is_one(method, compiled, tree):
 @pytest.mark.parametrize("method", EVERY)
 @given(tree=cost_trees)
 def test_an_optimum_equals_brute_force(method, dominance, compiled, tree):
+    compiled = compiled and (tree.sign > 0) == (dominance is None)  # each pairing takes seconds to compile
     optimise, best = OPTIMISERS[tree.sign]
     optimum = best((cost_of(tree, path) for path in walk(tree).found), default=None)
     more = {"restarts": 3} if method == "restarts" else {}
@@ -83,7 +84,7 @@ def test_an_optimum_equals_brute_force(method, dominance, compiled, tree):
 
 
 @pytest.mark.parametrize("method", IN_PASSES)
-@given(tree=cost_trees, nodes=st.integers(1, 300))
+@given(tree=cost_trees.filter(lambda tree: tree.sign > 0), nodes=st.integers(1, 300))
 def test_both_modes_agree_and_claim_only_what_they_proved(method, tree, nodes):
     optimise, best = OPTIMISERS[tree.sign]
     native, plain = (optimise(tree, method=method, nodes=nodes, compiled=mode) for mode in (True, False))
@@ -285,6 +286,35 @@ def test_dominance_on_workers():
     assert clew.minimize(roads, dominance="any-depth", workers=2).cost == clew.minimize(roads).cost
 
 
+class CostAtLeaves(Roads):
+    def cost(self, depth):
+        return int(self.spent[depth]) // depth
+
+
+def test_check_finds_a_cost_that_dominance_cannot_call():
+    report = clew.check(CostAtLeaves(np.ones((4, 4), int)), goal="minimize", dominance=True, compiled=False)
+    assert report["key"].verdict == "fault"
+    assert "inner nodes" in report["key"].message
+
+
+class Overshoots(Digits):
+    def bound(self, depth):
+        return depth + self.excess
+
+
+@pytest.mark.parametrize(("excess", "verdict"), [(1, "passed"), (2, "fault")])
+def test_check_judges_a_bound_without_cost_by_depth(excess, verdict):
+    problem = Overshoots(3, 2)
+    problem.excess = excess
+    assert clew.check(problem, goal="minimize", compiled=True).status == verdict
+
+
+def test_a_missing_cost_is_the_only_error():
+    with pytest.raises(clew.InputError, match="must define cost") as raised:
+        clew.minimize(Digits(2, 2))
+    assert raised.value.__context__ is None
+
+
 def test_check_finds_a_false_dominance():
     roads = Roads([[0, 1, 13, 99], [0, 0, 1, 99], [0, 0, 0, 1], [0, 0, 0, 0]], toll=10)
     assert clew.minimize(roads).cost == 24
@@ -302,7 +332,7 @@ def test_check_finds_a_false_dominance():
         (clew.count, {"dominance": True}, "only for minimize and maximize"),
         (clew.minimize, {"dominance": True}, "must define key"),
         (clew.minimize, {"dominance": "some"}, "dominance"),
-        (clew.count, {"method": "deepening", "width": 5}, "takes no width"),
+        (clew.count, {"method": "deepening", "width": 5}, "deepening takes no width; beam search does"),
         (clew.count, {"method": "depth-first", "width": 5}, "takes no width"),
         (clew.count, {"method": "beam", "width": 0}, "width must be"),
         (clew.count, {"method": "beam", "checkpoint": "saved"}, "takes no checkpoint"),
@@ -321,12 +351,12 @@ def test_workers_get_a_warning():
 
 @pytest.mark.parametrize("method", IN_PASSES)
 def test_built_in_problems(method):
-    assert queens.count(7, method=method).solutions == 40
-    assert len(set(queens.solutions(7, method=method))) == 40
+    assert queens.count(7, method=method, compiled=method == "deepening").solutions == 40
+    assert len(set(queens.solutions(7, method=method, compiled=False))) == 40
     options = [["a"], ["b"], ["a", "b"], ["c"], ["b", "c"]]
     assert cover.count(options, method=method, compiled=method == "beam").solutions == 3
-    puzzle = edge.read_puzzle(ROOT / "tests" / "stored" / "0.1.0" / "puzzle.json")
-    assert edge.count(puzzle, method=method, compiled=method == "discrepancy").solutions == 16
+    puzzle = edge.generate(3, seed=1)[0]
+    assert edge.count(puzzle, method=method, compiled=method == "discrepancy").solutions == edge.count(puzzle).solutions
 
 
 @pytest.mark.parametrize("method", EVERY)

@@ -78,7 +78,7 @@ class Extensions(Compilable):
         return False
 
     def _solutions_at(self, paths: Any) -> Iterable[Any]:
-        """For fast listing: the checked solutions at an array of paths of one depth, a row each. It is not inherited."""
+        """For fast listing: the checked solutions at rows of paths, all of one depth. It is not inherited."""
         raise NotImplementedError
 
     def _picture(self) -> Any:

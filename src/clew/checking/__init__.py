@@ -48,8 +48,10 @@ def check(
     if goal:
         if dominance and "key" not in hooks_of(problem).defined:
             raise InputError(f"{type(problem).__name__} must define key(self, depth) for dominance")
+        defined, problem = hooks_of(problem).defined, private_copy(problem)
+        if "bound" in defined and type(problem).cost is Problem.cost:
+            vars(problem).setdefault("cost", _depth)
         hooks_of(problem, sign=request.sign)
-        problem = private_copy(problem)
         problem.incumbent = first_incumbent(problem, SIGNS[goal])
     if time is None and nodes is None:
         time, nodes = SECONDS, NODES
@@ -66,3 +68,8 @@ def check(
             rest.insert(0, check_pruning(problem, allowance.share(PRUNING_SHARE)))
             rest.append(check_compiling(problem, allowance, request.but(compiled=compiled)))
     return Report(type(problem).__name__, (undo, *check_options(walk), *rest), walk.result)
+
+
+def _depth(depth: int) -> int:
+    """The cost that deepening gives a class with `bound` and no `cost`."""
+    return depth

@@ -147,6 +147,10 @@ def _dominance(problem: Problem, walk: Surveying, allowance: Allowance, is_settl
     If the rest `is_settled`, the optimiser itself is run too, since a node may be cut for one that is above it.
     """
     goal, sign = walk.request.goal, walk.request.sign
+    if walk.error:
+        raised = f"At {place(walk.last_path)}, the search raises {described(walk.error)}"
+        message = f"{raised}\nWith dominance, cost and key are called at inner nodes too."
+        return Finding("key", "fault", message, walk.covered, tuple(walk.last_path))
 
     def best_below(opened: tuple[Below, Path]) -> Any:
         return sign * opened[0].best[goal][0] if goal in opened[0].best else inf

@@ -46,15 +46,17 @@ def hooks_of(
     how = weighted, sign, keyed, guided
     if not (isinstance(problem, Problem) and THROUGH_THE_OBJECT.keys().isdisjoint(vars(problem))):
         return Hooks(problem, *how)
-    key = type(problem), _members_of(type(problem)), how
+    key: Any = type(problem), _members_of(type(problem)), how
     try:
-        return _known[key]
+        known = _known.get(key)
     except TypeError:  # an array of the class's has a hook's name
-        return Hooks(problem, *how)
-    except KeyError:
+        key = known = None
+    hooks = known or Hooks(problem, *how)
+    if key and not known:
         if len(_known) >= MOST_KEPT:
             _known.clear()
-        return _known.setdefault(key, Hooks(problem, *how))
+        _known[key] = hooks
+    return hooks
 
 
 class Hooks(Compilable, Shared):

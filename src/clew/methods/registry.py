@@ -1,6 +1,6 @@
 """The methods that serve any `Problem`, by name."""
 
-from clew.errors import check_choice
+from clew.errors import InputError, check_choice
 from clew.methods.beam import Beam
 from clew.methods.deepening import Deepening
 from clew.methods.depth_first import DepthFirst
@@ -21,12 +21,19 @@ DEFAULT = METHODS["depth-first"]
 
 def method_for(request: Request) -> Method:
     """With none named, a keyword that only one method takes, such as `restarts`, chooses that method."""
+    owners = {
+        keyword: method
+        for keyword in request.given
+        if keyword not in DEFAULT.takes
+        for method in METHODS.values()
+        if keyword in method.takes
+    }
     if request.method is not None:
         check_choice("method", request.method, METHODS)
-        return METHODS[request.method]
-    if own := set(request.given) - DEFAULT.takes:
-        return next((method for method in METHODS.values() if own & method.takes), DEFAULT)
-    return DEFAULT
+    chosen = METHODS[request.method] if request.method else next(iter(owners.values()), DEFAULT)
+    for keyword in (keyword for keyword in owners if keyword not in chosen.takes):
+        raise InputError(f"{chosen.name} takes no {keyword}; {owners[keyword].name} does")
+    return chosen
 
 
 def names_a_method(request: Request) -> bool:

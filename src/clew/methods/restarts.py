@@ -39,7 +39,7 @@ class Restarts(Method):
 
     def run(self, problem: Problem, request: Request, budget: Budget) -> Result:
         if request.restarts is None and request.method is None:
-            raise InputError("an opening is only for restarts")
+            raise InputError("an opening is only for restarts, so give restarts too")
         first = made_within(budget, partial(Cursor, problem, request.for_a_worker()))
         first.freeze()
         # Threads would gain an interpreted class nothing, and would share its globals.

@@ -103,6 +103,10 @@ class Search:
         return self._cursor.result(self._budget.status, self._budget.seconds)
 
 
+def _refuse_to_read() -> None:
+    raise InputError("this listing is being read by arrays(), so it can't also be read one solution at a time")
+
+
 class Solutions(Iterator[Any]):
     """A problem's solutions, found as they are asked for. `result` has the statistics so far."""
 
@@ -142,5 +146,5 @@ class Solutions(Iterator[Any]):
         if not (hasattr(fill, "__index__") and -(2**63) <= fill < 2**63):
             raise InputError(f"fill must be a 64-bit integer, not {fill!r}")
         size = positive_count("size", size)
-        self._found, self._why_no_arrays = iter(()), "it has been called already"
+        self._found, self._why_no_arrays = iter(_refuse_to_read, None), "it has been called already"
         return padded(self._run.paths(size), size, fill)

@@ -10,7 +10,6 @@ from clew.errors import InputError, warn_unused
 from clew.methods.estimate import Estimate, estimate_with
 from clew.methods.method import Method
 from clew.methods.registry import names_a_method
-from clew.problems.edge.backtracker import Backtracker
 from clew.problems.edge.best.method import DEFAULT_SECONDS, BestBoard
 from clew.problems.edge.checked_tree import CheckedTree
 from clew.problems.edge.drawing.svg import board_svg
@@ -74,21 +73,18 @@ class Edge(Kind):
         return BEST_FOR_COUNTING if walks_a_tree else BEST_FOR_SOLVING
 
     def is_random(self, variant: Variant | None, verb: str) -> bool:
-        if variant is None or not isinstance(settings := variant.settings, Backtracker):
-            return verb == "solve"
-        return settings.values == "random" or settings.restarts is not None
+        return variant.settings.is_random if variant else verb == "solve"
 
     def problem(self, instance: Puzzle, variant: Variant, seed: int) -> Problem:
         settings = variant.settings
-        if not isinstance(settings, Backtracker):
+        if not settings.has_tree:
             raise InputError(f"{variant.name} is no search of a fixed tree; use a backtracker, such as naive-clean")
         made = Tree(settings, instance, Request(time=DEFAULT_SECONDS, seed=seed)).problem
-        made._loses_by_design = settings.quota or settings.twins_as_one
+        made._loses_by_design = settings.loses_by_design
         return made
 
     def own_method(self, variant: Variant, request: Request) -> Method | None:
-        is_a_tree = isinstance(variant.settings, Backtracker) and not variant.settings.fills_the_board
-        return None if is_a_tree else BestBoard(variant)
+        return BestBoard(variant) if variant.settings.fills_the_board else None
 
     def run(self, instance: Puzzle, variant: Variant, request: Request) -> Result:
         if request.goal == "count":
@@ -127,7 +123,7 @@ class Edge(Kind):
 
 
 def _check_exhaustive(variant: Variant) -> None:
-    if not (isinstance(variant.settings, Backtracker) and variant.settings.meets_each_solution_once):
+    if not variant.settings.meets_each_solution_once:
         raise InputError(f"{variant.name} doesn't meet each solution exactly once, so it can't count or list them")
 
 

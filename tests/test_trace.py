@@ -1,4 +1,5 @@
 import json
+import re
 from collections import Counter
 from xml.etree import ElementTree
 
@@ -91,6 +92,22 @@ def test_stepping_through_five_queens(show, tab):
     tab.wait_for_function("document.getElementById('slider').value > 3")
     tab.keyboard.press("Home")
     assert (tab.inner_text("#play"), tab.inner_text("#event")) == ("Play", f"1 of {len(made.events)}")
+
+
+@pytest.mark.parametrize(
+    ("problem", "move"),
+    [
+        (sudoku.problem(TWO), r"\d in r\dc\d"),
+        (sudoku.problem(TWO, "reading-order"), r"\d in r\dc\d"),
+        (queens.problem(4), r"row \d, column \d"),
+        (queens.problem(4, "fewest-options"), r"row \d, column \d"),
+        (edge.problem(edge.generate(3)[0]), r"piece \d, turned \d, at .*"),
+        (edge.problem(edge.generate(3)[0], "border-mrv"), r"piece \d, turned \d, at .*"),
+    ],
+)
+def test_built_in_problems_name_their_moves(problem, move):
+    label = next(event.label for event in clew.trace(problem, limit=1).events if event.kind == "place")
+    assert re.fullmatch(move, label)
 
 
 def test_drawn_boards(show, tab):

@@ -26,6 +26,9 @@ class Sudoku(Problem):
     def valid(self, solution: Grid) -> bool:
         return is_solution(solution, self.puzzle)
 
+    def _picture(self) -> SudokuPicture:
+        return SudokuPicture(self)
+
 
 class ReadingOrder(Sudoku, bounds_check=False):
     """Fill the blanks in reading order, trying every digit."""
@@ -54,9 +57,6 @@ class ReadingOrder(Sudoku, bounds_check=False):
 
     def complete(self, depth: int) -> bool:
         return depth == len(self.blanks)
-
-    def _picture(self) -> SudokuPicture:
-        return SudokuPicture(self)
 
     def solution(self) -> Grid:
         return self.puzzle.filled(self.digits)

@@ -21,7 +21,7 @@ from clew.problems.edge.beam.search import ORDERS
 from clew.problems.edge.beam.sweep import FINISHED, Sweep, record_words
 from clew.problems.edge.dfs.extras.quota import Quota
 from clew.problems.edge.model.orders import open_cells, turnings
-from clew.running.executors import Compiled
+from clew.running.compiled import Compiled
 
 METHODS = ["auto", "beam", "beam-repair", "dfs-best"]
 HARD, HARD_SOLUTION = edge.generate(12, seed=3, pins=4)

@@ -17,7 +17,7 @@ from trees import timeless
 
 import clew
 from clew.native import primitives
-from clew.running.executors import Compiled
+from clew.running.compiled import Compiled
 
 STEPS = [(0, 1), (1, 0), (2, 2)]
 TABLE = np.array([3, 1, 2])

@@ -51,6 +51,9 @@ class Compilable:
     # Attributes that are built into the code as constants. A branch that one of them rules out is never compiled.
     _compile_time: ClassVar[tuple[str, ...]] = ()
 
+    # Compiled, each of its numbers is a 64-bit int or float, and its ints wrap around.
+    _wraps: ClassVar[bool] = False
+
 
 def is_trusted(maker: type) -> bool:
     return vars(maker).get("_trusted") is True
@@ -59,9 +62,10 @@ def is_trusted(maker: type) -> bool:
 class Extensions(Compilable):
     """The base of `Problem`."""
 
-    # Set by the class statement's `bounds_check` and `depth_limit`.
+    # Set by the class statement's `bounds_check`, `depth_limit` and `undo`.
     _bounds_check: ClassVar[bool] = True
     _depth_limit: int = 1_000_000
+    _has_auto_undo: ClassVar[bool] = False
     # It marks one of clew's own problems, whose options are integers in a fixed order and whose state is its own.
     # A checkpoint knows such a problem by its label, and any other by a hash of its code and data.
     _label: Label | None = None

@@ -6,7 +6,7 @@ from clew.compiler.ops import text
 
 _OPS = (
     "logic numbers maths iteration sequences tables attributes reflection construction type_tests overloading "
-    "errors arrays entries"
+    "errors scalars elements arrays entries"
 )
 _LIBRARY = "iterators sequences sets dicts text builtins ordering combining functions copying"
 

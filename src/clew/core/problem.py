@@ -1,8 +1,9 @@
 """What a user writes."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Literal
 
+from clew.errors import check_choice
 from clew.protocols import Extensions
 
 NO_INCUMBENT = 2**62
@@ -21,11 +22,26 @@ class Problem(Extensions):
 
     incumbent: Any = NO_INCUMBENT
 
-    def __init_subclass__(cls, bounds_check: bool = True, depth_limit: int | None = None, **rest: Any) -> None:
+    def __init_subclass__(
+        cls,
+        bounds_check: bool = True,
+        depth_limit: int | None = None,
+        undo: Literal["auto"] | None = None,
+        arithmetic: Literal["exact", "wrap"] | None = None,
+        **rest: Any,
+    ) -> None:
         super().__init_subclass__(**rest)
         cls._bounds_check = bounds_check
         if depth_limit is not None:
             cls._depth_limit = depth_limit
+        if undo is not None:
+            check_choice("undo", undo, ["auto"])
+            cls._has_auto_undo = True
+        if cls._has_auto_undo and "undo" in vars(cls):
+            raise TypeError(f'{cls.__name__} has undo="auto", so it must not define undo')
+        if arithmetic is not None:
+            check_choice("arithmetic", arithmetic, ["exact", "wrap"])
+            cls._wraps = arithmetic == "wrap"
 
     def options(self, depth: int) -> Iterable[int]:
         """The integers to try at this node: a range, an integer array, or `clew.bits(mask)`."""

@@ -17,8 +17,8 @@ from clew.errors import Beyond64Bits, CompileError, warn
 from clew.native.bytecode import attribute_names
 from clew.native.primitives import RANGE, scramble
 from clew.running.budget import Budget
+from clew.running.compiled import executor_for
 from clew.running.cursor import Cursor
-from clew.running.executors import executor_for
 from clew.running.limits import Limits, positive_count
 from clew.running.request import Request
 from clew.running.traversal import Traversal

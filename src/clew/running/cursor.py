@@ -20,7 +20,8 @@ from clew.core.problem import Problem
 from clew.core.stack import DONE, ENTER, LEAVE, NO_LIMIT, Stack
 from clew.core.work import Work, go_to, named, open_work, widths_of
 from clew.errors import Beyond64Bits, CompileError, InputError, InterpretedWarning, warn
-from clew.running.executors import Executor, Step, executor_for
+from clew.running.compiled import executor_for
+from clew.running.executors import Executor, Step
 from clew.running.failures import note_path, repeat_in_python, resume_in_python
 from clew.running.request import Request
 from clew.running.result import Result, Status, is_optimal

@@ -8,8 +8,9 @@ from clew.problems.sudoku.grid import Grid
 from clew.problems.sudoku.shape import Shape
 from clew.problems.sudoku.textbook import Sudoku
 from clew.running.budget import Budget
+from clew.running.compiled import executor_for
 from clew.running.cursor import Cursor
-from clew.running.executors import Step, executor_for
+from clew.running.executors import Step
 from clew.running.request import Request
 from clew.running.result import Result
 from clew.running.traversal import Traversal

@@ -16,7 +16,8 @@ from clew.problems.edge.best.effort import Effort
 from clew.problems.edge.model import orders
 from clew.problems.edge.model.board import EMPTY, Board
 from clew.problems.edge.settings import Settings
-from clew.running.executors import Step, executor_for
+from clew.running.compiled import executor_for
+from clew.running.executors import Step
 
 ESTIMATES = ("breaks", "counts", "colours")
 ORDERS = {"row-major": orders.row_major, "comb": orders.short_comb, "shrinking": shrinking}

@@ -2,13 +2,14 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV_PIP := $(BIN)/uv --quiet --system-certs pip
 NEWEST := 3.14
+RUNTIME := src/clew/compiler/runtime.clew-code
 
 .PHONY: run test test-newest test-lowest lint bench clean
 
-run: .venv/runs
+run: .venv/runs $(RUNTIME)
 	$(BIN)/clew edge solve
 
-test: .venv/tests
+test: .venv/tests $(RUNTIME)
 	$(BIN)/pytest -n 2
 
 # uv takes that Python from the PATH, or else downloads it. Where there is micromamba, conda-forge's is used.
@@ -33,11 +34,15 @@ lint: .venv/tests
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-bench: .venv/tests
+bench: .venv/tests $(RUNTIME)
 	$(BIN)/python benchmarks/speed.py
 
 clean:
-	rm -rf .venv .hypothesis .mypy_cache .pytest_cache .ruff_cache
+	rm -rf .venv .hypothesis .mypy_cache .pytest_cache .ruff_cache $(RUNTIME)
+
+# Installing builds it too. After an edit clew ignores the old one, and compiles the runtime once for each cache.
+$(RUNTIME): $(shell find src/clew/compiler -name '*.py') src/clew/native/machine.py
+	$(BIN)/python -m clew.compiler.prebuilding
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

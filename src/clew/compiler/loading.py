@@ -27,6 +27,7 @@ from clew.native import cache as disk
 from clew.native import machine
 
 ENTER = "clew.bridge.enter"
+PREBUILT = Path(__file__).with_name(f"runtime{disk.SUFFIX}")  # written by `prebuilding`
 _FRAMES = 5000
 
 
@@ -46,14 +47,23 @@ def room_to_work() -> Iterator[None]:
 
 
 @cache
-def _compiler_version() -> str:
-    digest = hashlib.sha256(ascii((sys.version, llvmlite.__version__, np.__version__)).encode())
+def _sources() -> str:
+    digest = hashlib.sha256(Path(machine.__file__).read_bytes())
     for folder, folders, files in os.walk(Path(__file__).parent):
         folders[:] = sorted(set(folders) - {"__pycache__"})
         for name in sorted(name for name in files if name.endswith(".py")):
             with open(os.path.join(folder, name), "rb") as file:
                 digest.update(file.read())
     return digest.hexdigest()
+
+
+@cache
+def _compiler_version() -> str:
+    return _digest(_sources(), sys.version, llvmlite.__version__, np.__version__, machine.platform())
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
 
 def fingerprint(survey: Survey, keywords: tuple[str, ...]) -> Fingerprint:
@@ -66,17 +76,32 @@ class Runtime(NamedTuple):
     enter: Callable[..., Any]
 
 
-@cache
-def runtime() -> Runtime:
-    key = hashlib.sha256(ascii(("runtime", _compiler_version(), machine.cpu())).encode()).hexdigest()
-    entry = disk.load(key)
-    if entry is None:
+def runtime_key() -> str:
+    """An installer may build clew beside a later NumPy than the user's. Their layouts agree within a major version."""
+    numpy = np.__version__.partition(".")[0]
+    return _digest("runtime", _sources(), sys.version, llvmlite.__version__, numpy, machine.platform(), machine.cpu())
+
+
+def compiled_runtime() -> disk.Entry:
+    with room_to_work():
         from clew.compiler.emit.objects import compile_runtime
 
-        with room_to_work():
-            (first, second), symbols, behaviour = compile_runtime()
-        notes = {"cut": len(first), "symbols": symbols, "behaviour": list(behaviour)}
-        disk.save(key, entry := disk.Entry(first + second, notes))
+        (first, second), symbols, behaviour = compile_runtime()
+    return disk.Entry(first + second, {"cut": len(first), "symbols": symbols, "behaviour": list(behaviour)})
+
+
+@cache
+def runtime() -> Runtime:
+    with machine.LOCK:  # two threads may get here at once, and programs must all be linked to one copy
+        return _load_runtime()
+
+
+@cache
+def _load_runtime() -> Runtime:
+    key = runtime_key()
+    entry = disk.read(PREBUILT, key) or disk.load(key)
+    if entry is None:
+        disk.save(key, entry := compiled_runtime())
     cut = entry.notes["cut"]
     loaded = machine.Loaded(entry.code[:cut], ENTER, entry.code[cut:])
     loaded.share(entry.notes["symbols"])

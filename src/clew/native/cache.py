@@ -11,8 +11,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import platformdirs
-
 from clew.files import write_atomically
 
 MOST_ENTRIES = 2000
@@ -26,12 +24,21 @@ class Entry:
 
 
 def folder() -> Path:
-    return Path(os.environ.get("CLEW_CACHE_DIR") or platformdirs.user_cache_dir("clew"))
+    if chosen := os.environ.get("CLEW_CACHE_DIR"):
+        return Path(chosen)
+    import platformdirs
+
+    return Path(platformdirs.user_cache_dir("clew"))
 
 
 def load(key: str) -> Entry | None:
+    return read(folder() / f"{key}{SUFFIX}", key)
+
+
+def read(path: Path, key: str) -> Entry | None:
+    """The checksum covers the key, so a file that was written for another key is a miss."""
     try:
-        checksum, _, body = (folder() / f"{key}{SUFFIX}").read_bytes().partition(b"\n")
+        checksum, _, body = path.read_bytes().partition(b"\n")
     except OSError:
         return None
     if checksum != _checksum(key, body):
@@ -41,11 +48,16 @@ def load(key: str) -> Entry | None:
 
 
 def save(key: str, entry: Entry) -> None:
-    body = json.dumps(entry.notes).encode() + b"\n" + entry.code
     with contextlib.suppress(OSError):
         folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_atomically(folder() / f"{key}{SUFFIX}", _checksum(key, body) + b"\n" + body)
+        write(folder() / f"{key}{SUFFIX}", key, entry)
         _drop_oldest()
+
+
+def write(path: Path, key: str, entry: Entry) -> None:
+    """Unlike `save`, it lets an OSError out."""
+    body = json.dumps(entry.notes).encode() + b"\n" + entry.code
+    write_atomically(path, _checksum(key, body) + b"\n" + body)
 
 
 def _checksum(key: str, body: bytes) -> bytes:

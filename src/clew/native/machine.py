@@ -16,6 +16,10 @@ def cpu() -> tuple[str, str]:
     return ("generic", "") if os.environ.get("CLEW_CPU") == "generic" else _host()
 
 
+def platform() -> str:
+    return str(llvm.get_process_triple())
+
+
 def has_feature(name: str) -> bool:
     return f"+{name}" in cpu()[1].split(",")
 

@@ -16,11 +16,18 @@ if TYPE_CHECKING:
     from clew.public import *  # noqa: F403
 else:
     _ON_LLVM = {"fast": "clew.functions.fast", "run": "clew.functions.running"}  # no other name needs it at once
+    # A plain search needs only these, so they load without the rest of `public`.
+    _APART = {
+        **_ON_LLVM,
+        **dict.fromkeys(("count", "maximize", "minimize", "solutions", "solve"), "clew.api"),
+        "Problem": "clew.core.problem",
+        "bits": "clew.native.primitives",
+    }
 
     def __getattr__(name: str) -> object:
         """The names load on first use, so that the command can take charge of Ctrl-C before any slow import."""
-        if name in _ON_LLVM:
-            globals()[name] = getattr(importlib.import_module(_ON_LLVM[name]), name)
+        if name in _APART:
+            globals()[name] = getattr(importlib.import_module(_APART[name]), name)
         elif name in _moved.MOVED:
             importlib.import_module(f"clew.{name}")
         elif name == "__all__" or not (name.startswith("_") or name == "public"):

@@ -6,14 +6,16 @@ import io
 import os
 import sys
 import warnings
+from collections.abc import Callable
 from typing import Annotated, Any, NoReturn
 
 import typer
 
 import clew
+from clew.cli.shortcut import arguments_for
 from clew.errors import CompileError, DepthLimitError, InputError
 from clew.problems.registry import BUILT_IN
-from clew.terminal.output import BAD_INPUT, INTERRUPTED, PIPE_CLOSED, warn
+from clew.terminal.output import BAD_INPUT, INTERRUPTED, PIPE_CLOSED, RAN, warn
 from clew.terminal.verbs import TAKES_NUMBERS, add_commands
 
 PASSES_ON = {"allow_interspersed_args": False}  # what follows a script is its own, even if it looks like a flag
@@ -27,6 +29,11 @@ COMMANDS: dict[str, tuple[str, dict[str, Any] | None]] = {
     "variants": ("study", None),
 }
 GROUPS = ("study",)  # each is the `app` of that module
+HURRIED = ("run", "fast")  # these are run again and again, and their options are simple enough for `shortcut`
+
+
+def command(name: str) -> Callable[..., None]:
+    return getattr(importlib.import_module(f"clew.cli.{COMMANDS[name][0]}"), name)  # type: ignore[no-any-return]
 
 
 def make_app(wanted: str | None = None) -> typer.Typer:
@@ -42,8 +49,7 @@ def make_app(wanted: str | None = None) -> typer.Typer:
     names = [*COMMANDS, *BUILT_IN, *GROUPS]
     for name in [wanted] if wanted and wanted in names else names:
         if name in COMMANDS:
-            module, settings = COMMANDS[name]
-            app.command(context_settings=settings)(getattr(importlib.import_module(f"clew.cli.{module}"), name))
+            app.command(context_settings=COMMANDS[name][1])(command(name))
         elif group := f"clew.cli.{name}" if name in GROUPS else BUILT_IN[name].commands:
             app.add_typer(importlib.import_module(group).app, name=name)
         else:
@@ -87,12 +93,22 @@ def _stop(status: int, message: object) -> NoReturn:
     sys.exit(status)
 
 
+def _dispatch(name: str | None = None, *words: str) -> None:
+    if name and name in HURRIED and (arguments := arguments_for(command(name), words)):
+        try:
+            command(name)(**arguments)
+        except typer.Exit as stop:
+            sys.exit(stop.exit_code)
+        sys.exit(RAN)
+    make_app(name)(prog_name="clew")
+
+
 def main() -> None:
     warnings.showwarning = _show_warning
     _mend_streams()
     try:
         try:
-            make_app(*sys.argv[1:2])(prog_name="clew")
+            _dispatch(*sys.argv[1:])
         finally:
             sys.stdout.flush()
     except SystemExit as stop:

@@ -11,7 +11,8 @@ from pathlib import Path
 import typer
 
 import clew
-from clew.errors import InputError
+from clew.core.problem import Problem
+from clew.errors import CompileError, DepthLimitError, InputError
 from clew.problems.kind import Kind
 from clew.problems.registry import BUILT_IN, find_kind
 from clew.problems.users import UserClass
@@ -25,7 +26,7 @@ PLUMBING = r"contextlib|concurrent.futures|loky|distributed"
 
 def load_problem(
     target: str, words: list[str], variant: str | None = None, seed: int = 0
-) -> tuple[clew.Problem, Kind, Variant]:
+) -> tuple[Problem, Kind, Variant]:
     """A built-in problem or a class of the user's, made with the words as its arguments."""
     is_a_file = target not in BUILT_IN and os.path.exists(split_target(target)[0])
     kind = UserClass(target) if is_a_file else find_kind(target)
@@ -39,7 +40,7 @@ def showing_user_errors() -> Iterator[None]:
     """Print an exception from the user's code with their frames, and without clew's."""
     try:
         yield
-    except (InputError, clew.CompileError, clew.DepthLimitError, typer.Exit, BrokenPipeError):
+    except (InputError, CompileError, DepthLimitError, typer.Exit, BrokenPipeError):
         raise
     except Exception as error:
         shown = traceback.TracebackException.from_exception(error)

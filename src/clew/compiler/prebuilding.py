@@ -4,6 +4,7 @@ Installing clew runs this. The file serves only the same sources, Python, llvmli
 ignored, and the first call compiles the runtime into the cache.
 """
 
+import compileall
 import sys
 from pathlib import Path
 
@@ -11,9 +12,13 @@ from clew.compiler import loading
 from clew.native import cache
 
 
-def prebuild(path: Path = loading.PREBUILT) -> None:
-    cache.write(path, loading.runtime_key(), loading.compiled_runtime())
+def prebuild(file: Path) -> None:
+    cache.write(file, loading.runtime_key(), loading.compiled_runtime())
 
 
 if __name__ == "__main__":
-    prebuild(*map(Path, sys.argv[1:]))
+    if sys.argv[1:]:
+        prebuild(Path(sys.argv[1]))
+    else:  # in a checkout, which gets no bytecode from pip, and none later under PYTHONDONTWRITEBYTECODE
+        prebuild(loading.PREBUILT)
+        compileall.compile_dir(Path(__file__).parents[1], quiet=2)

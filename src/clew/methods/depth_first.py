@@ -12,7 +12,6 @@ from clew.running.cursor import Cursor
 from clew.running.request import Request
 from clew.running.runs import Run
 from clew.running.traversal import Traversal, made_within
-from clew.sharing.coordinator import Coordinator
 
 
 class DepthFirst(Method):
@@ -36,5 +35,7 @@ def depth_first(make: Callable[[Request], Cursor], request: Request, budget: Bud
             )
         request = request.but(workers=None) if request.is_auto else request  # one worker keeps the tree's order
     if request.cores > 1 or request.is_kept:
+        from clew.sharing.coordinator import Coordinator  # slow to import, and one worker has no need of it
+
         return Coordinator(partial(make, request.for_a_worker()), request, budget)
     return Traversal(made_within(budget, partial(make, request)), budget)

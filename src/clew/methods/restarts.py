@@ -18,7 +18,6 @@ from clew.running.request import Request
 from clew.running.result import COUNTERS, Result, Status, is_optimal
 from clew.running.runs import Listing
 from clew.running.traversal import Traversal, made_within
-from clew.sharing.portfolio import portfolio
 from clew.sharing.reach import parts_of
 
 Scout = Callable[[int], Cursor]  # on the whole tree, in an order drawn from a seed
@@ -63,6 +62,8 @@ class Restarts(Method):
             return restarting.run(
                 lambda drawn: cursor(None, shuffle=True, seed=drawn), partial(cursor, seed=seed), seed
             )
+
+        from clew.sharing.portfolio import portfolio  # slow to import, and every search imports this module
 
         result = portfolio(run, 1 if alone else request.cores, request.seed, budget)
         return replace(result, compile_seconds=result.compile_seconds + first.executor.compile_seconds)

@@ -1,6 +1,7 @@
 """The built-in problems, by name."""
 
 import importlib
+from collections.abc import Iterator, MutableMapping
 from pathlib import Path
 
 from clew.errors import InputError
@@ -9,19 +10,54 @@ from clew.problems.users import UserClass
 from clew.problems.variants import Variants
 from clew.user_files import split_target
 
-BUILT_IN: dict[str, Kind] = {}
+
+class _Kinds(MutableMapping[str, Kind]):
+    """A problem's package is imported only when its kind is looked up, since most commands need one or none."""
+
+    def __init__(self) -> None:
+        self._entries: dict[str, Kind | str] = {}  # a kind, or the package that has it
+
+    def promise(self, name: str, package: str) -> None:
+        self._entries[name] = package
+
+    def __getitem__(self, name: str) -> Kind:
+        entry = self._entries[name]
+        return _kinds_of(entry)[name] if isinstance(entry, str) else entry
+
+    def __setitem__(self, name: str, kind: Kind) -> None:
+        self._entries[name] = kind
+
+    def __delitem__(self, name: str) -> None:
+        del self._entries[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._entries
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
 
 
-def register(package: str) -> None:
-    """Add the `KINDS` of the package's module `kind`."""
-    BUILT_IN.update({kind.name: kind for kind in importlib.import_module(f"{package}.kind").KINDS})
+BUILT_IN = _Kinds()
 
 
-register("clew.problems.edge")
-register("clew.problems.queens")
-register("clew.problems.sudoku")
-register("clew.problems.cover")
-register("clew.problems.combinatorics")
+def _kinds_of(package: str) -> dict[str, Kind]:
+    return {kind.name: kind for kind in importlib.import_module(f"{package}.kind").KINDS}
+
+
+def register(package: str, names: str = "") -> None:
+    """Add the `KINDS` of the package's module `kind`. Without their names, that means importing it now."""
+    for name in names.split() or _kinds_of(package):
+        BUILT_IN.promise(name, package)
+
+
+register("clew.problems.edge", "edge")
+register("clew.problems.queens", "queens")
+register("clew.problems.sudoku", "sudoku")
+register("clew.problems.cover", "cover")
+register("clew.problems.combinatorics", "subsets permutations combinations strings parentheses subset-sum budget")
 
 
 def find_kind(problem: str | None, folder: Path = Path()) -> Kind:

@@ -3,7 +3,6 @@
 import itertools
 import os
 import sys
-import webbrowser
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -138,6 +137,8 @@ def deliver_page(page: str, out: str, opens: bool) -> None:
     """Write the page and print its path. Without a display there is no browser worth opening."""
     deliver(page, out)
     if out != "-" and not is_stream(out):
+        import webbrowser
+
         print(out)
         has_display = sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
         if opens and not (has_display and webbrowser.open(Path(out).resolve().as_uri())):

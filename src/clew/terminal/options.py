@@ -17,7 +17,6 @@ from clew.files import is_stream
 from clew.methods.estimate import KEYWORDS as FOR_ESTIMATES
 from clew.methods.registry import METHODS, method_for
 from clew.problems.kind import Kind
-from clew.problems.variant_files import load_variants
 from clew.problems.variants import Variant
 from clew.running.cores import AUTO
 from clew.running.request import FLAGS, Count, Keywords, Request
@@ -76,7 +75,11 @@ Command = Callable[..., None]
 
 
 def variant(kind: Kind, name: VariantName, declared: Declared) -> Variant | None:
-    known = load_variants(declared, kind) if declared else kind.variants
+    known = kind.variants
+    if declared:
+        from clew.problems.variant_files import load_variants  # tomllib is slow to import
+
+        known = load_variants(declared, kind)
     output.warn_unused("no --variant names one of them", variants=declared and not name)
     return known.find(name) if name else None
 

@@ -261,12 +261,18 @@ def _explained(
         for field in overwritten
     ]
     if needed and not overwritten:
-        lines.append(f"undo must restore {'it' if len(needed) == 1 else 'them'}.")
+        lines.append(_remedy(problem, "it" if len(needed) == 1 else "them"))
     if others := [f"self.{attribute}" for attribute in differing if attribute not in needed + overwritten]:
         lines.append(f"Also different, and harmless if written before it is read: {', '.join(others)}.")
     if not (written.error or reference.error):
         lines.append(f"As written, the search finds {written.outcome}. With copies it finds {reference.outcome}.")
     return replace(fault, message="\n".join(lines), attributes=tuple(dict.fromkeys([*needed, *overwritten])))
+
+
+def _remedy(problem: Problem, pronoun: str) -> str:
+    if problem._has_auto_undo:
+        return f'undo="auto" restores only what choose changes, so no other hook may change {pronoun}.'
+    return f'undo must restore {pronoun}. Or delete undo: with undo="auto" in the class statement, clew undoes choose.'
 
 
 def _repeats(walk: Walk, state: State, question: Question, answer: Any) -> bool:
@@ -292,7 +298,7 @@ def _needed(ours: Comparing, left: State, right: State, differing: list[str], qu
 
 def _set_by_options(walk: Walk) -> list[str]:
     """The plain attributes that `options` assigns and that `choose` or `undo` reads."""
-    read = {name for hook in (walk.hooks.choose, walk.hooks.undo) for name in hook.__code__.co_names}
+    read = {name for hook in walk.hooks.written("choose", "undo") for name in hook.__code__.co_names}
     stores = (
         instruction.argval
         for instruction in dis.get_instructions(walk.hooks.options)

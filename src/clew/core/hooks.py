@@ -8,6 +8,7 @@ from types import FunctionType
 from typing import Any
 
 from clew.core.problem import Problem
+from clew.core.undoing import begin_choice, end_choice, take_back
 from clew.errors import InputError
 from clew.protocols import Compilable, Shared
 
@@ -70,6 +71,8 @@ class Hooks(Compilable, Shared):
             given = f"the class {problem.__name__}" if isinstance(problem, type) else type(problem).__name__
             raise TypeError(f"expected an instance of a subclass of clew.Problem, not {given}")
         own = {name: hook for name in THROUGH_THE_OBJECT if (hook := _own_hook(problem, name))}
+        if problem._has_auto_undo:
+            own.pop("undo", None)  # an inherited one
         if missing := [name for name in REQUIRED if name not in own]:
             raise TypeError(f"{type(problem).__name__} must define {', '.join(missing)}")
         for name in [name for name, hook in own.items() if not _takes_its_parameters(name, hook)]:
@@ -77,6 +80,9 @@ class Hooks(Compilable, Shared):
                 wanted = ", ".join(_parameters(name))
                 raise TypeError(f"{type(problem).__name__}.{name} is a hook, so it must take ({wanted})")
             del own[name]
+        self._written = dict(own)
+        if problem._has_auto_undo:
+            own |= {"choose": _recorded(own["choose"]), "undo": _taken_back}
         if sign and "cost" not in own:
             raise InputError(f"{type(problem).__name__} must define cost(self, depth) to be minimised or maximised")
         self.sign, self.bounds, self.remembers = sign, bool(sign) and "bound" in own, keyed and "key" in own
@@ -101,6 +107,24 @@ class Hooks(Compilable, Shared):
         self.own, self.defined = own, frozenset(own)
         self.scores = "score" in own
         self.accepts = "accept" in own
+
+    def written(self, *names: str) -> list[Callable[..., Any]]:
+        """Those of these hooks that the user wrote, or all of them, for a tool that reads their code."""
+        return [hook for name, hook in self._written.items() if name in names or not names]
+
+
+@lru_cache(MOST_KEPT)
+def _recorded(choose: Callable[..., Any]) -> Callable[..., Any]:
+    def recorded_choose(problem: Any, depth: int, option: Any) -> None:
+        begin_choice(problem, option)
+        choose(problem, depth, option)
+        end_choice(problem)
+
+    return recorded_choose
+
+
+def _taken_back(problem: Any, depth: int, option: Any) -> None:
+    take_back(problem)
 
 
 def _parameters(name: str) -> list[str]:

@@ -6,6 +6,7 @@ from typing import Any
 from clew.core.copying import detached, private_copy
 from clew.core.hooks import hooks_of
 from clew.core.problem import Problem
+from clew.core.undoing import lease
 
 
 class Relay(Problem):
@@ -17,6 +18,7 @@ class Relay(Problem):
         self.hooks = hooks_of(problem, weighted=True)
         self.copies: dict[int, Any] = {}
         self.state = private_copy(problem, self.copies)
+        self._lease = lease(self.state) if problem._has_auto_undo else None
         self.path: list[Any] = []
         self.tried: list[list[int]] = []  # for each open node, its children so far, and its options not refused
         self._depth_limit = problem._depth_limit

@@ -178,7 +178,7 @@ def estimate_with(make: Callable[[Request], Cursor], *, probes: int | None = Non
 
 
 def _is_bounded(hooks: Hooks) -> bool:
-    codes = (hook.__code__ for hook in hooks.own.values())
+    codes = (hook.__code__ for hook in hooks.written())
     return "bound" in hooks.defined or any("incumbent" in attribute_names(code) for code in codes)
 
 

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from clew.core.stack import Stack
+from clew.core.undoing import lease
 
 Step = Callable[[], int]
 
@@ -20,7 +21,10 @@ class Executor:
 
     def bind(self, function: Callable[..., int], *objects: Any) -> Step:
         """`function(*objects)`, ready to call. Later calls must give the same function, and copies of the objects."""
-        return partial(function, *objects)
+        step = partial(function, *objects)
+        if getattr(objects[0], "_has_auto_undo", False):
+            vars(step)["lease"] = lease(objects[0])  # a search that is dropped leaves no trail behind
+        return step
 
     def take_over(self, step: Step, problem: Any, stack: Stack) -> Step:
         """The bound loop has walked to the start of its work. What is returned does the rest."""

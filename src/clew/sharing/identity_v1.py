@@ -14,10 +14,10 @@ from typing import Any
 import numpy as np
 
 from clew.core.copying import held
+from clew.core.ownership import has_users_file
 from clew.core.problem import Problem
 from clew.core.work import Work
 from clew.native.bytecode import nested_codes
-from clew.sharing.ownership import has_users_file
 from clew.text import stable_repr
 
 # Python 3.11 writes f"{d['n']}" where 3.12 writes f'{d['n']}'. None leaves it to this Python.

@@ -9,8 +9,8 @@ from contextlib import ExitStack, suppress
 from enum import Enum
 from typing import Any
 
+from clew.core.ownership import has_users_file, is_users_file
 from clew.errors import InputError
-from clew.sharing.ownership import has_users_file, is_users_file
 
 
 class Unsendable(InputError):

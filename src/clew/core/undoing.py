@@ -1,0 +1,154 @@
+"""`undo="auto"`: three primitives, in the forms that run interpreted.
+
+`begin_choice` takes a snapshot of what `choose` may change, `end_choice` keeps the differences, and `take_back` puts
+back just those. So what the other hooks change stays changed. What `choose` may change is worked out from its code
+(`effects.py`, `scope.py`) and from the objects that it can reach (`exposure.py`).
+"""
+
+import weakref
+from typing import Any
+
+from clew.core.exposure import ATOMS, Exposure
+from clew.core.problem import Problem
+from clew.core.scope import ANY_USE, Scope
+from clew.core.snapshots import Restore
+from clew.core.variables import ABSENT, Variable
+from clew.errors import warn
+from clew.protocols import SHOWING
+
+EVERY_HOOK = {name for name, member in vars(Problem).items() if callable(member)} | set(SHOWING)
+
+
+def begin_choice(problem: Any, option: Any) -> None:
+    """`choose` is about to be called with this option."""
+    (_trails.get(id(problem)) or _trails.setdefault(id(problem), Trail(problem))).begin(option)
+
+
+def end_choice(problem: Any) -> None:
+    """`choose` has returned."""
+    _trails[id(problem)].end()
+
+
+def take_back(problem: Any) -> None:
+    """Restore what the last `choose` changed, of those that have not been taken back."""
+    if trail := _trails.get(id(problem)):
+        trail.take_back()
+        if not (trail.choices or id(problem) in _leases):
+            del _trails[id(problem)]
+
+
+class Lease:
+    """A problem's trail lasts as long as this does. Without one, it lasts until every choice is taken back."""
+
+
+def lease(problem: Any) -> Lease:
+    """For whatever drives the problem, which may stop in the middle of the tree."""
+    if (known := _leases.get(id(problem))) is None:
+        known = _leases[id(problem)] = Lease()
+        weakref.finalize(known, _trails.pop, id(problem), None)
+    return known
+
+
+class Trail:
+    """It is kept apart from the problem, so that no copy, pickle or hash of the problem meets it."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.choices: list[tuple[list[tuple[Variable, Any]], list[Restore]]] = []
+        self._scope, self._all = Scope(problem, {"choose"}), Scope(problem, EVERY_HOOK)
+        self._before: Any = None
+        self._warned: set[type] = set()
+        self._plan(None)
+
+    def _plan(self, option: Any) -> None:
+        """Walk once through all that no hook can change, such as a large table, so that no node has to."""
+        changeable = _whole(self._all, self.problem, option).changes() | {None}
+        self._fixed = _whole(self._scope, self.problem, None, changeable)
+        self._version = self._scope.version
+        self._warn_of(self._fixed.opaque)
+
+    def begin(self, option: Any) -> None:
+        if self._before:  # the last choose raised
+            self.end()
+            self._restore()
+        fixed = self._fixed
+        variables, containers = fixed.variables, fixed.containers
+        if roots := self._roots(option):
+            more = Exposure(self._scope, covered=fixed.seen).walk(roots)
+            if self._scope.version != self._version:  # it met new code, which may use what the plan passed over
+                self._plan(option)
+                return self.begin(option)
+            variables, containers = variables + more.variables, containers + more.containers
+            if more.opaque:
+                self._warn_of(more.opaque)
+        values = [space.get(name, ABSENT) for space, name in variables] if variables else ()
+        self._before = variables, values, containers, [keeper.save(container) for container, keeper in containers]
+        return None
+
+    def _roots(self, option: Any) -> list[Any]:
+        """What the plan could not foresee."""
+        roots = []
+        if not (type(option) in ATOMS or (type(option) is tuple and ATOMS.issuperset(map(type, option)))):
+            roots.append((option, ANY_USE))
+        for space, name, use in self._fixed.loose_variables:
+            if type(value := space.get(name, None)) not in ATOMS:
+                roots.append((value, use))
+        for container, keeper, use in self._fixed.loose_containers:
+            if not ATOMS.issuperset(map(type, keeper.members(container))):
+                roots += [(member, use) for member in keeper.members(container)]
+        return roots
+
+    def end(self) -> None:
+        (variables, values, containers, snapshots), self._before = self._before, None
+        assigned, restores = [], []
+        for variable, value in zip(variables, values, strict=False):
+            if variable.space.get(variable.name, ABSENT) is not value:
+                assigned.append((variable, value))
+        for (container, keeper), snapshot in zip(containers, snapshots, strict=False):
+            if restore := keeper.compare(container, snapshot):
+                restores.append(restore)
+        self.choices.append((assigned, restores))
+
+    def take_back(self) -> None:
+        if self._before:  # the last choose raised, and its node was never entered
+            self.end()
+            self._restore()
+        if self.choices:
+            self._restore()
+
+    def _restore(self) -> None:
+        incumbent = self.problem.incumbent
+        assigned, restores = self.choices.pop()
+        for variable, value in assigned:
+            variable.put(value)
+        for restore in restores:
+            restore()
+        if self.problem.incumbent is not incumbent:
+            self.problem.incumbent = incumbent
+
+    def _warn_of(self, opaque: list[Any]) -> None:
+        for value in (value for value in opaque if type(value) not in self._warned):
+            self._warned.add(type(value))
+            name = next((f"self.{name}, " for name, own in vars(self.problem).items() if own is value), "")
+            kind = type(value)
+            what = "globals by computed names" if kind is dict else f"{name}an object of type {kind.__name__}"
+            warn(
+                f'{type(self.problem).__name__}.choose can reach {what}, which undo="auto" can\'t restore. '
+                "If choose changes it, as next() does an iterator, the results are wrong. "
+                "Keep that state in numbers and containers, or write undo yourself.",
+                whole=True,
+            )
+
+
+def _whole(scope: Scope, problem: Problem, option: Any, changeable: Any = ()) -> Exposure:
+    """New code may use what the walk has already passed over, so it is repeated until it meets none."""
+    while True:
+        version = scope.version
+        exposure = Exposure(scope, changeable).walk([(problem, ANY_USE), (option, ANY_USE)])
+        if scope.version == version:
+            return exposure
+
+
+# By the id of the problem, which its trail keeps alive.
+_trails: dict[int, Trail] = {}
+_leases: "weakref.WeakValueDictionary[int, Lease]" = weakref.WeakValueDictionary()

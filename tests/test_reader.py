@@ -205,7 +205,7 @@ def test_only_a_merge_assigns_a_temporary_twice():
 
 def test_a_definition_leaves_nothing_but_the_function():
     found = names("def g(p: list[int] = b, *, q: dataclasses.Field | None = 1) -> tuple[int, ...]: return a")
-    assert found == ["copy", "cell", "function", "copy", "return"]
+    assert found == ["cell", "function", "copy", "return"]
 
 
 def test_there_is_no_handler_without_a_try():

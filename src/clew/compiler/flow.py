@@ -43,6 +43,20 @@ def live_after(op: Op, block: Block, live: dict[Block, set[str]]) -> set[str]:
     return result | live[block.handler] if block.handler else result
 
 
+def skip_jumps(blocks: list[Block]) -> None:
+    """Point each exit past the blocks that only jump."""
+    for block in blocks:
+        block.ops[-1].exits = tuple(map(_destination, block.ops[-1].exits))
+
+
+def _destination(block: Block) -> Block:
+    passed = set()
+    while block.ops[0].name == "jump" and block not in passed:
+        passed.add(block)
+        block = block.ops[0].exits[0]
+    return block
+
+
 def predecessors(blocks: list[Block]) -> dict[Block, list[Block]]:
     result: dict[Block, list[Block]] = {block: [] for block in blocks}
     for block in blocks:

@@ -95,27 +95,52 @@ def _values_at_ends(
     return ends
 
 
-def fold_constants(function: Function) -> None:
-    """Replace each register that is only ever a copy of a constant, and take the branches that this decides."""
+def fold_constants(function: Function) -> bool:
+    """Replace each register that is only ever a copy of a constant, and take the branches that this decides.
+
+    Returns whether it took any. A register that was assigned on both sides of one may be next.
+    """
     blocks = function.blocks()
-    assignments = Counter(target for block in blocks for op in block.ops for target in op.targets)
-    assignments.update(function.parameters)
+    assignments = _assignments(function, blocks)
     known: dict[Operand, Operand] = {}
+    has_decided = False
     for block in blocks:
         for op in block.ops:
             if not known.keys().isdisjoint(op.args):
-                op.args = tuple(known.get(operand, operand) for operand in op.args)
-            if op.name == "instruction" and op.detail.fold and all(type(operand) is int for operand in op.args):
+                op.args = tuple([known.get(operand, operand) for operand in op.args])
+            if op.name == "instruction" and op.detail.fold and set(map(type, op.args)) == {int}:
                 word = op.detail.fold(*((operand + 2**63) % 2**64 - 2**63 for operand in op.args))  # type: ignore[operator]
                 op.name, op.args, op.detail = "copy", (int(word),), None
             if op.name == "copy" and not isinstance(op.args[0], str) and assignments[op.targets[0]] == 1:
                 known[op.targets[0]] = op.args[0]
             elif op.name == "branch" and isinstance(op.args[0], int):
                 taken = op.exits[op.args[0] % 2**64 == 0]
-                op.name, op.args, op.exits = "jump", (), (taken,)
+                op.name, op.args, op.exits, has_decided = "jump", (), (taken,), True
+    return has_decided
+
+
+def forward_copies(function: Function) -> None:
+    """Where a register and its copy are each assigned once, read the first in place of the second.
+
+    That is right only if every path assigns a register before it reads it, as in the runtime's functions.
+    """
+    blocks = function.blocks()
+    assignments = _assignments(function, blocks)
+    sources: dict[Operand, Operand] = {}
+    for block in blocks:
+        for op in block.ops:
+            op.args = tuple([sources.get(operand, operand) for operand in op.args])
+            if op.name == "copy" and assignments[op.targets[0]] == 1 and assignments[op.args[0]] <= 1:
+                sources[op.targets[0]] = op.args[0]
+
+
+def _assignments(function: Function, blocks: list[Block]) -> Counter[Operand]:
+    return Counter([*function.parameters, *[target for block in blocks for op in block.ops for target in op.targets]])
 
 
 def tidy(function: Function) -> None:
-    fold_constants(function)
+    while fold_constants(function):
+        pass
     merge_blocks(function)
     remove_dead(function)
+    flow.skip_jumps(function.blocks())

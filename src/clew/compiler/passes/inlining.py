@@ -60,6 +60,7 @@ def inline_routines(function: Function, most: float = math.inf) -> None:
 def _flattened(routine: FunctionType) -> tuple[Function, int]:
     function = lower_routine(routine)
     inline_routines(function)
+    cleaning.forward_copies(function)
     cleaning.tidy(function)
     return function, size_of(function)
 

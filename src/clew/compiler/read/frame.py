@@ -62,8 +62,6 @@ class Frame:
         self._edges: dict[Run, list[Edge]] = defaultdict(list)
         self._landings: dict[Run, Edge] = {}
         self._loops: dict[Run, Block] = {}
-        for name in own[arguments:]:
-            self.emit("copy", NO_VALUE, targets=(name,))
 
     def _variables_of(self, *opcodes: str) -> set[str]:
         return {self.variables[instruction.arg] for instruction in self.instructions if instruction.name in opcodes}

@@ -3,9 +3,10 @@
 from functools import lru_cache
 from types import CodeType
 
-from clew.compiler.ir import Block, Function, Line
+from clew.compiler import flow
+from clew.compiler.ir import Function, Line, Op
 from clew.compiler.read.bytecode import decode, split
-from clew.compiler.read.frame import Frame
+from clew.compiler.read.frame import NO_VALUE, Frame
 from clew.compiler.read.opcodes import ACTIONS, unknown
 
 
@@ -31,15 +32,12 @@ def _read(identity: int, code: CodeType) -> Function:
             frame.go(run.following, frame.block, frame.stack)
 
     function = Function(code.co_qualname, frame.parameters, frame.entry)
-    for block in function.blocks():
-        block.ops[-1].exits = tuple(map(_destination, block.ops[-1].exits))
+    flow.skip_jumps(function.blocks())  # those on the edges that needed no copies
+    _start_unbound(function, set(frame.variables) - set(frame.parameters), (Line(code, code.co_firstlineno),))
     return function
 
 
-def _destination(block: Block) -> Block:
-    """Looks past blocks that only jump: those on the edges that needed no copies."""
-    passed = set()
-    while block.ops[0].name == "jump" and block not in passed:
-        passed.add(block)
-        block = block.ops[0].exits[0]
-    return block
+def _start_unbound(function: Function, variables: set[str], lines: tuple[Line, ...]) -> None:
+    """Only those that may be read unassigned. Most others then have one assignment, which later stages can follow."""
+    early = flow.live_in(function.blocks(), variables)[function.entry]
+    function.entry.ops[:0] = [Op("copy", (name,), (NO_VALUE,), lines=lines) for name in sorted(early)]

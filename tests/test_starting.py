@@ -18,10 +18,10 @@ from clew.problems.registry import BUILT_IN
 
 PACKAGES = [f"clew.problems.{name}" for name in ("edge", "queens", "sudoku", "cover", "combinatorics")]
 HEAVY = {
-    *("numba", "pydantic", "rich", "distributed", "highspy", "tomllib", "webbrowser"),
+    *("numba", "pydantic", "rich", "distributed", "highspy", "tomllib", "webbrowser", "multiprocessing", "cloudpickle"),
     *("clew.study", "clew.checking", "clew.tracing", "clew.view", "clew.compiler.pipeline", *PACKAGES),
 }
-FOR_WORKERS = {"loky", "cloudpickle", "multiprocessing", "concurrent.futures", "clew.sharing.coordinator"}
+FOR_WORKERS = {"concurrent.futures", "clew.sharing.coordinator"}
 LISTING = """
 import atexit, json, runpy, sys
 atexit.register(lambda: print(json.dumps(list(sys.modules))))

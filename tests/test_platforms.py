@@ -129,3 +129,18 @@ def test_highs_is_shared_with_the_users_own_models(python, order, printed):
 def test_importing_clew_offers_what_it_did(python):
     script = "from clew import *; import clew; print(Problem is clew.Problem, 'count' in dir(clew), hasattr(clew, 'x'))"
     assert python("-c", script).stdout == "True True False\n"
+
+
+FORKING = """
+import mmap, os, clew
+
+vars(mmap).pop("MADV_HUGEPAGE", None)
+clew.fast(lambda: 0, compiled=True)()
+os.wait() if os.fork() else os._exit(0)
+"""
+
+
+@posix
+def test_a_process_with_a_heap_can_fork_where_there_are_no_huge_pages(python):
+    """The heap's regions then merge into one mapping, which is larger than the machine's memory."""
+    python("-c", FORKING)

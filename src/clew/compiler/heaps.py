@@ -3,6 +3,7 @@
 import ctypes
 import mmap
 import os
+import sys
 import threading
 from contextlib import suppress
 
@@ -16,12 +17,16 @@ PINS = 1 << 22
 SMALL_HEAP = 4 << 20  # beyond this, huge pages save more in faults than they waste
 KEPT_PAGES = (64 << 20) // heap.PAGE  # a heap that grew larger is given back after its call
 
+# Without this flag, Linux refuses to fork a process that has a mapping larger than its memory. Python 3.13 names it.
+_NO_RESERVE = getattr(mmap, "MAP_NORESERVE", 0x4000 if sys.platform == "linux" else 0)
 _HOSTED = (ctypes.py_object * len(hosted.OBJECTS))(*hosted.OBJECTS)
 
 
 def _reserve(size: int) -> mmap.mmap:
     """Only addresses: the system gives memory as it is touched."""
-    return mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE) if hasattr(mmap, "MAP_PRIVATE") else mmap.mmap(-1, size)
+    if hasattr(mmap, "MAP_PRIVATE"):
+        return mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE | _NO_RESERVE)
+    return mmap.mmap(-1, size)
 
 
 def _address(memory: mmap.mmap) -> int:

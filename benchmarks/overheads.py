@@ -1,9 +1,14 @@
-"""What a tiny search costs, and what a listed solution costs, each against plain Python. Run it on an idle machine."""
+"""What a tiny search and a listed solution cost against plain Python, and what starting costs. Use an idle machine."""
 
 import math
+import os
+import statistics
+import subprocess
 import sys
+import tempfile
 import timeit
 from collections import deque
+from functools import partial
 
 from measure import ROOT, machine, paired_rates
 
@@ -13,7 +18,7 @@ from clew.problems import combinatorics
 sys.path.insert(0, str(ROOT / "examples"))
 from queens import Queens
 
-ITEMS, SEARCHES = 10, 2000
+ITEMS, SEARCHES, STARTS = 10, 2000, 7
 
 
 def plain_queens(n, placed=()):
@@ -43,6 +48,19 @@ def row(work, ours, plain, calls=1, each=1):
     print(f"| {work} | {1e6 / mine:.3g} | {1e6 / theirs:.3g} | {ratio:.3g} ({low:.3g} to {high:.3g}) |", flush=True)
 
 
+def start_up(work, *arguments):
+    """The whole process, with an empty cache and then again."""
+    pairs = []
+    for _ in range(STARTS):
+        with tempfile.TemporaryDirectory() as cache:
+            variables = os.environ | {"CLEW_CACHE_DIR": cache}
+            command = [sys.executable, *arguments]
+            run = partial(subprocess.run, command, cwd=ROOT, env=variables, capture_output=True, check=True)
+            pairs.append(timeit.repeat(run, number=1, repeat=2))
+    first, cached = map(statistics.median, zip(*pairs, strict=True))
+    print(f"| {work} | {first:.2f} | {cached:.2f} |", flush=True)
+
+
 if __name__ == "__main__":
     print(f"{machine()}. Microseconds.\n\n| Work | clew | Plain Python | Speed against it |\n|---|--:|--:|--:|")
     row("A repeated `clew.count(Queens(4))`", lambda: clew.count(Queens(4)), lambda: plain_queens(4), calls=SEARCHES)
@@ -53,3 +71,7 @@ if __name__ == "__main__":
             lambda: deque(plain_permutations([], [False] * ITEMS), 0),
             each=math.factorial(ITEMS),
         )
+    print("\nSeconds.\n\n| Command | First run | Cached |\n|---|--:|--:|")
+    for words in ("run examples/queens.py:Queens 8 --count", "fast examples/plain_queens.py 8", "queens count 8"):
+        start_up(f"`clew {words}`", "-m", "clew", *words.split())
+    start_up("`python examples/queens.py`", "examples/queens.py")

@@ -8,9 +8,12 @@ from conftest import ROOT
 from golomb import Golomb
 from hypothesis import given
 from hypothesis import strategies as st
+from jobshop import JobShop
+from killer import Killer
 from knapsack import Knapsack
 from knights_tour import KnightsTour
 from peg_solitaire import Pegs
+from roster import Roster
 from timetable import LESSONS, Timetable
 
 import clew
@@ -74,6 +77,18 @@ def test_timetable():
     )
     assert clew.minimize(problem).cost == min(problem.minds @ it for it in tables)
     assert clew.minimize(Timetable()).optimal
+
+
+def test_killer_sudoku(compiled):
+    assert clew.solve(Killer(), compiled=compiled).solution.startswith("215647398368952174")
+
+
+def test_rosters(compiled):
+    assert clew.count(Roster(3), compiled=compiled).solutions == 1146
+
+
+def test_job_shop(compiled):
+    assert clew.minimize(JobShop(), compiled=compiled).cost == 55
 
 
 def test_polyominoes():

@@ -25,11 +25,23 @@ class DepthLimitError(RuntimeError):
 
 
 class Beyond64Bits(ArithmeticError):
-    """Machine code met a value that it can't hold. All that it did before is right."""
+    """A count has outgrown the loop's machine numbers. All that the search did before is right."""
+
+
+class CannotGoOn(Exception):
+    """Compiled code has met something that only the interpreter can do. All that it did before is right."""
+
+    def __init__(self, why: str, has_begun: bool = True) -> None:
+        super().__init__(why)
+        self.has_begun = has_begun  # the step
 
 
 class InterpretedWarning(UserWarning):
     """A function or a class can't be compiled, so it runs interpreted: correctly, but far slower."""
+
+
+class EndlessHookWarning(UserWarning):
+    """A search had to end while a hook was still running."""
 
 
 class LineError(InputError):

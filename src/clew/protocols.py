@@ -59,6 +59,12 @@ def is_trusted(maker: type) -> bool:
     return vars(maker).get("_trusted") is True
 
 
+def wraps(maker: type[Compilable]) -> bool:
+    """A user's subclass of one of clew's own problems is exact, unless it says otherwise."""
+    giver = next(base for base in maker.__mro__ if "_wraps" in vars(base))
+    return maker._wraps and maker.__module__.startswith("clew.") >= giver.__module__.startswith("clew.")
+
+
 class Extensions(Compilable):
     """The base of `Problem`."""
 

@@ -9,8 +9,8 @@ from clew.checking.report import Finding, Verdict
 from clew.checking.states import Choice
 from clew.checking.values import key_of
 from clew.checking.walks import Allowance, Enough, Walk, described, place
-from clew.checking.watchdog import Overrun, watchdog
 from clew.core.problem import Problem
+from clew.core.watchdog import Overrun, Watchdog
 from clew.view.values import plain, shown
 
 CHECK = "pruning"
@@ -76,7 +76,7 @@ class Overruling(Walk):
         self.asked = 0
 
     def run(self, allowance: Allowance) -> Walk:
-        with watchdog(lambda: self.asked if self.cuts else None):
+        with Watchdog(lambda: self.asked if self.cuts else None):
             return super().run(allowance)
 
     def ask(self, hook: str, *arguments: Any) -> Any:
@@ -136,7 +136,7 @@ class Widening(Overruling):
         ]
 
     def run(self, allowance: Allowance) -> Walk:
-        with watchdog(lambda: self.asked):
+        with Watchdog(lambda: self.asked):
             return Walk.run(self, allowance)
 
 

@@ -1,6 +1,7 @@
 """The interpreted searches that the checks compare."""
 
 import traceback
+import warnings
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,6 +13,7 @@ import numpy as np
 from clew.checking.states import State
 from clew.core.problem import Problem
 from clew.core.relay import Relay
+from clew.errors import EndlessHookWarning
 from clew.running.result import Result
 from clew.running.search import Search
 from clew.sharing.reach import parts_of
@@ -68,7 +70,8 @@ class Walk(Relay):
     def run(self, allowance: Allowance) -> "Walk":
         search = Search(self, compiled=False, seed=allowance.seed, shuffle=allowance.shuffle)
         try:
-            search.run(time=allowance.seconds, nodes=allowance.nodes, limit=allowance.solutions)
+            with warnings.catch_warnings(action="error", category=EndlessHookWarning):
+                search.run(time=allowance.seconds, nodes=allowance.nodes, limit=allowance.solutions)
         except Enough:
             pass
         except Exception as error:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from clew.compiler.ir import Line
+from clew.compiler.obstacles import Obstacle
 from clew.compiler.shapes import Shape
 
 
@@ -33,6 +34,11 @@ class Description:
     places: list[tuple[Line, ...]]
     has_guarded_yield: bool
     can_be_tried: bool  # a call leaves no trace until it is written back
+    # Of a kernel:
+    assigned: set[tuple[int, Any]]  # the shapes' numbers and the attributes, of its own objects
+    oddities: list[Obstacle]
+    holds_options: bool  # its tables may have handles
+    needs_names: bool  # its options may be objects, or come in an order that depends on what was searched before
 
 
 def dump(description: Description, objects: list[Any]) -> bytes:

@@ -6,9 +6,9 @@ from clew.compiler.ops import text
 
 _OPS = (
     "logic numbers maths iteration sequences tables attributes reflection construction type_tests overloading "
-    "errors scalars elements arrays entries"
+    "errors wrapping scalars elements arrays entries searching"
 )
-_LIBRARY = "iterators sequences sets dicts text builtins ordering combining functions copying"
+_LIBRARY = "iterators sequences sets dicts text builtins ordering combining functions copying searching"
 
 for _package, _modules in (("ops", _OPS), ("library", _LIBRARY)):
     for _module in _modules.split():

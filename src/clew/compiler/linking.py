@@ -77,24 +77,31 @@ class Linked:
         table = array("Q", bytes(8 * protocol.SHAPE_WORDS * (max(layouts) + 1)))
         for number, layout in layouts.items():
             read, make, fill = map(self._keep, self._functions(layout))
-            words = {
+            about = {
                 protocol.HEADER: layout.header,
                 protocol.CLASS: self._keep(_host_class(layout.shape)),
-                protocol.TRAITS: layout.traits,
+                protocol.TRAITS: self._traits(layout),
                 protocol.READ: read,
                 protocol.MAKE: make,
                 protocol.FILL: fill,
                 protocol.SLOT_COUNT: len(layout.slots),
                 protocol.SLOTS: self._record(*map(slots, layout.slots)),
             }
-            for field, word in words.items():
+            for field, word in about.items():
                 table[protocol.SHAPE_WORDS * number + field.offset // 8] = word
         main, resume, hook = (
             self._code.find(name) if name in self.description.entries else 0 for name in ("main", "resume", "hook")
         )
         roots = slots(Admits(0, (self.description.roots,)))
         self._kept.append(table)
-        self.address = self._record(table.buffer_info()[0], roots, main, resume, hook, self._keep(errors.CLASSES))
+        first = table.buffer_info()[0], roots, main, resume, hook, self._keep(errors.CLASSES)
+        self.address = self._record(*first, *self._more_words())
+
+    def _traits(self, layout: Layout) -> int:
+        return layout.traits
+
+    def _more_words(self) -> tuple[int, ...]:
+        return ()
 
     def _record(self, *words: int) -> int:
         self._kept.append(record := array("Q", words))

@@ -142,8 +142,16 @@ def _read_dict(item: dict[Any, Any]) -> Parts:
     return (getattr(item, "default_factory", None), *item, *item.values())
 
 
+def form_of(array: Any) -> shapes.ArrayForm:
+    return shapes.ArrayForm(
+        array.dtype.type, array.ndim, array.flags.writeable, array.strides[-1] == array.itemsize or not array.size
+    )
+
+
 def _read_array(form: shapes.ArrayForm, array: Any) -> Parts | None:
-    if (array.dtype.type, array.ndim, array.flags.writeable) != form or not array.dtype.isnative:
+    if array.dtype.type is not form.element or array.ndim != form.rank or not array.dtype.isnative:
+        return None
+    if form.is_writable not in (None, array.flags.writeable) or (form.is_dense and not form_of(array).is_dense):
         return None
     return (
         None,
@@ -223,6 +231,8 @@ def _write_attributes(fields: list[str], item: Any, parts: Parts) -> None:
     for name, value in found.items():
         if value is not UNBOUND:
             object.__setattr__(item, name, value)
+        elif name in getattr(item, "__dict__", ()) or (name in classes.slot_names(type(item)) and hasattr(item, name)):
+            object.__delattr__(item, name)  # automatic undo has taken it away again
 
 
 def _write_dict(item: dict[Any, Any], parts: Parts, may_have_lost_keys: int) -> None:

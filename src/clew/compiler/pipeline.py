@@ -16,7 +16,8 @@ from clew.compiler.library import entries
 from clew.compiler.lower import generators
 from clew.compiler.lower.builder import DEPTH
 from clew.compiler.lower.walk import walk
-from clew.compiler.passes import cleaning, scalars
+from clew.compiler.passes import cleaning, inlining, promoting, scalars, unboxing
+from clew.compiler.passes.changes import Changes
 from clew.compiler.passes.inlining import Inliner, calls_in, inline_routines
 from clew.compiler.passes.records import expand_records
 from clew.compiler.read.survey import Survey
@@ -33,13 +34,18 @@ class Analysis:
     entries: dict[str, Procedure]
     procedures: dict[Function, Procedure]  # those that are called
     recursing: list[Procedure]  # the user's functions that may call themselves; each call of one is a node
+    changes: Changes | None = None  # of a kernel
 
 
 def analyse(survey: Survey, keywords: tuple[str, ...], is_hopeful: bool) -> Analysis:
     """The obstacles, if any, are in the program. It stays hopeful only if a call of it could be made again."""
-    analysis = _analyse(Program(survey, keywords, is_hopeful, walk))
+    analysis = _analyse(Program(survey, keywords, is_hopeful and not survey.dialect, walk))
     program = analysis.program
-    if is_hopeful and not program.obstacles and (program.is_final or program.residents or "resume" in analysis.entries):
+    if (
+        program.is_hopeful
+        and not program.obstacles
+        and (program.is_final or program.residents or "resume" in analysis.entries)
+    ):
         survey.forget_inferences()
         return _analyse(Program(survey, keywords, False, walk))
     return analysis
@@ -64,11 +70,12 @@ def _analyse(program: Program) -> Analysis:
         for function, procedure in called.items()
         if not procedure.is_library and function.name not in _NOT_NODES
     ]
-    purity.choose_residents(program, called, callees, "resume" in found)
+    purity.choose_residents(program, called, callees, "resume" in found or program.is_kernel)
     purity.check_special_methods(program, called, callees)
-    return Analysis(
-        program, found, called, [called[function] for function in flow.on_cycles(named, callees.__getitem__)]
-    )
+    recursing = [called[function] for function in flow.on_cycles(named, callees.__getitem__)]
+    changes = Changes(program, called, callees) if program.is_kernel else None
+    program.obstacles += changes.obstacles() if changes else ()
+    return Analysis(program, found, called, recursing, changes)
 
 
 def _entry(program: Program, function: Any, *types: Type) -> Procedure:
@@ -91,9 +98,10 @@ def _expose(program: Program, found: dict[str, Procedure]) -> None:
 
 def optimise(analysis: Analysis) -> list[Function]:
     """The entries, as the runtime calls them."""
-    procedures = analysis.procedures
+    procedures, is_kernel = analysis.procedures, analysis.program.is_kernel
+    pinned = analysis.changes.settle() if analysis.changes else set()
     for procedure in analysis.recursing:
-        _count_nodes(procedure)
+        _watch_recursion(procedure, counts_nodes=not is_kernel)
     kept = {procedure.lowered for procedure in analysis.recursing}
 
     def others(function: Function) -> list[Function]:
@@ -104,28 +112,40 @@ def optimise(analysis: Analysis) -> list[Function]:
             kept.add(function)
             function.entry.ops.insert(0, Op("call", (), (), watching.descend))
     doors = [_door(name, procedure) for name, procedure in analysis.entries.items()]
-    inliner = Inliner([*doors, *procedures], kept)
+    small = {function: _most_inlined(procedure, is_kernel) for function, procedure in procedures.items()}
+    inliner = Inliner([*doors, *procedures], kept, small)
 
     def finish(function: Function) -> list[Function]:
         inliner.flatten(function)
         _simplify(function)
         return [op.detail for op in calls_in(function)]
 
-    for function in flow.reachable(doors, finish):
-        expand_records(function, "resume" in analysis.entries)
+    functions = flow.reachable(doors, finish)
+    if is_kernel:
+        promoting.promote(functions[0], functions[1:], analysis.program.roots, pinned)
+    for function in functions:
+        unboxing.unbox(function)
+        cleaning.remove_dead(function)
+        expand_records(function, is_kernel or "resume" in analysis.entries)
         inline_routines(function)
         cleaning.tidy(function)
     return doors
 
 
-def _count_nodes(procedure: Procedure) -> None:
+def _most_inlined(procedure: Procedure, is_kernel: bool) -> int:
+    """A function that stays apart keeps the attributes that it assigns out of registers."""
+    return inlining.SMALL * (1 if not is_kernel else 25 if procedure.dialect.wraps else 4)
+
+
+def _watch_recursion(procedure: Procedure, counts_nodes: bool) -> None:
     deeper = Op("instruction", (DEPTH,), (DEPTH, 1), primitives.increase)
     procedure.lowered.entry.ops[:0] = (
         deeper,
         Op("call", (), (), watching.descend),
         Op("call", (), (DEPTH,), watching.reach),
     )
-    procedure.body.ops.insert(0, Op("call", (), (), watching.count_node))
+    if counts_nodes:
+        procedure.body.ops.insert(0, Op("call", (), (), watching.count_node))
 
 
 def _door(name: str, procedure: Procedure) -> Function:
@@ -148,5 +168,6 @@ def compile_program(analysis: Analysis, behaviour: list[list[str]]) -> tuple[byt
     module = Module(Behaviour(*behaviour), trusts_purity="hook" not in analysis.entries)
     for function in optimise(analysis):
         module.export(function)
-    code = compile_module(module, machine.optimise_scalar_code)
+    dialect = analysis.program.survey.dialect
+    code = compile_module(module, machine.optimise if dialect and dialect.wraps else machine.optimise_scalar_code)
     return code, describe(analysis.program, list(analysis.entries), list(module.places))

@@ -69,7 +69,8 @@ class Code(NamedTuple):
 class ArrayForm(NamedTuple):
     element: type
     rank: int
-    is_writable: bool
+    is_writable: bool | None  # None for a kernel's global, which it may not write even if Python could
+    is_dense: bool = False  # the elements along its last axis are known to lie side by side
 
 
 class MethodForm(NamedTuple):
@@ -81,6 +82,7 @@ class MethodForm(NamedTuple):
 
 Type = frozenset["Shape"]
 NOTHING: Type = frozenset()
+VARIABLE: Any = object()  # as the constant of a value that is not one
 
 
 @dataclass(slots=True, eq=False)
@@ -91,6 +93,7 @@ class Slot:
     given: tuple["Shape", ...] = ()  # what the survey found in it
     readers: dict[Any, None] = field(default_factory=dict)
     is_written: bool = False
+    constant: Any = VARIABLE  # that is built into a kernel
 
 
 # The slots of containers. A tuple of known length has 0, 1, ... and a record has its field names.
@@ -108,6 +111,7 @@ class Shape:
     fields: list[Any] = field(default_factory=list)  # of a record, in the order that they lie in memory
     lines: tuple[Line, ...] = ()  # where it is made
     is_given: bool = False  # by the caller
+    is_sole: bool = False  # it stands for one object, which a kernel works on
 
     def slot(self, key: Any) -> Slot:
         if key not in self.slots:
@@ -132,6 +136,7 @@ class Shape:
         )
 
 
+huge = Shape(values.BIG, int, int, number=-8)  # beside `big`, it says that an int may not fit in 64 bits
 small = Shape(values.SMALL, int, int, number=-7)
 big = Shape(values.BIG, int, int, number=-6)
 false = Shape(values.BOOL, bool, bool, False, number=-5)
@@ -144,7 +149,7 @@ unbound = Shape(values.SINGLETON, Static, type(UNBOUND), UNBOUND, values.UNBOUND
 done = Shape(values.SINGLETON, Static, type(DONE), DONE, values.DONE_SHAPE)
 not_implemented = Shape(values.SINGLETON, Static, NotImplementedType, NotImplemented, values.NOT_IMPLEMENTED_SHAPE)
 
-SMALL, INT, BOOL = Type({small}), Type({small, big}), Type({false, true})
+SMALL, WORD, INT, BOOL = Type({small}), Type({small, big}), Type({small, big, huge}), Type({false, true})
 FLOAT, STR, NONE, UNKNOWN = Type({real}), Type({text}), Type({none}), Type({unknown})
 
 
@@ -155,6 +160,12 @@ def scalar_shape(value: Any) -> Shape | None:
     if kind is bool:
         return true if value else false
     return real if kind is float else text if kind is str else None
+
+
+def type_of_ints(least: int, most: int) -> Type:
+    if least >= values.SMALLEST and most <= values.LARGEST:
+        return SMALL
+    return WORD if least >= -(2**63) and most < 2**63 else INT
 
 
 def is_class(shape: Shape) -> bool:

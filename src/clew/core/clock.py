@@ -7,6 +7,7 @@ however long a node takes, and the loop never reads the time.
 import os
 import threading
 import time
+from collections.abc import Callable
 
 import numpy as np
 
@@ -16,6 +17,7 @@ NEVER = -1  # a tick that the counter never shows, so the loop pauses at every c
 
 TICKS = np.zeros(1, np.int64)
 ALARMS: dict[int, memoryview] = {}  # each tick also sets the first word of these to -1
+WATCHERS: dict[int, Callable[[], object]] = {}  # and calls these
 
 
 class _Ticker:
@@ -36,6 +38,8 @@ class _Ticker:
             TICKS[0] += 1
             for alarm in list(ALARMS.values()):
                 alarm[0] = -1
+            for watcher in list(WATCHERS.values()):
+                watcher()
             with self.lock:
                 self.idle_ticks = 0 if self.users or ALARMS else self.idle_ticks + 1
                 if self.idle_ticks > LINGER:

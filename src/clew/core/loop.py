@@ -6,7 +6,7 @@ from clew.core.guide import Guide
 from clew.core.hooks import Hooks
 from clew.core.stack import DONE, ENTER, HIT, LEAVE, NO_LIMIT, NOT_YET, OPEN, SCAN, SCREEN, Stack
 from clew.errors import Beyond64Bits
-from clew.native.primitives import copy_first, rarely, returned_kind, returns_a_key
+from clew.native.primitives import as_count, copy_path, known_kind, rarely
 
 # Why the loop returned.
 PAUSED, SOLUTION, NODE_LIMIT, NEEDS_ROOM, FINISHED, NEEDS_MEMORY, REMEMBERED, GUIDE_IS_FULL = range(8)
@@ -19,8 +19,7 @@ def advance(problem: Any, hooks: Hooks, stack: Stack, guide: Guide) -> int:
     what happens to that node next, and every node before it in depth-first order is finished. So the
     loop can return anywhere, and a later call goes on as if it had not.
     """
-    known = returned_kind(hooks.options, problem)
-    returns_a_key(hooks.key, problem)
+    known = known_kind()
     while True:
         if stack.phase <= OPEN:
             if rarely(stack.depth > stack.max_depth):
@@ -87,7 +86,7 @@ def enter(problem: Any, hooks: Hooks, stack: Stack, guide: Guide) -> bool:
         if rarely((score > stack.best_score) | (stack.best_depth < 0)):
             stack.best_score = score
             stack.best_depth = depth
-            copy_first(stack.best, stack.path, depth)
+            copy_path(stack.best, stack.path, depth)
     if not hooks.viable(problem, depth):
         stack.phase = LEAVE
         return False
@@ -101,7 +100,7 @@ def enter(problem: Any, hooks: Hooks, stack: Stack, guide: Guide) -> bool:
     if is_solution:
         if hooks.is_watched:
             problem._saw_solution(depth)
-        total = stack.solutions + hooks.weight(problem, depth)
+        total = stack.solutions + as_count(hooks.weight(problem, depth), hooks.remembers)
         if rarely(total < 0):
             raise Beyond64Bits("the count is past 2**63")
         stack.solutions = total

@@ -16,6 +16,7 @@ PARTIAL = -1
 DEPTH, COUNT, KEY = range(3)
 # While a table grows, the two before it may still be alive. Interpreted, a word is also an object.
 GROWTH_OVERHEAD, WORD_BYTES, OBJECT_BYTES = 1.75, 8, 56
+KEY_BYTES = 200  # roughly, for a key that compiled code keeps beside the table
 EXACT_AS_FLOAT = 2**53
 
 
@@ -35,11 +36,12 @@ class RememberingStack(Stack):
         super().__init__(depth_limit, shuffled, seed, lists_options)
         self.memory = memory
         self.wanted_words = 0
+        self.numbering = np.array([0, min(max(memory * 1e6 / KEY_BYTES, 1), 2**62)], np.int64)  # see `put_key`
         self.empty_table()
 
     def takes_key(self, key: Any) -> bool:
         """Put the key in this node's entry. False if Python must make room first."""
-        self.wanted_words = KEY + put_key(self.entries, self.depth * self.words + KEY, key)
+        self.wanted_words = KEY + put_key(self.entries, self.depth * self.words + KEY, key, self.numbering)
         if rarely(self.must_grow() or self.to_move > 0):
             self.move_some()
             return False

@@ -78,16 +78,23 @@ class Names:
             if kind_of(given := options(problem, depth)) != SEQUENCE:
                 return given
             listed = given.tolist() if hasattr(given, "tolist") else list(given)
-            snapshots = self._offered[depth] = {}
-            pending = [option for option in listed if type(option) is not int]
-            while pending:
-                if (members := _members(value := pending.pop())) is not None:
-                    pending += [member for member in members if type(member) is not int]
-                elif not (isinstance(value, CONSTANTS) or id(value) in self._places):
-                    snapshots[id(value)] = _snapshot(value)
+            self.note(depth, listed, listed)
             return listed
 
         return noted
+
+    def note(self, depth: int, options: Sequence[Any], copies: Sequence[Any]) -> None:
+        """Each copy holds what its option did when it was offered. None stands for the option itself."""
+        snapshots = self._offered[depth] = {}
+        pending = [pair for pair in zip(options, copies, strict=True) if type(pair[0]) is not int]
+        while pending:
+            value, copy = pending.pop()
+            copy = value if copy is None else copy
+            if (members := _members(value)) is not None:
+                pairs = zip(members, copy if isinstance(value, tuple) else members, strict=True)
+                pending += [pair for pair in pairs if type(pair[0]) is not int]
+            elif not (isinstance(value, CONSTANTS) or id(value) in self._places):
+                snapshots[id(value)] = _snapshot(copy)
 
     def of_all(self, options: Sequence[Any], depth: int) -> tuple[Any, ...]:
         """Of the options of the open node at this depth."""

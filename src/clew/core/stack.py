@@ -7,10 +7,14 @@ import numpy as np
 from clew.core import clock
 from clew.errors import DepthLimitError
 from clew.native.primitives import (
+    AS_OFFERED,
     BITS,
+    FIRST_HANDLE,
+    LAST_HANDLE,
     RANGE,
     SEQUENCE,
     UNKNOWN,
+    as_number,
     copy_into,
     kind_of,
     lowest_bit,
@@ -30,6 +34,10 @@ NO_LIMIT = 2**63 - 1
 POOL_LIMIT = 2**23
 FIRST_DEPTHS, FIRST_POOL = 64, 1024
 PER_DEPTH = ("path", "best", "kinds", "cursors", "ends", "steps", "pool_starts", "keys", "eras", "firsts", "notes")
+CARRIED_OVER = (
+    *("nodes", "attempts", "backtracks", "solutions", "max_depth", "best_score", "best_depth"),
+    *("node_limit", "solution_limit", "fence", "lists_solutions", "last_solution", "buffer", "buffered"),
+)
 
 # A row of the buffer: the counters as they stood at a solution, and then its path.
 ROW_DEPTH, ROW_SOLUTIONS, ROW_NODES, ROW_ATTEMPTS, ROW_BACKTRACKS, ROW_MAX_DEPTH, ROW_PATH = range(7)
@@ -56,6 +64,8 @@ class Stack(Compilable):
     keys: Any  # that each node's shuffle was drawn from
     eras: Any
     notes: Any  # the guide's
+
+    holder: Any = None  # if the tables may have handles: a weak reference to the step that holds their options
 
     _trusted = True
     _compile_time = ("shuffled", "lists_options")
@@ -88,6 +98,7 @@ class Stack(Compilable):
         self.max_depth = self.deepest_counted = self.depth
         self.best_score: float = 0
         self.best_depth = -1
+        self._earlier_best: tuple[Any, tuple[Any, ...] | None] | None = None  # a score, and its path
 
     def must_pause(self) -> bool:
         return read_shared(self.clock) != self.tick
@@ -121,7 +132,7 @@ class Stack(Compilable):
     def shuffle(self) -> None:
         """Fisher and Yates's shuffle, drawn from the seed and the path alone."""
         depth = self.depth
-        key = scramble(self.keys[depth - 1], self.path[depth - 1]) if depth else scramble(self.seed, 0)
+        key = scramble(self.keys[depth - 1], as_number(self.path[depth - 1])) if depth else scramble(self.seed, 0)
         self.keys[depth] = key
         for i in range(1, self.end - self.cursor):
             here, there = self.cursor + i, self.cursor + scramble(~key, i) % (i + 1)
@@ -246,11 +257,41 @@ class Stack(Compilable):
         new[: len(old)] = old
         setattr(self, name, new)
 
-    def current_path(self) -> tuple[int, ...]:
-        return _first(self.path, self.depth)
+    def _options(self, words: Any, offset: int = 0) -> tuple[Any, ...]:
+        """Of a stretch of a table."""
+        if isinstance(words, list):
+            return tuple(words)
+        options = words.tolist()
+        if self.holder and min(options, default=0) < LAST_HANDLE:
+            places = [place for place, word in enumerate(options) if word < LAST_HANDLE]
+            held = self.holder().options_at([options[place] - FIRST_HANDLE + offset for place in places])
+            for place, option in zip(places, held, strict=True):
+                options[place] = option
+        return tuple(options)
 
-    def best_path(self) -> tuple[int, ...] | None:
-        return _first(self.best, self.best_depth) if self.best_depth >= 0 else None
+    def current_path(self) -> tuple[Any, ...]:
+        return self._options(self.path[: self.depth])
+
+    def best_path(self) -> tuple[Any, ...] | None:
+        if self._earlier_best and not self.best_score > self._earlier_best[0]:
+            return self._earlier_best[1]
+        return self._options(self.best[: self.best_depth]) if self.best_depth >= 0 else None
+
+    def let_go(self) -> None:
+        """Of the step that it is bound to. Only the best path outlasts that."""
+        if self.holder and self.best_depth >= 0:
+            self._earlier_best = self.best_score, self.best_path()
+        vars(self).pop("holder", None)
+
+    def start_again(self) -> dict[str, Any]:
+        """Become as new. The result has the attributes to put back, once the stack stands where it did."""
+        carried = {name: getattr(self, name) for name in CARRIED_OVER}
+        carried["_earlier_best"] = (self.best_score, self.best_path()) if self.best_depth >= 0 else None
+        room = self.room
+        vars(self).pop("holder", None)
+        vars(self).update(vars(self.fresh()))
+        self.reserve(room)
+        return carried
 
     def options_left(self, depth: int) -> int:
         return self._options_from(int(self.cursor if depth == self.depth else self.cursors[depth]), depth)
@@ -269,8 +310,15 @@ class Stack(Compilable):
 
     def listed(self, depth: int) -> tuple[Any, ...]:
         """All the options of an open node whose frame is a SEQUENCE."""
-        first, end = self.firsts[depth], self.pool_starts[depth + 1]
-        return _first(self.pool[first:end], end - first)
+        return self._options(self.pool[self.firsts[depth] : self.pool_starts[depth + 1]])
+
+    def as_offered(self, depth: int) -> tuple[Any, ...]:
+        """Beside each of `listed`, a copy from before any hook could change it, or None."""
+        return self._options(self.pool[self.firsts[depth] : self.pool_starts[depth + 1]], AS_OFFERED)
+
+    def reorder(self, places: list[int]) -> None:
+        """The options left in the deepest frame, which is a SEQUENCE."""
+        self.pool[self.cursor : self.end] = [self.pool[self.cursor + place] for place in places]
 
     def width(self, depth: int) -> int:
         """How many options an open node had."""
@@ -318,8 +366,4 @@ class Stack(Compilable):
             return range(self.cursor, self.end, self.step)
         if kind == BITS:
             return [i for i in range(max(64, self.cursor.bit_length())) if self.cursor >> i & 1]
-        return _first(self.pool[self.cursor : self.end], self.end - self.cursor)
-
-
-def _first(table: Any, length: int) -> tuple[int, ...]:
-    return tuple(table[:length] if isinstance(table, list) else table[:length].tolist())
+        return self._options(self.pool[self.cursor : self.end])

@@ -110,6 +110,8 @@ def named(work: Work, stack: Stack, names: Names) -> Work:
     path = list(work.path)
     orders: list[Any] = [None] * (len(path) + (work.left is not None))
     for depth in (level for level in range(len(orders)) if stack.kinds[level] == SEQUENCE):
+        if stack.holder:
+            names.note(depth, stack.listed(depth), stack.as_offered(depth))
         orders[depth] = order = names.of_all(stack.listed(depth), depth)
         if depth < len(path):
             path[depth] = order[stack.cursors[depth] - stack.firsts[depth] - 1]
@@ -183,8 +185,8 @@ def _in_order(work: Work, stack: Stack, names: Names) -> Any:
     if order is None or own == order:
         return own
     _check(work, stack.kinds[depth] == SEQUENCE and Counter(own) == Counter(order), depth, "has other options")
-    by_name = dict(zip(own, options, strict=True))
-    stack.pool[stack.cursor : stack.end] = [by_name[name] for name in order]
+    places = {name: place for place, name in enumerate(own)}
+    stack.reorder([places[name] for name in order])
     return order
 
 

@@ -7,6 +7,7 @@ from time import perf_counter
 from types import FunctionType, MethodType
 from typing import Any, TypeVar, overload
 
+from clew.compiler.entering import Meter
 from clew.compiler.obstacles import Obstacle, listing
 from clew.compiler.ops.table import rule
 from clew.compiler.parts import Call
@@ -119,8 +120,8 @@ class Fast:
     def _in_python(self, args: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
         return fallback.call_directly(self.wrapper, self.function, self.plain, args, keywords)
 
-    def new_meter(self) -> native.Meter:
-        return native.Meter()
+    def new_meter(self) -> Meter:
+        return Meter()
 
     def note_cost(self, seconds: float, running: float) -> None:
         self.economy.note_compiled(seconds, running)

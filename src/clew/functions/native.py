@@ -1,95 +1,27 @@
 """One call into a compiled program, or the steps of a generator that it returned."""
 
-import sys
 from collections.abc import Generator
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple
 
-from clew.compiler import heaps, loading
-from clew.compiler.heaps import WORD, Heap
+from clew.compiler import heaps
+from clew.compiler.entering import Meter, enter, error_for
+from clew.compiler.heaps import Heap
 from clew.compiler.linking import Linked
 from clew.compiler.parts import Call
-from clew.compiler.runtime import protocol, state
-from clew.compiler.runtime.hosted import Abandoned, Stopped
-from clew.core import clock
+from clew.compiler.runtime import protocol
+from clew.compiler.runtime.hosted import Abandoned
 from clew.errors import CompileError
-from clew.running.result import Status
 
-_FUEL, _DEEPEST, _DEPTH_LIMIT, _PROGRAM, _WATCH = (
-    WORD[name] for name in ("fuel", "deepest", "depth_limit", "program", "watch")
-)
-_OUTCOME, _EFFECTS, _RUNNING, _OWN_STACK, _TOP = (
-    WORD[name] for name in ("outcome", "effects", "running", "own_stack", "stack_top")
-)
 _STEPPING = (protocol.NEXT, protocol.LIST_ALL)
-NO_LIMIT = 2**63 - 1
-
-
-class Misfit(Exception):
-    """The program was compiled for other types. Nothing has happened."""
-
-
-class Outgrown(Exception):
-    """The program was compiled for small ints, and has made a big one. Nothing has happened."""
-
-
-class Meter:
-    """The measures of one call."""
-
-    most_nodes = NO_LIMIT
-    nodes = max_depth = 0
-    compile_seconds = running = 0.0  # the second leaves out the copying
-    stopped: Status | None = None
-    heap: Heap | None = None  # while compiled code runs
-
-    def compiled_in(self, seconds: float) -> None:
-        """The call then starts afresh."""
-        self.compile_seconds += seconds
-        self.nodes = self.max_depth = 0
-
-    def look(self) -> None:
-        """Compiled code calls this a hundred times a second, which lets Python handle signals. It may raise."""
-
-    def stop(self, status: Status) -> NoReturn:
-        self.stopped = status
-        if self.heap:
-            self.heap.stop()
-        raise Stopped
-
-    def read(self) -> None:
-        if self.heap:
-            self.nodes, self.max_depth = self.most_nodes - self.heap.words[_FUEL], self.heap.words[_DEEPEST]
 
 
 def _enter(
     heap: Heap, program: Linked, action: int, call: list[Any], keep: list[Any], pin: int, meter: Meter
 ) -> tuple[int, Any]:
-    words, look = heap.words, meter.look
-    with heap.lock:
-        outer = words[: state.CALL_WORDS].tobytes() if heap.calls else None  # this call is from inside another
-        words[_FUEL], words[_DEEPEST], words[_DEPTH_LIMIT] = (
-            meter.most_nodes - meter.nodes,
-            meter.max_depth,
-            sys.getrecursionlimit(),
-        )
-        words[_PROGRAM], words[_WATCH] = program.address, id(look)
-        meter.heap = heap
-        heap.calls += 1
-        try:
-            clock.ring(heap.address, words)
-            value = loading.runtime().enter(heap.address, action, call, keep, pin)
-            outcome, meter.running = words[_OUTCOME], words[_RUNNING] * 1e-9
-            if outcome == protocol.RAISED and type(value) is Abandoned and (words[_EFFECTS] or action in _STEPPING):
-                value = CompileError(f"compiled code can't go on, since {value}; run this function without clew.fast")
-            return outcome, value
-        finally:
-            heap.calls -= 1
-            meter.read()
-            meter.heap = None
-            if outer is None:
-                words[_OWN_STACK] = words[_TOP]
-                clock.ALARMS.pop(heap.address, None)
-            else:
-                words[: state.CALL_WORDS] = memoryview(outer).cast("q")
+    outcome, value = enter(heap, program, action, call, keep, pin, meter)
+    if outcome == protocol.RAISED and type(value) is Abandoned and (meter.has_effects or action in _STEPPING):
+        value = CompileError(f"compiled code can't go on, since {value}; run this function without clew.fast")
+    return outcome, value
 
 
 def run(program: Linked, call: Call, meter: Meter) -> Any:
@@ -101,19 +33,7 @@ def run(program: Linked, call: Call, meter: Meter) -> Any:
     heaps.give_back(heap)
     if outcome == protocol.RETURNED:
         return value
-    raise _error(outcome, value)
-
-
-def _error(outcome: int, value: Any) -> BaseException:
-    if outcome == protocol.MISFIT:
-        return Misfit()
-    if outcome == protocol.OUTGROWN:
-        return Outgrown()
-    return (
-        value
-        if isinstance(value, BaseException)
-        else MemoryError("the changes of compiled code could not be written back")
-    )
+    raise error_for(outcome, value)
 
 
 class Trial(NamedTuple):
@@ -142,7 +62,7 @@ class Stepper:
             self._pin = heap.new_pin()
         outcome, value = _enter(heap, program, protocol.START_GENERATOR, call, self._keep, self._pin, meter)
         if outcome != protocol.RETURNED:
-            raise _error(outcome, value)
+            raise error_for(outcome, value)
 
     def __del__(self) -> None:
         self._heap.free_pin(self._pin)
@@ -155,14 +75,14 @@ class Stepper:
         if isinstance(value, Exception) and not value.__traceback__:  # the generator's own, which it will raise again
             return None
         if outcome != protocol.RETURNED:
-            raise _error(outcome, value)
+            raise error_for(outcome, value)
         steps, running, step = value
         return Trial(running * 1e-9, steps * step * 1e-9, steps * step >= int(seconds * 1e9))
 
     def list_into(self, items: list[Any]) -> None:
         outcome, value = _enter(self._heap, self._program, protocol.LIST_ALL, items, self._keep, self._pin, self._meter)
         if outcome != protocol.FINISHED:
-            raise _error(outcome, value)
+            raise error_for(outcome, value)
 
     def steps(self) -> Generator[Any, Any, Any]:
         arguments = self._heap, self._program, protocol.NEXT, self._call, self._keep, self._pin, self._meter
@@ -176,7 +96,7 @@ class Stepper:
                     "change a copy instead, or run this function without clew.fast"
                 )
             if outcome == protocol.RAISED:
-                raise _error(outcome, value)
+                raise error_for(outcome, value)
             try:
                 sent = yield value
             except Exception as error:

@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from inspect import CO_GENERATOR
 from types import CodeType, FrameType
 
+from clew.compiler.entering import Meter
 from clew.compiler.read.classes import Ownership
 from clew.compiler.runtime.hosted import Stopped
-from clew.functions.native import Meter
 
 NODES_A_LOOK = 1024
 

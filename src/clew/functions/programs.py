@@ -6,6 +6,7 @@ from types import CodeType
 from typing import Any
 
 from clew.compiler import loading
+from clew.compiler.entering import Meter, Misfit, Outgrown
 from clew.compiler.ir import Line
 from clew.compiler.linking import Linked
 from clew.compiler.obstacles import Obstacle
@@ -13,7 +14,6 @@ from clew.compiler.parts import Call
 from clew.compiler.read.survey import Survey
 from clew.compiler.runtime.hosted import Abandoned
 from clew.functions import native
-from clew.functions.native import Meter, Misfit, Outgrown
 
 MOST_PROGRAMS = 40
 PATIENCE = 200  # a refused call is surveyed again only after so many times the time that the survey took

@@ -7,6 +7,7 @@ from types import FunctionType, GeneratorType
 from typing import Any
 
 from clew.compiler import loading
+from clew.compiler.entering import Meter
 from clew.compiler.parts import Call
 from clew.compiler.read.classes import Ownership
 from clew.compiler.runtime.hosted import Stopped
@@ -36,7 +37,7 @@ class CallResult(Result):
         return f"Result({', '.join(f'{name}={value!r}' for name, value in shown.items())})"
 
 
-class _Run(native.Meter):
+class _Run(Meter):
     def __init__(self, budget: Budget) -> None:
         self.budget, self.most_nodes = budget, budget.limits.nodes
         self.compiled = True

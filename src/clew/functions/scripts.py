@@ -11,10 +11,10 @@ from types import ModuleType
 from typing import Any, ClassVar
 
 from clew.compiler import flow
+from clew.compiler.entering import Meter
 from clew.compiler.obstacles import Obstacle
 from clew.functions.economy import Economy
 from clew.functions.fast import Fast, leave_out
-from clew.functions.native import Meter
 
 
 def _say(message: str) -> None:

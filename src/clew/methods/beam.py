@@ -10,6 +10,7 @@ from clew.core.problem import Problem
 from clew.core.stack import Stack
 from clew.errors import InputError, warn
 from clew.methods.passes import REPLAY_RULE, InPasses, Passes
+from clew.native.primitives import as_int
 from clew.running.request import Request
 
 FIRST_WIDTH, GROWTH = 16, 4
@@ -63,7 +64,7 @@ class LiveTree(Passes):
         rank = self.rank(problem, depth)
         if not (self.has_cutoff and rank >= self.cutoff):
             self.ranks[self.count], self.parents[self.count] = rank, parent
-            self.options[self.count] = self._offered[place] if self.by_name else stack.path[depth - 1]
+            self.options[self.count] = self._offered[place] if self.by_name else as_int(stack.path[depth - 1])
             self.count += 1
         return False
 

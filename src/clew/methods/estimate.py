@@ -13,12 +13,14 @@ from clew.core.hooks import Hooks, hooks_of
 from clew.core.loop import FINISHED, NEEDS_ROOM, advance
 from clew.core.problem import Problem
 from clew.core.stack import DONE, ENTER, Stack
-from clew.errors import Beyond64Bits, CompileError, warn
+from clew.core.watchdog import Overrun, Watchdog
+from clew.errors import Beyond64Bits, CannotGoOn, CompileError, InputError, warn
 from clew.native.bytecode import attribute_names
 from clew.native.primitives import RANGE, scramble
 from clew.running.budget import Budget
 from clew.running.compiled import executor_for
 from clew.running.cursor import Cursor
+from clew.running.failures import endless_hook
 from clew.running.limits import Limits, positive_count
 from clew.running.request import Request
 from clew.running.traversal import Traversal
@@ -158,7 +160,7 @@ def estimate_with(make: Callable[[Request], Cursor], *, probes: int | None = Non
     tally = Probes(cursor.hooks, request.seed, most)
     try:
         _probe_for((1 - TRIAL_SHARE) * seconds, cursor.original, tally, trial.compiled)
-    except (CompileError, Beyond64Bits):
+    except (CompileError, Beyond64Bits, CannotGoOn):
         warn("the probes can't be compiled, so there are fewer of them")
         _probe_for((1 - TRIAL_SHARE) * seconds, cursor.original, tally, False)
     nodes, nodes_range = _mean(tally.nodes, tally.nodes_squared, tally.probes, trial.nodes)
@@ -183,19 +185,24 @@ def _is_bounded(hooks: Hooks) -> bool:
 
 
 def _probe_for(seconds: float, original: Problem, tally: Probes, compiled: bool) -> None:
-    stack, executor = Stack(original._depth_limit, False, 0), executor_for(compiled, original._bounds_check)
+    stack, executor = Stack(original._depth_limit, False, 0), executor_for(compiled)
     if not executor.needs_arrays:
         stack.use_lists()
     stack.phase = DONE
     hooks = hooks_of(original, weighted=True)
     step = executor.bind(probe_on, private_copy(original), hooks, stack, tally)
-    with Budget(Limits.checked(seconds, None, None)) as budget:
-        while not tally.probes or budget.judge() == "running":
-            stack.tick = clock.now()
-            if (event := step()) == FINISHED:
-                break
-            if event == NEEDS_ROOM:
-                stack.grow()
+    budget = Budget(Limits.checked(seconds, None, None))
+    try:
+        with budget, Watchdog(lambda: stack.tick if budget.is_overdue() else None):
+            while not tally.probes or budget.judge() == "running":
+                stack.tick = clock.now()
+                if (event := step()) == FINISHED:
+                    break
+                if event == NEEDS_ROOM:
+                    stack.grow()
+    except Overrun as overrun:
+        if not budget.is_interrupted:
+            raise InputError(f"there is no estimate, since {endless_hook(original, overrun)}") from None
     if budget.is_interrupted:
         raise KeyboardInterrupt
 

@@ -1,6 +1,6 @@
 """Operations with a hand-written native form. These readable forms run interpreted.
 
-`clew.native.compiler.intrinsics` has the native form of each.
+The modules named `searching` in `clew.compiler` have the native forms.
 """
 
 import ctypes
@@ -13,6 +13,11 @@ WORD = 2**64 - 1
 
 # How a collection of integers is walked.
 RANGE, BITS, SEQUENCE, UNKNOWN = range(4)
+
+# Compiled, an option that is no small int stands in the stack's tables as a handle, which counts from FIRST_HANDLE.
+# Each place has one for the pool's option, one for a copy of that as it was offered, and one for the best path's.
+FIRST_HANDLE, LAST_HANDLE = -(2**63), -(2**62)
+PER_PLACE, AS_OFFERED, IN_BEST = 3, 1, 2
 
 SCRAMBLE_STEP = 0x9E3779B97F4A7C15
 SCRAMBLE_ROUNDS = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB))
@@ -38,9 +43,9 @@ class Bits:
 
 
 def bits(mask: SupportsIndex) -> Bits:
-    """The positions of the set bits of a 64-bit mask, lowest first: to return from `options`, or to loop over.
+    """The positions of the set bits of a mask, lowest first: to return from `options`, or to loop over.
 
-    A negative mask is read as two's complement.
+    A negative mask is read as 64 bits of two's complement.
     """
     value = operator.index(mask)
     return Bits(value & WORD if value < 0 else value)
@@ -54,16 +59,16 @@ def lowest_bit(mask: int) -> int:
 
 def scramble(state: int, value: int) -> int:
     """A well-mixed 63-bit hash of two integers (the output function of Steele, Lea and Flood's SplitMix64)."""
-    mixed = (int(state) + (_as_number(value) + 1) * SCRAMBLE_STEP) & WORD
+    mixed = (int(state) + (as_number(value) + 1) * SCRAMBLE_STEP) & WORD
     for shift, factor in SCRAMBLE_ROUNDS:
         mixed = (mixed ^ mixed >> shift) * factor & WORD
     return (mixed ^ mixed >> 31) >> 1
 
 
-def _as_number(option: Any) -> int:
-    """The same in every process. Interpreted, a shuffle is drawn from options of any type."""
+def as_number(option: Any) -> int:
+    """The same in every process, since a shuffle is drawn from the options on the path."""
     if isinstance(option, str | tuple):
-        return zlib.crc32(ascii(option if isinstance(option, str) else [*map(_as_number, option)]).encode())
+        return zlib.crc32(ascii(option if isinstance(option, str) else [*map(as_number, option)]).encode())
     try:
         return int(option)
     except (TypeError, ValueError, OverflowError):
@@ -85,8 +90,8 @@ def rarely(condition: bool) -> bool:
     return condition
 
 
-def returned_kind(function: Any, state: Any) -> int:
-    """The kind of collection that `function(state, integer)` returns. Only the compiler can know."""
+def known_kind() -> int:
+    """The kind of collection that `options` always returns. Only the compiler can know."""
     return UNKNOWN
 
 
@@ -115,15 +120,21 @@ def copy_into(target: Any, start: int, values: Any) -> int:
     return end
 
 
-def returns_a_key(function: Any, state: Any) -> bool:
-    """True. The compiler refuses the code unless `function(state, integer)` gives an integer or a tuple of them."""
-    return True
+def as_count(weight: Any, is_stored: bool) -> Any:
+    """The weight. Compiled, an int must fit in 64 bits, and only an int can be stored in a table."""
+    return weight
 
 
-def put_key(table: Any, at: int, key: Any) -> int:
-    """Store an integer or a tuple of them, if the table has room, and return how many words it takes.
+def as_int(word: int) -> int:
+    """The option that a stack's table holds. Compiled, it must be an int."""
+    return word
 
-    A list takes any hashable key as one word.
+
+def put_key(table: Any, at: int, key: Any, numbering: Any) -> int:
+    """Store a key, if the table has room, and return how many words it takes. A list takes any key as one word.
+
+    Compiled, a part that is no machine number is stored as a code. `numbering` is an array with the count of the codes
+    given out, and the most keys to keep for them.
     """
     if at < len(table):
         table[at] = key.tobytes() if hasattr(key, "shape") and key.shape else key
@@ -136,7 +147,7 @@ def hash_words(state: int, table: Any, at: int, length: int) -> int:
     return state
 
 
-def copy_first(target: Any, source: Any, length: int) -> None:
+def copy_path(target: Any, source: Any, length: int) -> None:
     target[:length] = source[:length]
 
 

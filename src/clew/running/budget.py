@@ -86,6 +86,14 @@ class Budget:
     def is_interrupted(self) -> bool:
         return self._was_interrupted or (self._interrupt is not None and self._interrupt.requested)
 
+    def is_overdue(self) -> bool:
+        """Whether even a hook that is still running must stop."""
+        return not self.time_left or self.is_interrupted
+
+    def give_up(self) -> None:
+        """A hook has been stopped for that."""
+        self._status = "interrupted" if self.time_left else "time_limit"
+
     @property
     def status(self) -> Status:
         return self._status

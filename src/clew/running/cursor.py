@@ -19,10 +19,10 @@ from clew.core.optimising import first_incumbent
 from clew.core.problem import Problem
 from clew.core.stack import DONE, ENTER, LEAVE, NO_LIMIT, Stack
 from clew.core.work import Work, go_to, named, open_work, widths_of
-from clew.errors import Beyond64Bits, CompileError, InputError, InterpretedWarning, warn
+from clew.errors import Beyond64Bits, CannotGoOn, CompileError, InputError, InterpretedWarning, warn
 from clew.running.compiled import executor_for
 from clew.running.executors import Executor, Step
-from clew.running.failures import note_path, repeat_in_python, resume_in_python
+from clew.running.failures import note_path
 from clew.running.request import Request
 from clew.running.result import Result, Status, is_optimal
 
@@ -52,8 +52,10 @@ class Cursor:
         self._incumbents = [first_incumbent(problem, request.sign)] if request.sign else []  # one for each era
         self._parts: Sequence[Any] | None = None  # of the problem, if options go by name
         self._is_broken = False
+        self._is_cut_off = False  # in a hook that did not return, so that it must find its place again
+        self.steps = 0  # odd while the user's code may be running
         self.problem, self.stack = self._copy(), self._new_stack()
-        self.executor = executor or executor_for(request.compiled, problem._bounds_check)
+        self.executor = executor or executor_for(request.compiled)
         try:
             self._step = self._bind_loop()
         except CompileError as error:
@@ -89,7 +91,8 @@ class Cursor:
     def _bind_loop(self) -> Step:
         """The loop, on the present problem and stack."""
         hooks = self.hooks
-        if self._parts:
+        self.stack.let_go()
+        if self._parts and not self.executor.needs_arrays:
             hooks = copy.copy(hooks)
             hooks.options = self.names.noting(hooks.options)
         if not (self.executor.needs_arrays or isinstance(self.stack.path, list)):
@@ -98,10 +101,14 @@ class Cursor:
         return self.executor.bind(loop.advance, self.problem, hooks, self.stack, self.guide)
 
     def _give_up_compiling(self, why: str) -> None:
-        name = type(self.problem).__name__
+        name, why = type(self.problem).__name__, why if why.startswith("\n") else f" {why}"
         if self.request.compiled:
-            raise CompileError(f"{name} can't be compiled. {why}") from None
-        warn(f"{name} can't be compiled, so it runs interpreted, about 100 times slower. {why}", InterpretedWarning)
+            raise CompileError(f"{name} can't be compiled.{why}") from None
+        warn(
+            f"{name} can't be compiled, so it runs interpreted, about 100 times slower.{why}",
+            InterpretedWarning,
+            whole=True,
+        )
         seconds, self.executor = self.executor.compile_seconds, Executor()
         self.executor.compile_seconds = seconds
 
@@ -110,6 +117,8 @@ class Cursor:
     def step(self, hurry: bool = False) -> int:
         """Run the loop until it has something to report, or the clock ticks. In a `hurry`, take the shortest step."""
         stack, guide, self.standing = self.stack, self.guide, None
+        if self._is_cut_off:
+            self._go_on_afresh()
         stack.tick, solutions = clock.NEVER if hurry else clock.now(), stack.solutions
         event = loop.FINISHED if stack.phase == DONE else self._advance()
         if event == loop.SOLUTION:
@@ -130,6 +139,7 @@ class Cursor:
 
     def _advance(self) -> int:
         self._is_broken = True  # until the loop returns: a hook that raises leaves the state half changed
+        self.steps += 1
         try:
             event = self._step()
         except Exception as error:
@@ -137,44 +147,52 @@ class Cursor:
         else:
             self._is_broken = False
             return event
-        if self.executor.needs_arrays and isinstance(failure, Beyond64Bits):
-            self._give_up_compiling(f"At depth {self.stack.depth}, {failure}.\nTo make it fast, keep to 64 bits.")
-            return self._go_on_interpreted()
-        path = self.stack.current_path()
-        if self.executor.needs_arrays:
-            failure = repeat_in_python(failure, self._rebuilt, self.problem, self.hooks, self.stack, self.guide)
-        note_path(failure, path)
-        raise failure
+        finally:
+            self.steps += 1
+        if not (self.executor.needs_arrays and isinstance(failure, Beyond64Bits | CannotGoOn)):
+            note_path(failure, self.stack.current_path())
+            raise failure
+        self._give_up_compiling(f"At depth {self.stack.depth}, {failure}.")
+        self.cut_off(getattr(failure, "has_begun", True))
+        self._go_on_afresh()
+        return loop.NODE_LIMIT if self.stack.nodes >= self.stack.node_limit and self.guide.steers else loop.PAUSED
 
-    def _go_on_interpreted(self) -> int:
+    def cut_off(self, has_begun: bool = True) -> None:
+        """The step was broken off, and is to be made again on a clean copy."""
         holder: Any = self.guide if self.guide.hides_incumbent else self.problem
         if self.hooks.sign and self.stack.has_incumbent and holder.incumbent != self.cost:
             # The node failed after it had been taken as the best, and before that was reported. It will be met again.
             self.stack.solutions -= 1
             self.stack.has_incumbent, holder.incumbent = self.cost is not None, self.cost or 0
-        if self.guide.steers:
-            self.stack.use_lists()
-            self.guide.start_over(self.stack)
-            self._walk_again()
-            return loop.NODE_LIMIT if self.stack.nodes >= self.stack.node_limit else loop.PAUSED
-        self.problem = resume_in_python(self._rebuilt, open_work(self.stack, self._incumbents), self.stack)
-        self._step = self._bind_loop()
-        return self._advance()
+        self.stack.nodes -= has_begun and self.stack.phase == ENTER and not self.guide.steers
+        self._is_broken, self._is_cut_off = False, True
 
-    def _rebuilt(self, work: Work) -> tuple[Problem, Stack]:
-        problem, stack = self._copy(), self.stack.fresh()
-        stack.use_lists()
-        advance = partial(loop.advance, problem, self.hooks, stack, DEPTH_FIRST)
-        go_to(work, stack, advance, partial(self._see, problem, stack), self.names)
-        if self.cost is not None:
-            self._see(problem, stack, self.cost)
-        return problem, stack
+    def _go_on_afresh(self) -> None:
+        stack = self.stack
+        if self.guide.steers:
+            self.guide.start_over(stack)
+            self._walk_again()
+            return
+        # The problem's copies of the original's parts are the same parts in the next copy.
+        parts, names = list(self._copies), self.names
+        if not self._parts:
+            names = Names(partial(_copies_of, parts, self._copies))
+        work = open_work(stack, self._incumbents)
+        if work and not self.original._label:
+            work = named(work, stack, names)
+        carried, self._is_cut_off = stack.start_again(), False
+        self.problem = self._copy()
+        if not self._parts:
+            self.names = Names(partial(_copies_of, parts, self._copies))
+        self._step = self._bind_loop()
+        self._go_to(work)
+        vars(stack).update(carried, phase=stack.phase if work else DONE)
 
     def _walk_again(self) -> None:
         """On a new copy, since nothing undoes what the root's own hooks did. The counters go on."""
         self.unwind()
         self.problem, self._is_broken = self._copy(), False
-        self.stack.phase, self.stack.depth = ENTER, 0
+        self.stack.phase, self.stack.depth, self._is_cut_off = ENTER, 0, False
         if self.cost is not None:
             self._see(self.problem, self.stack, self.cost)
         self._step = self._bind_loop()
@@ -215,14 +233,14 @@ class Cursor:
         self._stand_at(work)
 
     def _stand_at(self, work: Work) -> None:
-        self.problem, self._is_broken, self.standing = self._copy(), False, None
+        self.problem, self._is_broken, self._is_cut_off, self.standing = self._copy(), False, False, None
         self.stack.rewind()
         self._step = self._bind_loop()
         self._go_to(work)
 
     def take_up(self, work: Work) -> None:
         """Stand at the work. If it is the first half of what is open, the path need not be walked again."""
-        here = None if self._is_broken else self.standing or self.named_work()
+        here = None if self._is_broken or self._is_cut_off else self.standing or self.named_work()
         self.standing = None
         if here == work:
             return
@@ -242,7 +260,7 @@ class Cursor:
 
     def unwind(self) -> None:
         """Undo the path, for the sake of a class that keeps state in a global. It must then be moved to go on."""
-        if not (self._is_broken or self.executor.is_compiled):
+        if not (self._is_broken or self._is_cut_off or self.executor.is_compiled):
             self._is_broken = True
             for depth, option in reversed(list(enumerate(self.stack.current_path()))):
                 self.hooks.undo(self.problem, depth, option)
@@ -258,10 +276,10 @@ class Cursor:
             self._stand_at(work)
             self.stack.fence = fence
 
-    def fork(self) -> "Cursor":
+    def fork(self, executor: Executor | None = None) -> "Cursor":
         """Another cursor on the same tree, for another thread, with no new compile. It must be moved somewhere."""
         fork = copy.copy(self)
-        fork._incumbents, fork.cost, fork.executor = self._incumbents[:1], None, self.executor.fork()
+        fork._incumbents, fork.cost, fork.executor = self._incumbents[:1], None, executor or self.executor.fork()
         fork.first, fork.first_at, fork.standing = UNSEEN, None, None
         fork.stack, fork._is_broken = self.stack.fresh(), True
         return fork
@@ -295,7 +313,7 @@ class Cursor:
     @property
     def needs_names(self) -> bool:
         """Whether its options may be objects, or come in another order in another copy."""
-        return not (self.executor.is_compiled or self.original._label)
+        return self.executor.needs_names and not self.original._label
 
     def share(self, parts: Sequence[Any]) -> None:
         """From now on, name options in terms that hold for any copy of the problem. `parts` are the original's."""
@@ -323,11 +341,18 @@ class Cursor:
 
     def solution(self) -> Any:
         """The value of the solution that the loop has just reported."""
-        hooks, path = self.hooks, self.stack.current_path()
+        hooks = self.hooks
         if hooks.solutions_at:
-            [value] = hooks.solutions_at(self.original, np.array([path], np.int64))
+            [value] = hooks.solutions_at(self.original, np.array([self.stack.current_path()], np.int64))
+        elif hooks.solution is None:
+            value = self.stack.current_path()
         else:
-            value = path if hooks.solution is None else detached(hooks.solution(self.problem))
+            with self.executor.exposed(self._step):
+                self.steps += 1
+                try:
+                    value = detached(hooks.solution(self.problem))
+                finally:
+                    self.steps += 1
         if self.first is UNSEEN or hooks.sign:
             self.first, self.first_at = value, None if self._parts is None else self.subtree()
         return value
@@ -336,7 +361,8 @@ class Cursor:
         """The value of a solution that another run found."""
         self.move_to(place)
         self.stack.is_replaying = True
-        loop.enter(self.problem, self.hooks, self.stack, DEPTH_FIRST)
+        with self.executor.exposed(self._step):
+            loop.enter(self.problem, self.hooks, self.stack, DEPTH_FIRST)
         value = self.solution()
         self.unwind()
         return value
@@ -369,6 +395,10 @@ class Cursor:
 
 def _counterparts(parts: Sequence[Any], copies: dict[int, Any]) -> list[Any]:
     return [copies.get(id(part), part) for part in parts]
+
+
+def _copies_of(keys: list[int], copies: dict[int, Any]) -> list[Any]:
+    return [copies.get(key) for key in keys]
 
 
 def _plain(number: Any) -> Any:

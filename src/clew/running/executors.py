@@ -1,6 +1,7 @@
 """What runs the loop: the interpreter, machine code compiled from it, or a problem's own generated code."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import Any
 
@@ -15,6 +16,7 @@ class Executor:
 
     is_compiled = False  # as a result reports it
     needs_arrays = False  # otherwise the stack's tables are lists
+    needs_names = True  # whether options may be objects, or come in another order in another copy
     can_spare = True  # whether it takes a Work that leaves some of a node's options to another
     can_narrow = True  # whether it sees a change that Python makes to the stack
     compile_seconds = 0.0
@@ -29,6 +31,10 @@ class Executor:
     def take_over(self, step: Step, problem: Any, stack: Stack) -> Step:
         """The bound loop has walked to the start of its work. What is returned does the rest."""
         return step
+
+    def exposed(self, step: Step) -> AbstractContextManager[None]:
+        """While Python reads or changes the problem that the step is bound to."""
+        return nullcontext()
 
     def fork(self) -> "Executor":
         """For another thread."""

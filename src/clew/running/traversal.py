@@ -12,9 +12,12 @@ import numpy as np
 from clew.core import loop
 from clew.core import stack as frames
 from clew.core.stack import NO_LIMIT, ROW_DEPTH, ROW_PATH
+from clew.core.watchdog import Overrun, Watchdog
 from clew.core.work import share_ahead
+from clew.errors import EndlessHookWarning, warn
 from clew.running.budget import Budget
 from clew.running.cursor import UNSEEN, Cursor
+from clew.running.failures import endless_hook
 from clew.running.gauge import Gauge
 from clew.running.result import Result, Status
 from clew.running.runs import Listing, Paths, Run
@@ -132,14 +135,14 @@ class Traversal(Run):
         is_listing = stack.lists_solutions = listing is not Listing.NOTHING
         is_wanted = is_listing or cursor.first is UNSEEN or cursor.hooks.sign
         is_plain = cursor.executor.needs_arrays and not (cursor.guide.steers or cursor.hooks.sign)
-        if ahead and is_plain:
+        if ahead and is_plain and not stack.holder:
             width = ROW_PATH + stack.max_depth
             stack.buffer_room = max(1, min(ahead, MOST_BUFFERED_WORDS // width))
             if len(stack.buffer) < stack.buffer_room or stack.buffer.shape[1] != width:
                 stack.buffer = np.empty((stack.buffer_room, width), np.int64)
         last, event = UNSEEN, loop.PAUSED
         try:
-            with budget:
+            with budget, Watchdog(self._stuck_at):
                 while event != loop.SOLUTION and budget.status == "running" and not stack.buffered:
                     stack.solution_limit = int(min(stack.solutions + 1 if is_wanted else stack.last_solution, NO_LIMIT))
                     stack.is_unlimited = (
@@ -152,6 +155,10 @@ class Traversal(Run):
                         last = stack.current_path() if listing is Listing.PATHS else last
                     budget.report(self._progress)
                     self._judge(event)
+        except Overrun as overrun:
+            cursor.cut_off()
+            budget.give_up()
+            warn(endless_hook(cursor.original, overrun), EndlessHookWarning)
         except KeyboardInterrupt:
             budget.interrupt()
         except Exception as error:
@@ -162,6 +169,11 @@ class Traversal(Run):
         rows = stack.buffer[: stack.buffered] if stack.buffered else None
         stack.buffered = stack.buffer_room = 0
         return rows, last
+
+    def _stuck_at(self) -> int | None:
+        """A hook may take as long as it likes, until the search is to end."""
+        steps = self._cursor.steps
+        return steps if steps % 2 and self._budget.is_overdue() else None
 
     def _judge(self, event: int) -> None:
         cursor = self._cursor

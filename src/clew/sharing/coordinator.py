@@ -129,7 +129,7 @@ class Coordinator(Run):
                     self._take_turn(crew)
                     budget.report(self._progress)
                 else:
-                    crew.recall()
+                    crew.dismiss()
                     self._collect(crew, wait(self._running, None if isinstance(crew, Threads) else LAST_WAIT).done)
                     self._judge()
                 if budget.spent >= self._save_at:
@@ -166,7 +166,7 @@ class Coordinator(Run):
                     math.ceil(nodes / idle) if is_limited else NO_LIMIT,
                     self._solutions_wanted(),
                 )
-                task = Task(work, limits, ledger.cost, self._listing, ledger.wants_solution_of(work))
+                task = Task(work, limits, ledger.cost, self._listing, ledger.wants_solution_of(work), budget.time_left)
                 self._running[crew.submit(task)] = task
         is_short = may_split and len(self._running) < size
         done = wait(

@@ -36,6 +36,10 @@ class Crew(ExitStack):
     def recall(self) -> None:
         """Have the tasks come back early, if they can."""
 
+    def dismiss(self) -> None:
+        """As `recall`, at the end of the search, when no hook may hold them up."""
+        self.recall()
+
 
 class Threads(Crew):
     """Compiled code runs without the GIL. A work goes back to the cursor that stands at it, if there is one."""
@@ -47,15 +51,17 @@ class Threads(Crew):
         self.size, self._first, self._idle = size, first, [first]
         self._running: dict[Future[Any], tuple[Cursor, threading.Event]] = {}
         self._pool = self.enter_context(ThreadPoolExecutor(size, "clew worker"))
-        self.callback(self.recall)
+        self._dismissed = threading.Event()
+        self.callback(self.dismiss)
 
     def submit(self, task: Task) -> Future[Any]:
         self._idle.sort(key=lambda idle: bool(idle.standing and idle.standing.begins_with(task.work)))
+        self._dismissed.clear()
         cursor, stop = self._idle.pop() if self._idle else self._first.fork(), threading.Event()
 
         def work() -> Outcome:
             stop_with(stop)
-            return perform(cursor, task)
+            return perform(cursor, task, self._dismissed.is_set)
 
         future = self._pool.submit(work)
         self._running[future] = cursor, stop
@@ -70,6 +76,10 @@ class Threads(Crew):
         for _, stop in self._running.values():
             stop.set()
         clock.TICKS[0] += 1
+
+    def dismiss(self) -> None:
+        self._dismissed.set()
+        self.recall()
 
 
 class Elsewhere(Crew):

@@ -13,6 +13,7 @@ from clew.errors import warn
 from clew.native.primitives import SEQUENCE, kind_of
 from clew.running.budget import Budget
 from clew.running.cursor import Cursor
+from clew.running.executors import Executor
 from clew.running.limits import Limits
 from clew.running.traversal import Traversal
 from clew.sharing import identity_v1
@@ -93,7 +94,7 @@ class Identity:
 
 def _first_steps(cursor: Cursor, by_name: bool) -> tuple[int, int, Any]:
     """With `by_name`, options that aren't integers are taken in the order of their names, which a set's is not."""
-    probe, options = cursor.fork(), cursor.hooks.options
+    probe, options = cursor.fork(Executor() if cursor.needs_names else None), cursor.hooks.options
 
     def in_order(problem: Any, depth: int) -> Any:
         if kind_of(given := options(problem, depth)) != SEQUENCE:

@@ -1,7 +1,9 @@
 """A task is a `Work` with limits, for one worker. This is how a worker does one."""
 
+import math
 import threading
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from time import perf_counter
 from typing import Any
@@ -25,6 +27,7 @@ class Task:
     cost: Any  # the one to beat
     listing: Listing
     wants_solution: bool = True  # whether its first could be the first of all
+    seconds_left: float = math.inf  # of the whole search
 
 
 @dataclass(frozen=True)
@@ -38,12 +41,23 @@ class Outcome:
     set_up: float
 
 
-def perform(cursor: Cursor, task: Task) -> Outcome:
+class _Slice(Budget):
+    """A hook may outlast a task's own time, or else a slow one would be begun again for ever."""
+
+    def __init__(self, task: Task, is_dismissed: Callable[[], bool]) -> None:
+        super().__init__(task.limits)
+        self._seconds_left, self._is_dismissed = task.seconds_left, is_dismissed
+
+    def is_overdue(self) -> bool:
+        return self.spent >= self._seconds_left or self._is_dismissed()
+
+
+def perform(cursor: Cursor, task: Task, is_dismissed: Callable[[], bool] = bool) -> Outcome:
     began = perf_counter()
     cursor.beat(task.cost)
     cursor.take_up(task.work)
     cursor.seek_first(task.wants_solution)
-    before, traversal = cursor.result(), Traversal(cursor, Budget(task.limits))
+    before, traversal = cursor.result(), Traversal(cursor, _Slice(task, is_dismissed))
     found = list(traversal.found(task.listing))
     after, left = traversal.result, cursor.named_work()
     result = replace(after, **{name: getattr(after, name) - getattr(before, name) for name in COUNTERS})

@@ -11,6 +11,7 @@ from clew.compiler.infer.demands import is_internal
 from clew.compiler.infer.program import Program
 from clew.compiler.ir import Line
 from clew.compiler.lower import generators, words
+from clew.compiler.lower.options import OPTIONS
 from clew.compiler.read.classes import CACHED
 from clew.compiler.runtime import protocol, values
 from clew.compiler.shapes import EXTRA, ITEM, VALUE, Shape, Slot
@@ -19,7 +20,9 @@ _SLOTS = {values.LIST: [ITEM], values.SET: [ITEM], values.DEQUE: [ITEM, EXTRA], 
 
 
 def describe(program: Program, entries: list[str], places: list[tuple[Line, ...]]) -> Description:
-    roots = program.roots
+    roots, offered = program.roots, program.flag(OPTIONS).type
+    soles = [shape for shape in program.survey.shapes if shape.is_sole]
+    walks_sets = any(shape and shape.family is shapes.Cursor and shape.value == "members" for shape in program.shapes)
     return Description(
         layouts={shape.number: _layout(program, shape) for shape in program.shapes if shape},
         roots=roots.number,
@@ -29,6 +32,10 @@ def describe(program: Program, entries: list[str], places: list[tuple[Line, ...]
         places=places,
         has_guarded_yield=bool(program.flag(generators.GUARDED_YIELD).type),
         can_be_tried=not (program.is_final or program.residents),
+        assigned={(shape.number, name) for shape in soles for name, slot in shape.slots.items() if slot.is_written},
+        oddities=list(program.oddities),
+        holds_options=not offered <= shapes.WORD,
+        needs_names=walks_sets or not offered <= shapes.INT,
     )
 
 
@@ -53,12 +60,12 @@ def _slot_keys(shape: Shape) -> list[Any]:
 def _admits(owner: Shape, slot: Slot) -> Admits:
     """The survey's own shapes come first, so the values that it saw are sure to be admitted."""
     found = [*slot.given, *shapes.in_order(slot.type)]
-    if owner.family is shapes.Instance or (owner.family is shapes.Roots and not slot.given):
+    is_optional = owner.family is shapes.Instance and not owner.is_sole
+    if is_optional or (owner.family in (shapes.Instance, shapes.Roots) and not slot.given):
         found.append(shapes.unbound)
     kinds = {shape.kind for shape in found if shape.number < 0 and (shape.cls is not bool or slot.type >= shapes.BOOL)}
-    return Admits(
-        sum(1 << kind for kind in kinds), tuple(dict.fromkeys(shape.number for shape in found if shape.number > 0))
-    )
+    scalars = sum(1 << kind for kind in kinds) | protocol.BEYOND_A_WORD * (shapes.huge in found)
+    return Admits(scalars, tuple(dict.fromkeys(shape.number for shape in found if shape.number > 0)))
 
 
 def _traits(shape: Shape) -> int:
@@ -70,6 +77,7 @@ def _traits(shape: Shape) -> int:
         protocol.BY_POSITION: has_length or shape.kind in (values.RECORD, values.RANGE, values.BOXED),
         protocol.SHOWN_AS_IS: shapes.is_shown_as_is(shape),
         protocol.MEMOISED: shape.cls is CACHED and shape.family is shapes.Instance,
+        protocol.SOLE: shape.is_sole,
         protocol.ENDS_ITERATION: issubclass(shape.cls, StopIteration),
     }
     return sum(trait for trait, applies in flags.items() if applies)

@@ -155,7 +155,7 @@ class Demands:
 
     def cloned(self, found: Type, is_deep: bool) -> None:
         for shape in self._inside(found) if is_deep else found:
-            is_odd = is_internal(shape) or shape.family in (shapes.Opaque, np.ndarray, MethodType)
+            is_odd = is_internal(shape) or shape.is_sole or shape.family in (shapes.Opaque, np.ndarray, MethodType)
             if is_odd or any(shapes.defines(shape.cls, name) for name in (*_PICKLING, *["__deepcopy__"] * is_deep)):
                 self.refuse(
                     f"copying a {shape.cls.__name__} in this way is not in the language",
@@ -169,7 +169,7 @@ class Demands:
             found,
             lambda shape: () if is_internal(shape) or shape is self.program.keys else self.program.contents(shape),
         ):
-            if shape.family is shapes.Instance and _has_ordered_attributes(shape):
+            if shape.family is shapes.Instance and not shape.is_sole and _has_ordered_attributes(shape):
                 self.program.widen(self.program.flag((parts.ORDER, shape)), shapes.NONE)
             if is_internal(shape):
                 name = (

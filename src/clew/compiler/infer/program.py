@@ -14,7 +14,8 @@ from inspect import CO_GENERATOR
 from types import BuiltinFunctionType, GeneratorType
 from typing import Any
 
-from clew.compiler import parts, shapes
+from clew.compiler import dialects, parts, shapes
+from clew.compiler.dialects import Dialect
 from clew.compiler.ir import Block, Function, Line
 from clew.compiler.obstacles import Obstacle
 from clew.compiler.read.reader import read
@@ -44,6 +45,7 @@ class Procedure:
     uses: set[Shape] = field(default_factory=set)
     globals: set[Slot] = field(default_factory=set)  # that it reads
     has_effects: bool = False  # it prints, or assigns a global
+    dialect: Dialect = dialects.PLAIN
 
     @property
     def is_library(self) -> bool:
@@ -65,6 +67,7 @@ class Program:
         self.obstacles: list[Obstacle] = []
         self.constants: dict[Any, Any] = {}  # that don't fit in a word, by their field in the roots
         self.demands: dict[tuple[Any, ...], tuple[Line, ...]] = {}  # see `demands`
+        self.oddities: dict[Obstacle, None] = {}  # see `Builder.note_oddity`
         self.kept: list[Any] = []  # objects whose ids are keys
         self._made: dict[Any, Shape] = {}
         self._flags: dict[Any, Slot] = {}
@@ -74,6 +77,10 @@ class Program:
         if survey.has_exposed_namespace:
             cause = "it can reach both an object and its vars(), or its own globals()"
             self.obstacles.append(Obstacle(survey.first_line, cause, "pass a copy of that dict"))
+
+    @property
+    def is_kernel(self) -> bool:
+        return self.survey.dialect is not None
 
     def _add_first_shapes(self) -> None:
         """In the order that the runtime numbers them."""
@@ -138,6 +145,11 @@ class Program:
             names = source.parameters[: len(source.parameters) - len(code.code.co_freevars)]
             lowered = Function(code.code.co_name, (), Block())
             procedure = Procedure(code, closure, caller, lines, source, lowered, {name: Slot() for name in names})
+            module = str(code.names.get("__name__"))
+            if not code.is_library:
+                procedure.dialect = dialects.of_module(module, self.survey.dialect)
+            elif caller:
+                procedure.dialect = dialects.of_library(module, caller.dialect)
             if code.code.co_flags & CO_GENERATOR:
                 frame = Shape(values.RECORD, GeneratorType, GeneratorType, procedure, lines=lines, fields=["<state>"])
                 procedure.frame = self.shape(procedure, lambda: frame)
@@ -178,7 +190,7 @@ def _key_of(shape: Shape) -> Any:
     is_one_for_its_class = (
         shape.family in (shapes.Instance, shapes.Member, shapes.Scalar) or shape.family is tuple is not shape.cls
     )
-    return shape.cls if is_one_for_its_class else shape
+    return shape.cls if is_one_for_its_class and not shape.is_sole else shape
 
 
 def _callers(procedure: Procedure | None) -> list[Procedure]:

@@ -7,7 +7,7 @@ from types import CellType, CodeType, FunctionType, MappingProxyType, MethodType
 from typing import Any, NamedTuple, NoReturn
 
 from clew.compiler import shapes
-from clew.compiler.lower import mistakes
+from clew.compiler.lower import mistakes, options
 from clew.compiler.lower.builder import Builder, Value
 from clew.compiler.ops import table
 from clew.compiler.runtime import primitives, tuples, values
@@ -81,6 +81,8 @@ def call_static(
     b: Builder, function: Any, args: Sequence[Value], keywords: Keywords, rest: Value | None = None
 ) -> Value:
     rows = table.rows(function)
+    if b.dialect.wraps:
+        rows = table.rows((table.WRAPPING, function)) + rows
     if not rows and type(function) is FunctionType and shapes.is_from_library(function):
         return _call_library(b, function, args, keywords, rest)
     if not rows and isinstance(function, type):
@@ -169,11 +171,11 @@ def each_length(b: Builder, rest: Value, most: int, then: Callable[[list[Value]]
     lengths = {shape.value for shape in rest.type}
     count = b.emit("length", rest.word)
 
-    def trying(options: list[int]) -> Value:
-        if not options:
+    def trying(counts: list[int]) -> Value:
+        if not counts:
             b.abandon("a starred argument has too many items")
-        fits = 1 if len(lengths) == 1 and None not in lengths else b.run(primitives.same, count, options[0])
-        return b.either(fits, lambda: then(items_of(b, rest, options[0])), lambda: trying(options[1:]))
+        fits = 1 if len(lengths) == 1 and None not in lengths else b.run(primitives.same, count, counts[0])
+        return b.either(fits, lambda: then(items_of(b, rest, counts[0])), lambda: trying(counts[1:]))
 
     return trying(list(range(most + 1)) if None in lengths else sorted(lengths))
 
@@ -231,6 +233,8 @@ def _invoke(
         return each_length(
             b, rest, most, lambda more: _invoke(b, code, closure, default, [*args, *more], keywords, None)
         )
+    is_hook = closure is not None and options.is_hook(b, code)
+    args = options.for_hook(b, args) if is_hook else args
     bound = bind(raw, code.defaults, code.keyword_defaults, args, keywords)
     if bound is None:
         _refuse_arguments(b, code, len(args), keywords)
@@ -255,7 +259,9 @@ def _invoke(
             zip(["<closure>"], environment, strict=False)
         )
         return b.record(procedure.frame, {"<state>": b.small(0), "<result>": b.none, **fields})
-    return b.value(b.call_procedure(procedure, *(arg.word for arg in (*environment, *given))), b.read(procedure.result))
+    word = b.call_procedure(procedure, *(arg.word for arg in (*environment, *given)))
+    result = b.value(word, b.read(procedure.result))
+    return options.from_hook(b, result) if is_hook else result
 
 
 def _joined(b: Builder, first: Sequence[Value], rest: Value | None) -> Value:

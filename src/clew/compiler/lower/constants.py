@@ -19,6 +19,8 @@ def unheld_class(value: Any) -> type | None:
 
 
 def type_of(program: Program, value: Any) -> Type:
+    if type(value) is int:
+        return shapes.type_of_ints(value, value)
     if shape := shapes.scalar_shape(value):
         return shapes.BOOL if shape.cls is bool else Type({shape})
     if type(value) not in (tuple, frozenset):

@@ -81,7 +81,7 @@ class Walk:
         try:
             for op in block.ops:
                 b.place, b.lines = op, () if self.procedure.is_library else op.lines
-                if op is block.ops[0] and block in self.graph.loop_heads:
+                if op is block.ops[0] and block in self.graph.loop_heads and b.dialect.polls:
                     b.run(watching.poll)
                 self.lower_op(op, block)
                 if block.handler and op.targets:

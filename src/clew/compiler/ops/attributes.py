@@ -19,7 +19,7 @@ from typing import Any, NoReturn
 from clew.compiler import parts, shapes
 from clew.compiler.library import protocols
 from clew.compiler.lower import calls, mistakes
-from clew.compiler.lower.builder import Builder, Value
+from clew.compiler.lower.builder import Builder, Change, Value
 from clew.compiler.lower.calls import Keywords
 from clew.compiler.memos import Memo
 from clew.compiler.obstacles import Unsupported
@@ -27,7 +27,7 @@ from clew.compiler.ops import table
 from clew.compiler.ops.table import rule
 from clew.compiler.read import classes
 from clew.compiler.read.syntax import UNBOUND
-from clew.compiler.runtime import integers, lists, primitives, tables, values
+from clew.compiler.runtime import integers, lists, primitives, tables, trail, values
 from clew.compiler.runtime.wording import message_of
 from clew.compiler.shapes import EXTRA, Shape
 
@@ -159,7 +159,9 @@ def _of_instance(b: Builder, item: Value, name: str, otherwise: Callable[[], Val
             return b.value(0, shapes.NOTHING)  # its __init__ is yet to be walked
         return otherwise()
     value = b.get(item, name)
-    if is_library_object(item.shape) or (name == "args" and issubclass(item.shape.cls, BaseException)):
+    if is_library_object(item.shape) or (item.shape.is_sole and item.shape.slot(name).given):
+        return value
+    if name == "args" and issubclass(item.shape.cls, BaseException):
         return value
     if issubclass(item.shape.cls, BaseException) and name in ("__context__", "__cause__"):
         raise Unsupported(f"{name} is not in the language", "keep the earlier exception in a variable")
@@ -227,6 +229,8 @@ def _through_descriptor(b: Builder, value: Value, cls: type, item: Value | None)
 
 
 def _of_static(b: Builder, item: Any, name: str) -> Value | None:
+    if classes.is_settings(item):
+        return b.root((id(vars(item)), name)) if name in vars(item) else None
     if isinstance(item, ModuleType):
         if (id(vars(item)), name) in b.program.survey.bindings:
             if b.program.survey.ownership.has_module(item.__name__):
@@ -326,6 +330,7 @@ def _note_order(b: Builder, item: Value, name: str) -> None:
     def note() -> Value:
         digit = min(item.shape.index(name) + 1, parts.ORDER_BASE - 1)
         order = b.run(integers.append_digit, b.get_word(item, parts.ORDER), parts.ORDER_BASE << 1, digit << 1)
+        b.note_change(Change(item.type, trail.before_setting), item, item.shape.index(parts.ORDER))
         b.set_word(item, parts.ORDER, order)
         return b.none
 

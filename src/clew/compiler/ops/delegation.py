@@ -36,7 +36,7 @@ def ask(
     shape = b.builtin(into)
     container = b.only(shape, b.run(python.delegate, call, words.header(shape)))
     b.flow(result, container)
-    return container
+    return b.made(container) if into is list else container
 
 
 def delegated(keys: Any, result: Type, *patterns: Pattern, into: type | None = None) -> None:

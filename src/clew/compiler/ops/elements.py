@@ -2,104 +2,146 @@
 
 import operator
 from collections.abc import Callable
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from clew.compiler import parts, shapes
+from clew.compiler.dialects import Indexing
 from clew.compiler.ir import Operand
-from clew.compiler.lower import calls, mistakes
-from clew.compiler.lower.builder import Builder, Value
+from clew.compiler.lower import boxes, calls, mistakes
+from clew.compiler.lower.builder import Builder, Change, Value
+from clew.compiler.lower.routines import STATE
 from clew.compiler.obstacles import Unsupported
-from clew.compiler.ops import delegation
-from clew.compiler.ops.arrays import _size
-from clew.compiler.ops.scalars import NUMERIC, _converted, _plain, _scalar
+from clew.compiler.ops import scalars, wrapping
 from clew.compiler.ops.table import ANY, rule
-from clew.compiler.runtime import arrays, hosted, indexing, primitives, values
+from clew.compiler.runtime import primitives, trail, values
+from clew.compiler.runtime import scalars as routines
+from clew.compiler.runtime.primitives import Field
+from clew.compiler.runtime.state import FIELDS
 from clew.compiler.runtime.wording import message_of
 from clew.compiler.shapes import SMALL, Scalar, Shape
 
-_FORMS = {"i": arrays.SIGNED, "u": arrays.UNSIGNED, "f": arrays.FLOATING, "b": arrays.TRUTH}
+
+class Place(NamedTuple):
+    """So many elements on from an address."""
+
+    address: Operand
+    offset: Operand = 0
+
+
+def _field(cls: type) -> Field:
+    return Field(0, "elements", 8 * np.dtype(cls).itemsize)
+
+
+def measure(b: Builder, array: Value, name: str) -> Operand:
+    return b.run(primitives.shift_right, b.get_word(array, name), 1)
 
 
 def _is_index(shape: Shape) -> bool:
     return shape.family is int or (shape.family is Scalar and issubclass(shape.cls, np.integer))
 
 
-def _as_index(b: Builder, value: Value) -> Value:
-    if value.shape.family is float or issubclass(value.shape.cls, np.floating):
+def _position(b: Builder, index: Value, count: Operand, axis: int) -> Value:
+    """A machine number, though it has the type of an int so that the ways to it can be joined."""
+    if index.shape.family is float or issubclass(index.shape.cls, np.floating):
         b.fail(IndexError, message_of(operator.getitem, np.empty(1), 0.0))
-    if not _is_index(value.shape):
-        raise Unsupported(f"an array is indexed by a {value.shape.cls.__name__}", mistakes.fix_for("numpy"))
-    return _plain(b, value)
+    if not _is_index(index.shape):
+        raise Unsupported(f"an array is indexed by a {index.shape.cls.__name__}", mistakes.fix_for("numpy"))
+    if b.dialect.indexing is Indexing.TRUSTED:
+        return Value(b.number(index), SMALL)
+    if b.dialect.indexing is Indexing.UNCHECKED:
+        return Value(b.run(routines.unchecked_position, b.number(index), count), SMALL)
+    if shapes.huge in index.type or wrapping.is_unsigned(index):
+        return Value(b.run(routines.position_of_int, calls.unboxed(b, index), count, axis), SMALL)
+    return Value(b.run(routines.position, b.number(index), count, axis), SMALL)
 
 
-def _indexed(b: Builder, array: Value, index: Value, then: Callable[[Value, int, Operand], Value]) -> Value:
-    """`then` gets the array, the number of indices and the address."""
+def _indexed(b: Builder, array: Value, index: Value, then: Callable[[Value, int, Place], Value]) -> Value:
+    """`then` gets the array, the number of indices, and the place that they pick."""
 
     def locate(one: Value, indices: list[Value]) -> Value:
-        rank = one.shape.value.rank
-        if len(indices) > rank:
-            b.fail(
-                IndexError,
-                f"too many indices for array: array is {rank}-dimensional, but {len(indices)} were indexed",
-            )
-        address: Operand = b.run(primitives.shift_right, b.get_word(one, "data"), 1)
+        form = one.shape.value
+        if len(indices) > form.rank:
+            many = f"too many indices for array: array is {form.rank}-dimensional, but {len(indices)} were indexed"
+            b.fail(IndexError, many)
+        address = measure(b, one, "data")
         for axis, given in enumerate(indices):
-            at, size = b.each(given, lambda one: _as_index(b, one)), _size(b, one, axis)
-            count = b.run(primitives.shift_right, size, 1)
-            position = b.run(indexing.position, at, count)
-            fail = partial(delegation.ask, b, hosted.fail_to_index, [at, b.constant(axis), size], shapes.NOTHING)
-            b.unless(b.run(primitives.below, position, count), fail)
-            stride = b.run(primitives.shift_right, b.get_word(one, f"stride {axis}"), 1)
-            address = b.run(primitives.add, address, b.run(primitives.multiply, position, stride))
-        return then(one, len(indices), address)
+            count = measure(b, one, f"size {axis}")
+            position = b.each(given, lambda each, count=count, axis=axis: _position(b, each, count, axis)).word  # type: ignore[misc]
+            if form.is_dense and axis == form.rank - 1:
+                return then(one, form.rank, Place(address, position))
+            distance = b.run(primitives.multiply, position, measure(b, one, f"stride {axis}"))
+            address = b.run(primitives.add, address, distance)
+        return then(one, len(indices), Place(address))
 
     def of(one: Value, key: Value) -> Value:
         if key.shape.family is tuple:
             return calls.each_length(b, key, one.shape.value.rank + 1, lambda indices: locate(one, indices))
         return locate(one, [key])
 
-    return calls.each_of(b, [array, index], lambda ones: of(*ones))
+    # The kinds of number are told apart at each axis, so that the rest is written once.
+    return b.each(array, lambda one: b.each(index, lambda key: of(one, key), lambda shape: shape.family is tuple))
+
+
+def load(b: Builder, cls: type, place: Place) -> Operand:
+    number = b.run(_field(cls), *place)
+    if cls is np.bool_:
+        return b.run(primitives.unlike, number, 0)
+    if issubclass(cls, np.signedinteger):
+        return scalars.cut(b, cls, number)
+    return b.run(primitives.widen_single, number) if cls is np.float32 else number
+
+
+def store(b: Builder, cls: type, place: Place, number: Operand) -> None:
+    b.do(
+        "store", *place, b.run(primitives.narrow_to_single, number) if cls is np.float32 else number, detail=_field(cls)
+    )
 
 
 @rule(operator.getitem, np.ndarray)
 def _get(b: Builder, array: Value, index: Value) -> Value:
-    def read(one: Value, count: int, address: Operand) -> Value:
-        cls, rank, is_writable = one.shape.value
-        if count == rank:
-            return _scalar(b, cls, b.run(arrays.load, address, np.dtype(cls).itemsize, _FORMS[np.dtype(cls).kind]))
-        form = shapes.ArrayForm(cls, rank - count, is_writable)
-        shape = b.program.shape(("view", form), lambda: Shape(values.RECORD, np.ndarray, np.ndarray, form))
+    def read(one: Value, count: int, place: Place) -> Value:
+        form = one.shape.value
+        if count == form.rank:
+            is_plain = b.dialect.wraps and boxes.form_of(form.element) != routines.UNSIGNED
+            return (b.plain if is_plain else b.scalar)(form.element, load(b, form.element, place))
+        inner = form._replace(rank=form.rank - count)
+        shape = b.program.shape(("view", inner), lambda: Shape(values.RECORD, np.ndarray, np.ndarray, inner))
         rest = [
-            Value(b.get_word(one, f"{measure} {axis}"), SMALL)
-            for axis in range(count, rank)
-            for measure in ("size", "stride")
+            Value(b.get_word(one, f"{name} {axis}"), SMALL)
+            for axis in range(count, form.rank)
+            for name in ("size", "stride")
         ]
-        return b.record(
-            shape, dict(zip(parts.field_names(shape, 0), [one, index, b.small(address), *rest], strict=True))
-        )
+        fields = [one, index, b.small(place.address), *rest]
+        return b.record(shape, dict(zip(parts.field_names(shape, 0), fields, strict=True)))
 
     return _indexed(b, array, index, read)
 
 
-@rule(operator.setitem, np.ndarray, ANY, NUMERIC)
+def refuse_to_write(b: Builder) -> Value:
+    if b.program.is_kernel:  # the survey takes a global array as read-only
+        raise Unsupported("this writes to an array that is read-only, or no part of the problem", "keep it on self")
+    b.fail(ValueError, "assignment destination is read-only")
+
+
+@rule(operator.setitem, np.ndarray, ANY, scalars.NUMERIC)
 def _set(b: Builder, array: Value, index: Value, value: Value) -> Value:
     b.procedure.has_effects = b.program.is_final = True
 
-    def write(one: Value, count: int, address: Operand) -> Value:
-        cls, rank, _ = one.shape.value
-        if count < rank:
-            if index.shape.family is tuple and any(shape.value is None for shape in index.type):
+    def write(one: Value, count: int, place: Place) -> Value:
+        cls = one.shape.value.element
+        if count < one.shape.value.rank:
+            if any(shape.family is tuple and shape.value is None for shape in index.type):
                 b.abandon("it assigned to a whole row of an array")
             raise Unsupported("this assigns to a whole row of an array", mistakes.fix_for("numpy"))
-        element = b.each(value, lambda one: _converted(b, cls, one))
-        b.run(arrays.store, address, np.dtype(cls).itemsize, _FORMS[np.dtype(cls).kind], element)
+        number = b.each(value, lambda each: Value(scalars.as_element(b, cls, each), SMALL)).word
+        if b.program.is_kernel:
+            b.note_change(Change(one.type, trail.before_writing), *place, np.dtype(cls).itemsize)
+        else:
+            b.do("store", STATE, 1, detail=FIELDS["effects"])
+        store(b, cls, place, number)
         return b.none
 
-    return b.split(
-        array,
-        [shape for shape in array.type if shape.value.is_writable],
-        lambda one: _indexed(b, one, index, write),
-        lambda _: b.fail(ValueError, "assignment destination is read-only"),
-    )
+    writable = [shape for shape in array.type if shape.value.is_writable]
+    return b.split(array, writable, lambda one: _indexed(b, one, index, write), lambda _: refuse_to_write(b))

@@ -176,7 +176,10 @@ def _step_range(b: Builder, cursor: Value, done: Block) -> Value:
     step = b.get(cursor, "step") if constant is None else b.constant(constant)
     # A count from near zero would take years to outgrow a small int, and one that stops at a small int never does.
     stays_small = (
-        constant is not None and at.type == SMALL and (starts_near_zero or (stop.type == SMALL and abs(constant) == 1))
+        constant is not None
+        and not b.dialect.wraps
+        and at.type == SMALL
+        and (starts_near_zero or (stop.type == SMALL and abs(constant) == 1))
     )
 
     def is_before(relation: Any) -> Value:

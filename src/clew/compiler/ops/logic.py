@@ -30,6 +30,8 @@ SIZED = (list, deque, tuple, dict, set, frozenset, range)
 def truth(b: Builder, value: Value) -> Operand:
     if value.bit is not None:
         return value.bit
+    if type(value.constant) is int:
+        return int(value.constant != 0)
     if value.type <= shapes.BOOL | shapes.NONE:
         return b.test(value, Type({shapes.true}))
     return truth(b, calls.apply(b, operator.truth, value)) if shapes.unknown not in value.type else b.register()

@@ -132,6 +132,8 @@ def bits(b: Builder, value: Value) -> Operand:
         return floats.as_bits(value.constant)
 
     def of(one: Value) -> Value:
+        if one.type == shapes.WORD:
+            return Value(b.run(primitives.to_float, b.number(one)), FLOAT)
         return Value(b.run(floats.bits_of if one.type == FLOAT else floats.from_integer, one), FLOAT)
 
     return b.each(value, of).word

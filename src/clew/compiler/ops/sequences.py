@@ -217,7 +217,7 @@ def _tuple_holds(b: Builder, items: Value, value: Value) -> Value:
 
 @rule(intrinsics.matches)
 def _matches(b: Builder, item: Value, value: Value) -> Value:
-    if item.type | value.type in (shapes.SMALL, shapes.INT, shapes.STR):
+    if item.type | value.type <= shapes.INT or item.type | value.type == shapes.STR:
         return calls.apply(b, operator.eq, item, value)
     return b.boolean(logic.equal(b, item, value, comparing.equal_items))
 

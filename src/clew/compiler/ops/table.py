@@ -8,6 +8,7 @@ from clew.compiler.shapes import Opaque, Shape
 
 F = TypeVar("F", bound=Callable[..., Any])
 ANY = object
+WRAPPING = "wrapping"  # with a callable, the key of the rows that come first where numbers have 64 bits
 
 # A family or a class, a test of a shape, or a tuple of patterns.
 Pattern = type | Callable[[Shape], bool] | tuple[Any, ...]

@@ -28,7 +28,7 @@ def new_dict(b: Builder, cls: type, keys: Sequence[Value] = (), items: Sequence[
     """If the keys are names, the shape has them, in case the dict is used for keywords."""
     names = tuple(key.constant for key in keys)
     shape = b.builtin(cls, names if all(type(name) is str for name in names) else None)
-    result = b.only(shape, b.run(tables.new, words.header(shape)))
+    result = b.made(b.only(shape, b.run(tables.new, words.header(shape))))
     b.flow(shapes.NONE, result, EXTRA)
     for key, value in zip(keys, items, strict=True):
         _set_item(b, result, key, value)

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from itertools import count
 from types import FunctionType
@@ -28,10 +28,10 @@ def size_of(function: Function) -> int:
 class Inliner:
     """For the program's own functions."""
 
-    def __init__(self, functions: Iterable[Function], kept: set[Function]) -> None:
-        """The kept ones are never inlined. Every cycle of calls must have one."""
+    def __init__(self, functions: Iterable[Function], kept: set[Function], small: Mapping[Function, int]) -> None:
+        """The kept ones are never inlined. Every cycle of calls must have one. `small` has each one's own SMALL."""
         self._callers = Counter(op.detail for function in functions for op in calls_in(function))
-        self._kept = kept
+        self._kept, self._small = kept, small
         self._sizes: dict[Function, int] = {}
 
     def flatten(self, function: Function) -> None:
@@ -43,7 +43,7 @@ class Inliner:
         if not isinstance(callee, Function) or callee in self._kept:
             return None
         self.flatten(callee)
-        return callee if self._callers[callee] == 1 or self._sizes[callee] <= SMALL else None
+        return callee if self._callers[callee] == 1 or self._sizes[callee] <= self._small[callee] else None
 
 
 def inline_routines(function: Function, most: float = math.inf) -> None:

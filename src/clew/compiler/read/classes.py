@@ -9,7 +9,7 @@ import typing
 from abc import ABC, ABCMeta
 from collections.abc import Iterator
 from functools import cache
-from types import FunctionType, MemberDescriptorType
+from types import FunctionType, MemberDescriptorType, SimpleNamespace
 from typing import Any
 
 from clew.compiler.read.syntax import UNBOUND
@@ -29,6 +29,11 @@ def unwrapped(item: Any) -> Any:
     while type(item) is FunctionType and vars(item).get(FAST, (None, None))[1] is item:
         item = vars(item)[FAST][0]
     return item
+
+
+def is_settings(item: Any) -> bool:
+    """In a global, a kernel takes such an object for a module."""
+    return type(item) is SimpleNamespace or (type(item).__module__, type(item).__name__) == ("argparse", "Namespace")
 
 
 def function_attributes(function: Any) -> tuple[str, ...]:

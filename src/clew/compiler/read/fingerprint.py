@@ -11,7 +11,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from clew.compiler.read.survey import Survey
-from clew.compiler.shapes import ArrayForm, Code, MethodForm
+from clew.compiler.shapes import VARIABLE, ArrayForm, Code, MethodForm
 
 # Classes that pickle can't find by name.
 _NAMELESS = (
@@ -29,17 +29,28 @@ class Fingerprint:
         self._survey = survey
         self._numbers = {shape: index for index, shape in enumerate(survey.shapes)}
         text = ascii(
-            [context, survey.has_exposed_namespace, list(self._shapes()), list(map(self._describe, survey.classes))]
+            [
+                context,
+                survey.dialect,
+                survey.has_exposed_namespace,
+                list(self._shapes()),
+                list(map(self._describe, survey.classes)),
+            ]
         )
         self.digest = hashlib.sha256(text.encode()).hexdigest()
 
     def _shapes(self) -> Iterator[Any]:
         for shape in self._survey.shapes:
             slots = [
-                (self._key(key), [self._numbers.get(shape) or repr(shape) for shape in slot.given])
+                (
+                    self._key(key),
+                    [self._numbers.get(shape) or shape.number for shape in slot.given],
+                    slot.constant is VARIABLE or _constant(slot.constant),
+                )
                 for key, slot in shape.slots.items()
             ]
-            yield shape.kind, shape.family.__name__, self._describe(shape.cls), self._describe(shape.value), slots
+            about = self._describe(shape.cls), self._describe(shape.value), shape.is_sole
+            yield shape.kind, shape.family.__name__, about, slots
 
     def _key(self, key: Any) -> Any:
         binding = self._survey.bindings.get(key)

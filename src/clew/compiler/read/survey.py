@@ -28,6 +28,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from clew.compiler import parts, shapes
+from clew.compiler.dialects import Dialect
 from clew.compiler.ir import Line
 from clew.compiler.memos import KEYWORD_MARK
 from clew.compiler.read import classes
@@ -65,19 +66,19 @@ class _Place:
 
     def __init__(self) -> None:
         self.scalars: set[Shape] = set()
-        self.drafts: dict[Any, _Draft] = {}
+        self.drafts: dict[Any, Draft] = {}
 
 
-class _Draft:
+class Draft:
     """A shape in the making. Drafts are merged, as in union-find."""
 
-    def __init__(self, shape: Shape, parent: "_Draft | None" = None) -> None:
+    def __init__(self, shape: Shape, parent: "Draft | None" = None) -> None:
         self.shape, self.parent = shape, parent
         self.depth: int = parent.depth + 1 if parent else 0
         self.places: dict[Any, _Place] = defaultdict(_Place)
-        self.merged_into: _Draft | None = None
+        self.merged_into: Draft | None = None
 
-    def find(self) -> "_Draft":
+    def find(self) -> "Draft":
         draft = self
         while draft.merged_into:
             draft = draft.merged_into
@@ -85,17 +86,19 @@ class _Draft:
 
 
 class Survey:
-    def __init__(self, function: Any, args: Sequence[Any]) -> None:
-        self.ownership = classes.Ownership(getattr(classes.unwrapped(function), "__module__", None))
+    dialect: Dialect | None = None  # of a kernel's own code
+
+    def __init__(self, function: Any, args: Sequence[Any], ownership: classes.Ownership | None = None) -> None:
+        self.ownership = ownership or classes.Ownership(getattr(classes.unwrapped(function), "__module__", None))
         self.bindings: dict[tuple[int, str], Binding] = {}
         self.classes: dict[type, None] = {}  # the user's
         self.attribute_names = {"keys"}  # `dict` looks for this one
         self._holders: dict[int, Any] = {}  # the modules, classes and enum members to look those up in
-        self._unique: dict[Any, _Draft] = {}  # the drafts that don't depend on the place
+        self._unique: dict[Any, Draft] = {}  # the drafts that don't depend on the place
         self._namespaces: set[int] = set()  # the dicts that hold attributes and globals
-        self._seen: dict[Any, tuple[Any, _Draft]] = {}
-        self._roots = _Draft(Shape(values.RECORD, shapes.Roots, parts.Call))
-        self._waiting: deque[tuple[_Draft, Any, Iterable[Any]]] = deque()
+        self._seen: dict[Any, tuple[Any, Draft]] = {}
+        self._roots = Draft(Shape(values.RECORD, shapes.Roots, parts.Call))
+        self._waiting: deque[tuple[Draft, Any, Iterable[Any]]] = deque()
         self._waiting += ((self._roots, index, [item]) for index, item in enumerate((function, *args)))
         while self._waiting:
             while self._waiting:
@@ -142,45 +145,52 @@ class Survey:
 
     def _bind_attributes(self) -> None:
         for holder in list(self._holders.values()):
-            if isinstance(holder, ModuleType):
-                for name in sorted(self.attribute_names & vars(holder).keys()):
+            named = self._names_for(holder)
+            if isinstance(holder, ModuleType) or classes.is_settings(holder):
+                for name in sorted(named & vars(holder).keys()):
                     self._bind(vars(holder), name)
             elif isinstance(holder, type):
                 members = vars(holder).get("_member_map_", ())
                 for name, item in vars(holder).items():
-                    is_special = name.startswith("__") and type(item) is FunctionType
+                    is_special = name.startswith("__") and type(item) is FunctionType and self._may_call(holder, name)
                     if (name == "__new__" and issubclass(holder, tuple)) or (
-                        (is_special or name in self.attribute_names)
-                        and name not in members
-                        and parts.is_data(holder, name)
+                        (is_special or name in named) and name not in members and parts.is_data(holder, name)
                     ):
                         self._bind(holder, name)
             else:
                 for name in vars(holder):
-                    if name.strip("_") in self.attribute_names or name == "_value_":
+                    if name.strip("_") in named or name == "_value_":
                         self._bind(holder, name)
 
-    def _look_at(self, owner: _Draft, key: Any, items: Iterable[Any]) -> None:
+    def _names_for(self, holder: Any) -> set[str]:
+        return self.attribute_names
+
+    def _may_call(self, cls: type, special: str) -> bool:
+        return True
+
+    def _look_at(self, owner: Draft, key: Any, items: Iterable[Any]) -> None:
         groups: dict[type, list[Any]] = defaultdict(list)
         for item in items:
             groups[type(item)].append(item)
         for kind, group in groups.items():
             if kind is int:
-                fits = min(group) >= values.SMALLEST and max(group) <= values.LARGEST
-                self._place(owner, key).scalars |= shapes.SMALL if fits else shapes.INT
+                self._place(owner, key).scalars |= self._type_of_ints(min(group), max(group))
             elif kind in _SCALARS:
                 self._place(owner, key).scalars |= _SCALARS[kind]
             else:
-                found: dict[tuple[_Draft, Any], list[Any]] = defaultdict(list)
+                found: dict[tuple[Draft, Any], list[Any]] = defaultdict(list)
                 for item in group:
                     self._add(owner, key, item, found)
                 self._waiting += ((draft, name, inner) for (draft, name), inner in found.items())
 
-    def _place(self, owner: _Draft, key: Any) -> _Place:
+    def _type_of_ints(self, least: int, most: int) -> Type:
+        return shapes.INT if shapes.big in shapes.type_of_ints(least, most) else shapes.SMALL
+
+    def _place(self, owner: Draft, key: Any) -> _Place:
         owner = owner.find()
         return owner.places[ITEM if owner.shape.cls is tuple and owner.shape.value is None else key]
 
-    def _add(self, owner: _Draft, key: Any, item: Any, found: dict[tuple[_Draft, Any], list[Any]]) -> None:
+    def _add(self, owner: Draft, key: Any, item: Any, found: dict[tuple[Draft, Any], list[Any]]) -> None:
         place = self._place(owner, key)
         if id(item) in _PREDEFINED:
             place.scalars.add(_PREDEFINED[id(item)])
@@ -203,6 +213,8 @@ class Survey:
             found[draft, ITEM] += item
             if kind is deque:
                 found[draft, EXTRA].append(item.maxlen)
+        elif shape.is_sole:  # its attributes are looked at as the code names them
+            pass
         elif shape.family is shapes.Instance and shape.cls is kind and kind is not classes.CACHED:
             self._namespaces.add(id(getattr(item, "__dict__", None)))
             for name, value in classes.attributes(item).items():
@@ -212,23 +224,23 @@ class Survey:
             for name, value in zip(parts.field_names(shape, len(inner)), inner, strict=True):
                 found[draft, name].append(value)
 
-    def _local_draft(self, owner: _Draft, place: _Place, item: Any) -> _Draft:
+    def _local_draft(self, owner: Draft, place: _Place, item: Any) -> Draft:
         kind = type(item)
         length = len(item) if kind is tuple and len(item) <= LONGEST_RECORD and len({*map(type, item)}) > 1 else None
         if kind not in place.drafts:
-            ancestor: _Draft | None = owner if owner.depth >= DEEPEST else None
+            ancestor: Draft | None = owner if owner.depth >= DEEPEST else None
             while ancestor and ancestor.shape.cls is not kind:
                 ancestor = ancestor.parent
-            place.drafts[kind] = ancestor or _Draft(parts.builtin_shape(kind, length), owner)
+            place.drafts[kind] = ancestor or Draft(parts.builtin_shape(kind, length), owner)
         draft = place.drafts[kind].find()
         if draft.shape.value != length:
             self._forget_length(draft)
         return draft
 
-    def _unique_draft(self, place: _Place, item: Any) -> _Draft:
+    def _unique_draft(self, place: _Place, item: Any) -> Draft:
         key, make = self._classify(item)
         if key not in self._unique:
-            self._unique[key] = _Draft(make())
+            self._unique[key] = Draft(make())
             self._meet(classes.unwrapped(item), self._unique[key].shape)
         if key not in place.drafts:
             place.drafts[key] = self._unique[key]
@@ -260,7 +272,7 @@ class Survey:
         ):
             return id(item), partial(Shape, values.SINGLETON, shapes.Static, kind, item)
         if kind is np.ndarray and item.ndim and parts.is_numeric(item.dtype):
-            form = shapes.ArrayForm(item.dtype.type, item.ndim, item.flags.writeable)
+            form = self._form_of(item)
             return form, partial(Shape, values.RECORD, np.ndarray, kind, form)
         if isinstance(item, np.generic) and parts.is_numeric(item.dtype):
             return kind, partial(Shape, values.BOXED, shapes.Scalar, kind)
@@ -284,11 +296,14 @@ class Survey:
             return kind, partial(Shape, values.TUPLE, tuple, kind, len(item))
         return kind, partial(Shape, values.RECORD, shapes.Instance, kind)
 
+    def _form_of(self, array: Any) -> shapes.ArrayForm:
+        return parts.form_of(array)
+
     def _meet(self, item: Any, shape: Shape) -> None:
         """Follow what the first object of a shape brings in."""
         if shape.family is FunctionType:
             self._read_code(shape.value.code, shape.value.names)
-        elif isinstance(item, ModuleType):
+        elif isinstance(item, ModuleType) or (shape.family is shapes.Static and classes.is_settings(item)):
             self._holders[id(item)] = item
         elif isinstance(item, type):
             if not self.ownership.flaw(item):
@@ -303,13 +318,13 @@ class Survey:
         if issubclass(cls, enum.Enum):
             self._holders.update((id(member), member) for member in cls)
 
-    def _forget_length(self, draft: _Draft) -> None:
+    def _forget_length(self, draft: Draft) -> None:
         if draft.shape.value is not None:
             draft.shape.value, places, draft.places = None, draft.places, defaultdict(_Place)
             for place in places.values():
                 self._pour(place, draft, ITEM)
 
-    def _merge(self, kept: _Draft, other: _Draft) -> None:
+    def _merge(self, kept: Draft, other: Draft) -> None:
         kept, other = kept.find(), other.find()
         if kept is not other:
             other.merged_into = kept
@@ -318,7 +333,7 @@ class Survey:
             for key, place in list(other.places.items()):
                 self._pour(place, kept, key)
 
-    def _pour(self, place: _Place, owner: _Draft, key: Any) -> None:
+    def _pour(self, place: _Place, owner: Draft, key: Any) -> None:
         self._place(owner, key).scalars |= place.scalars
         for kind, draft in list(place.drafts.items()):
             self._merge(self._place(owner, key).drafts.setdefault(kind, draft), draft)

@@ -22,6 +22,7 @@ from clew.compiler.runtime.primitives import (
     unsigned_divide,
     unsigned_shift,
 )
+from clew.compiler.runtime.state import state
 from clew.compiler.runtime.values import BIG, FIXED_LENGTH, field, small
 
 LIMBS = field(1, None)
@@ -54,6 +55,8 @@ def finish(value: int) -> int:
     if count == 1 and not add_overflows(LIMBS[value], LIMBS[value]):
         return small(LIMBS[value])
     FIXED_LENGTH[value] = count
+    if count > state.widest:
+        state.widest = count
     return value
 
 

@@ -6,7 +6,18 @@ aliases. `committing` writes back those that changed, whether the call returns, 
 
 import time
 
-from clew.compiler.runtime import committing, exporting, heap, importing, lists, python, tables, tuples, watching
+from clew.compiler.runtime import (
+    committing,
+    exporting,
+    heap,
+    importing,
+    lists,
+    python,
+    stepping,
+    tables,
+    tuples,
+    watching,
+)
 from clew.compiler.runtime.primitives import (
     WORD,
     anchor_frame,
@@ -29,11 +40,14 @@ from clew.compiler.runtime.protocol import (
     FINISHED,
     FROZEN,
     GENERATOR,
+    HELD,
     KEEP,
     LIST_ALL,
     MAIN,
     MIRRORS,
     NEXT,
+    OPEN,
+    PUBLISH,
     RAISED,
     RESUME,
     RETURNED,
@@ -43,6 +57,7 @@ from clew.compiler.runtime.protocol import (
     SHAPE_WORDS,
     SHAPES,
     START_GENERATOR,
+    STEP,
     TRAITS,
     TRY,
     UNHASHED,
@@ -114,7 +129,7 @@ def _guarded(action: int, call: int, keep: int, pin: int) -> int:
     state.stack_limit = state.stack_floor
     state.usable_pages = state.page_count - heap.SPARE_PAGES
     state.handling = NONE
-    state.thread = state.abandoned = state.effects = state.session = state.roots = 0
+    state.thread = state.abandoned = state.effects = state.session = state.roots = state.is_logging = 0
     outer = WORD[state.pins]  # a call that is waiting for Python has its session there
     result = 0
     try:
@@ -124,26 +139,33 @@ def _guarded(action: int, call: int, keep: int, pin: int) -> int:
         if state.outcome == RAISED:
             result = _report_error()
     WORD[state.pins] = outer
-    state.error = state.session = state.roots = 0
+    state.error = state.session = state.roots = state.held = state.young = 0
+    state.trail = state.trail_top = state.trail_end = 0
     return result or python.hold(hosted_object(None))
 
 
 def _perform(action: int, call: int, keep: int, pin: int) -> int:
     state.outcome, watch = RAISED, state.watch
-    if action == TRY:
+    if action >= STEP:
+        return _go_on(action, call, keep, pin)
+    if action in (TRY, OPEN):
         state.watch = 0  # its deadline is for the steps alone
     if action in (NEXT, LIST_ALL):
         WORD[state.pins] = state.session = WORD[state.pins, pin]
         state.roots = ROOTS[state.session]
         _catch_up()
-        value = _run(RESUME[state.program], GENERATOR[state.session]) if action == NEXT else _list_all(call)
+        value = run(RESUME[state.program], GENERATOR[state.session]) if action == NEXT else _list_all(call)
     else:
         WORD[state.pins] = state.session = heap.new(RECORD, 8 + 8 * SESSION_FIELDS, 0)
         KEEP[state.session] = keep
         _new_tables()
         state.roots = ROOTS[state.session] = importing.admit(call, ROOTS_SLOT[state.program])
         importing.hash_keys()
-        value = _run(MAIN[state.program], NONE)
+        if action == OPEN:
+            stepping.start()
+            GENERATOR[state.session], WORD[state.pins, pin], state.outcome = NONE, state.session, RETURNED
+            return 0
+        value = run(MAIN[state.program], NONE)
     if action == TRY:
         return _try_steps(value, pin, watch)
     if action == START_GENERATOR:
@@ -156,6 +178,19 @@ def _perform(action: int, call: int, keep: int, pin: int) -> int:
     return result
 
 
+def _go_on(action: int, call: int, seen: int, pin: int) -> int:
+    WORD[state.pins] = state.session = WORD[state.pins, pin]
+    state.roots, state.held, result = ROOTS[state.session], HELD[state.session], 0
+    if action == STEP:
+        result = stepping.step(call, seen)
+    elif action == PUBLISH:
+        result = stepping.publish(call, seen)
+    else:
+        importing.refresh()
+    state.outcome = RETURNED
+    return result
+
+
 def _new_tables() -> None:
     session = state.session
     MIRRORS[session], UNHASHED[session] = lists.new(lists.PRIVATE, 16), lists.new(lists.PRIVATE, 4)
@@ -163,8 +198,8 @@ def _new_tables() -> None:
 
 
 @apart
-def _run(function: int, argument: int) -> int:
-    began = 0 if RESUME[state.program] else _now()
+def run(function: int, argument: int) -> int:
+    began = 0 if RESUME[state.program] | GENERATOR[state.session] else _now()
     python.restore_gil(1)
     value = call_program(function, argument, NONE, NONE)
     python.take_gil()
@@ -192,7 +227,7 @@ def _try_steps(generator: int, most: int, watch: int) -> int:
     handing, began = _now() - began + STEP_NANOSECONDS, _now()
     try:
         state.watch = watch
-        while count * handing < most and _run(RESUME[state.program], generator) != DONE:
+        while count * handing < most and run(RESUME[state.program], generator) != DONE:
             count += 1
     except BaseException:
         python.take_gil()
@@ -224,9 +259,9 @@ def _catch_up() -> None:
     """Between two steps of a generator, Python may change whatever it shares with it."""
     session = state.session
     if EFFORT[session] > (state.live >> 3) + 4 * state.top + 1000:
-        _forget_dead()
+        forget_dead()
     if importing.is_any_changed():
-        _forget_dead()  # the caller may do as it likes with what the generator has let go of
+        forget_dead()  # the caller may do as it likes with what the generator has let go of
         importing.refresh()
 
 
@@ -241,7 +276,7 @@ def _set_mirrors_aside() -> int:
 
 
 @apart
-def _forget_dead() -> None:
+def forget_dead() -> None:
     session = state.session
     count = python.list_size(KEEP[session]) >> 1
     values = _set_mirrors_aside()

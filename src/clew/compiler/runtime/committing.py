@@ -2,7 +2,7 @@
 
 from clew.compiler.runtime import bridge, exporting, hosted, importing, lists, python
 from clew.compiler.runtime.primitives import hosted_object, hot
-from clew.compiler.runtime.protocol import IS_MERGING, KEEP, MERGED, MIRRORS, UNHASHED
+from clew.compiler.runtime.protocol import IS_MERGING, KEEP, MERGED, MIRRORS, SHADOWS, UNHASHED
 from clew.compiler.runtime.state import state
 from clew.compiler.runtime.values import CHANGED, KIND, LIST, RECORD
 
@@ -12,12 +12,16 @@ def commit(value: int) -> int:
     state.watch, was_collecting = 0, python.pause_collector()
     try:
         _write_back()
-        result = exporting.convert(value)
-        exporting.fill_tables()
-        return result
+        return hand_over(value)
     finally:
         if was_collecting:
             python.resume_collector()
+
+
+def hand_over(value: int) -> int:
+    result = exporting.convert(value)
+    exporting.fill_tables()
+    return result
 
 
 def report(error: int) -> int:
@@ -33,7 +37,7 @@ def _write_back() -> None:
     mirrors = MIRRORS[state.session]
     count = lists.length(mirrors)
     IS_MERGING[state.session] = 1  # nothing may be written until every clash is known
-    for index in range(count):
+    for index in range(0 if SHADOWS[state.session] else count):  # a kernel's objects are its own
         if CHANGED[lists.item(mirrors, index)] == 1 and exporting.is_pending(lists.item(mirrors, index)):
             _reconcile(index)
     IS_MERGING[state.session] = 0

@@ -1,6 +1,6 @@
 """Copies of objects. A copy has the shape of its original, so it needs no types of its own."""
 
-from clew.compiler.runtime import bridge, importing, lists, sets, tables, tuples, watching
+from clew.compiler.runtime import bridge, importing, lists, sets, tables, trail, tuples, watching
 from clew.compiler.runtime.protocol import FROZEN, SLOT_COUNT, TRAITS
 from clew.compiler.runtime.values import (
     DEQUE,
@@ -13,6 +13,7 @@ from clew.compiler.runtime.values import (
     SET,
     SHAPE,
     TUPLE,
+    YOUNG,
     is_object,
 )
 
@@ -47,6 +48,8 @@ def _copy(value: int, copies: int) -> int:
             tuples.ITEMS[result, index] = _part(tuples.ITEMS[value, index], copies)
     else:
         result = importing.blank(header, lists.length(value) if kind == LIST else SLOT_COUNT[about])
+        YOUNG[result] = 0
+        trail.after_making(result)
     if copies:
         tables.put(copies, value + 1, result)
     if kind in (LIST, DEQUE):

@@ -38,6 +38,7 @@ from clew.compiler.runtime.protocol import (
     SLOT_COUNT,
     TRAITS,
     UNHASHED,
+    WATCHED,
     WRITTEN_THROUGH,
 )
 from clew.compiler.runtime.state import state
@@ -155,7 +156,7 @@ def _convert_repeated(value: int, kind: int) -> int:
 def is_pending(mirror: int) -> int:
     if bridge.has_trait(mirror, OPTIONAL) and tables.EXTRA[mirror] >= small(MOST_OPTIONAL):
         return tables.DELETIONS[mirror] != 0 and CHANGED[mirror]
-    is_private = bridge.has_trait(mirror, FROZEN | RESIDENT) and not bridge.has_trait(mirror, WRITTEN_THROUGH)
+    is_private = bridge.has_trait(mirror, FROZEN | RESIDENT | WATCHED) and not bridge.has_trait(mirror, WRITTEN_THROUGH)
     return CHANGED[mirror] and not is_private
 
 

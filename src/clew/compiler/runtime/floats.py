@@ -18,6 +18,7 @@ from clew.compiler.runtime.primitives import (
     interpreted,
     libm,
     pure,
+    removable,
     rotate_left,
     to_float,
     truncate,
@@ -40,6 +41,7 @@ _fmod, _pow = libm("fmod", 2), libm("pow", 2)
 
 
 @inline
+@removable
 def box(bits: int) -> int:
     """A NaN goes on the heap, since containers tell one from another."""
     value = rotate_left(bits + BIAS, 5)
@@ -55,6 +57,7 @@ def _box_on_heap(bits: int) -> int:
 
 
 @inline
+@removable
 def bits_of(value: int) -> int:
     return rotate_left(value, 59) - BIAS if value & 2 else BITS[value]
 

@@ -74,6 +74,11 @@ def merged(seen: tuple[Any, ...], theirs: tuple[Any, ...] | None, ours: tuple[An
     return tuple(mine if is_mine else other for is_mine, mine, other in zip(changed, ours, theirs, strict=True))
 
 
+def plain_number(value: Any) -> Any:
+    """A uint64 stays one, since that is how a number says that it is unsigned."""
+    return value.item() if isinstance(value, np.generic) and value.dtype != np.uint64 else value
+
+
 def nones(count: int) -> list[None]:
     return [None] * count
 
@@ -129,8 +134,9 @@ def as_element(element: type, cls: type, value: Any) -> Any:
 
 
 OBJECTS: tuple[Any, ...] = (
-    *(None, True, False, int, float, str, tuple, list, dict, defaultdict, deque, format, Shown),
+    *(None, True, False, bool, int, float, str, tuple, list, dict, defaultdict, deque, format, Shown),
     *(operator.call, operator.eq, operator.mul, operator.floordiv, operator.truediv, operator.mod, operator.pow),
     *(operator.lshift, stop_at_node_limit, abandon, whole, character, hash_of, relate, use_as_key),
-    *(nones, merged, int_to_bytes, int_from_bytes, plain_error, fail_to_assign, time.perf_counter_ns),
+    plain_number,
+    *(nones, merged, int_to_bytes, int_from_bytes, plain_error, fail_to_assign, fail_to_index, time.perf_counter_ns),
 )

@@ -19,8 +19,9 @@ from clew.compiler.runtime import (
     tuples,
     watching,
 )
-from clew.compiler.runtime.primitives import BYTE, HALF, WORD, cold, hosted_object, hot, move, throw
+from clew.compiler.runtime.primitives import BYTE, HALF, WORD, cold, hosted_object, hot, inline, move, throw
 from clew.compiler.runtime.protocol import (
+    BEYOND_A_WORD,
     BY_OBJECT,
     BY_POSITION,
     CHOICE_COUNT,
@@ -43,10 +44,12 @@ from clew.compiler.runtime.protocol import (
     SLOTS,
     TRAITS,
     UNHASHED,
+    WATCHED,
     WRITTEN_THROUGH,
 )
 from clew.compiler.runtime.state import SCRATCH, state
 from clew.compiler.runtime.values import (
+    BIG,
     CHANGED,
     DEQUE,
     DICT,
@@ -82,6 +85,12 @@ def _scalar(item: int) -> int:
     if kind == hosted_object(float):
         return floats.box(python.float_bits(item))
     return TRUE if item == hosted_object(True) else FALSE if item == hosted_object(False) else UNBOUND
+
+
+@inline
+def is_plain(item: int) -> int:
+    kind = python.TYPE[item]
+    return kind == hosted_object(int) or kind == hosted_object(bool) or kind == hosted_object(float)
 
 
 def _big(item: int) -> int:
@@ -120,7 +129,7 @@ def receive(item: int, header: int) -> int:
 
 
 @cold
-def _misfit() -> NoReturn:
+def misfit() -> NoReturn:
     state.outcome = MISFIT
     throw()
 
@@ -130,7 +139,9 @@ def admit(item: int, slot: int) -> int:
     value = _scalar(item)
     if value != UNBOUND:
         if not SCALARS[slot] >> kind_of(value) & 1:
-            _misfit()
+            misfit()
+        if kind_of(value) == BIG and integers.limb_count(value) > 1 and not SCALARS[slot] & BEYOND_A_WORD:
+            misfit()
         return _admit_nan(item, value) if kind_of(value) == FLOAT and floats.is_nan(value) else value
     watching.descend()
     for choice in range(CHOICE_COUNT[slot]):
@@ -143,7 +154,7 @@ def admit(item: int, slot: int) -> int:
             value = _admit_as(item, shape)
             if value != UNBOUND:
                 return value
-    _misfit()
+    misfit()
 
 
 def _admit_nan(item: int, value: int) -> int:
@@ -334,7 +345,7 @@ def new_parts(index: int) -> int:
     about = bridge.described(SHAPE[lists.item(MIRRORS[state.session], index)])
     seen = bridge.kept(2 * index + 1)
     EFFORT[state.session] += 16
-    if TRAITS[about] & FROZEN or seen == hosted_object(None):
+    if TRAITS[about] & (FROZEN | WATCHED) or seen == hosted_object(None):
         return 0
     item, count = bridge.kept(2 * index), python.tuple_size(seen)
     EFFORT[state.session] += count
@@ -369,6 +380,6 @@ def refresh() -> None:
             if parts == hosted_object(None) or (
                 TRAITS[about] & BY_POSITION and python.tuple_size(parts) != SLOT_COUNT[about]
             ):
-                _misfit()
+                misfit()
             _fill(value, parts)
     hash_keys()

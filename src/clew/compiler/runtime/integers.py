@@ -28,16 +28,19 @@ ONE = 2
 
 
 @inline
+@removable
 def from_signed(number: int) -> int:
     return big.from_limbs(number, number >> 63) if add_overflows(number, number) else small(number)
 
 
 @inline
+@removable
 def from_unsigned(number: int) -> int:
     return small(number) if below(number, 1 << 62) else big.from_limbs(number, 0)
 
 
 @inline
+@removable
 def low_word(value: int) -> int:
     return big.LIMBS[value] if value & 1 else value >> 1
 

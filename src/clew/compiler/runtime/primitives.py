@@ -127,11 +127,13 @@ def arithmetic(name: str) -> Instruction:
 
 WORD = Field(0)
 HALF = Field(0, bits=32)
+QUARTER = Field(0, bits=16)
 BYTE = Field(0, bits=8)
 
 add, subtract, multiply = arithmetic("add"), arithmetic("sub"), arithmetic("mul")
 both, either, differ = arithmetic("and"), arithmetic("or"), arithmetic("xor")
 shift_left, shift_right, unsigned_shift = arithmetic("shl"), arithmetic("ashr"), arithmetic("lshr")
+lowest_set = _intrinsic("cttz", "i64 {0}", "i1 1")  # of a word that is not 0
 unsigned_divide, unsigned_remainder = arithmetic("udiv"), arithmetic("urem")
 increase = arithmetic("add nsw")  # for a count that can't overflow, which helps LLVM with loops
 double, lowest_bit = Instruction("shl nsw i64 {0}, 1"), Instruction("and i64 {0}, 1")
@@ -141,6 +143,7 @@ least, most = _intrinsic("smin", "i64 {0}", "i64 {1}"), _intrinsic("smax", "i64 
 rotate_left = _intrinsic("fshl", "i64 {0}", "i64 {0}", "i64 {1}")
 leading_zeros, trailing_zeros = _intrinsic("ctlz", "i64 {0}", "i1 0"), _intrinsic("cttz", "i64 {0}", "i1 0")
 likely = _intrinsic("expect", "i64 {0}", "i64 1")  # of a bit; the other way gets the spills and the jumps
+unlikely = _intrinsic("expect", "i64 {0}", "i64 0")
 count_ones, swap_bytes = _intrinsic("ctpop", "i64 {0}"), _intrinsic("bswap", "i64 {0}")
 select = Instruction("icmp ne i64 {0}, 0; select i1 $1, i64 {1}, i64 {2}")
 multiply_high = Instruction(
@@ -153,7 +156,8 @@ float_equal, float_less, float_at_most = _float_test("oeq"), _float_test("olt"),
 float_floor, float_ceiling = libm("llvm.floor.f64"), libm("llvm.ceil.f64")
 float_round, float_root = libm("llvm.rint.f64"), libm("llvm.sqrt.f64")
 to_float = Instruction("sitofp i64 {0} to double; bitcast double $1 to i64")
-truncate = Instruction("bitcast i64 {0} to double; fptosi double $1 to i64")
+unsigned_to_float = Instruction("uitofp i64 {0} to double; bitcast double $1 to i64")
+truncate = Instruction("bitcast i64 {0} to double; fptosi double $1 to i64; freeze i64 $2")
 widen_single = Instruction(
     "trunc i64 {0} to i32; bitcast i32 $1 to float; fpext float $2 to double; bitcast double $3 to i64"
 )

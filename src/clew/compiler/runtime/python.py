@@ -45,6 +45,7 @@ new_list, list_size, list_to_tuple = (
 list_item, set_list_item = c_function("PyList_GetItem", 2), c_function("PyList_SetItem", 3)
 append, set_list_slice = c_function("PyList_Append", 2), c_function("PyList_SetSlice", 4)
 attribute = c_function("PyObject_GetAttrString", 2)
+own_attribute, set_own_attribute = c_function("PyObject_GenericGetAttr", 2), c_function("PyObject_GenericSetAttr", 3)
 dict_size, dict_next = c_function("PyDict_Size", 1), c_function("PyDict_Next", 4)
 pause_collector, resume_collector = c_function("PyGC_Disable", 0, "i32"), c_function("PyGC_Enable", 0)
 new_int, int_value = c_function("PyLong_FromLongLong", 1), c_function("PyLong_AsLongLongAndOverflow", 2)
@@ -158,6 +159,11 @@ def ask(function: int, left: int, right: int) -> int:
     args = tuples.new(2)
     tuples.ITEMS[args, 0] = left
     tuples.ITEMS[args, 1] = right
+    return _delegate(function, args, lists.PRIVATE)
+
+
+@pure
+def apply(function: int, args: int) -> int:
     return _delegate(function, args, lists.PRIVATE)
 
 

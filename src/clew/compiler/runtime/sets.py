@@ -191,13 +191,16 @@ def key_at(members: int, position: int) -> int:
     return tables.key_at(members, position - BIT_COUNT)
 
 
+def next_to_pop(members: int) -> int:
+    """It goes on from where `pop` last stopped, so emptying a set takes linear time."""
+    position = seek(members, BIT_COUNT + tables.FIRST[members] if length(members) == tables.LENGTH[members] else 0)
+    return seek(members, 0) if position < 0 else position
+
+
 def pop(members: int) -> int:
-    """It goes on from where it last stopped, so emptying a set takes linear time."""
     if length(members) == 0:
         errors.fail(errors.KEY_ERROR, "pop from an empty set")
-    position = seek(members, BIT_COUNT + tables.FIRST[members] if length(members) == tables.LENGTH[members] else 0)
-    if position < 0:
-        position = seek(members, 0)
+    position = next_to_pop(members)
     tables.FIRST[members] = max(position - BIT_COUNT, 0)
     key = key_at(members, position)
     discard(members, key, 0)

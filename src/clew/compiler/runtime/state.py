@@ -23,6 +23,14 @@ class State:
     outcome: int
     running: int  # nanoseconds, without the copying
     watch: int  # a Python function to call at each alarm
+    oddity: int  # one more than the number of the latest, or 0; see `Builder.note_oddity`
+    widest: int  # the most limbs that an int has had
+    is_logging: int  # changes go on the trail
+    young: int  # a chain of the objects that this `choose` has made
+    trail: int  # see `trail`
+    trail_top: int
+    trail_end: int
+    held: int  # see `holding`
     thread: int  # Python's state for this thread while the GIL is let go, else 0
     host_stack: int  # where the interpreter's frames end
     own_stack: int  # where ours do, while the interpreter runs
@@ -54,6 +62,8 @@ state = State()
 FIELDS = {name: Field(8 * index, f"state {name}", volatile=True) for index, name in enumerate(State.__annotations__)}
 # It is constant while the program runs, so LLVM may keep it in a register.
 FIELDS["roots"] = Field(FIELDS["roots"].offset, "state roots")
+_OF_KERNELS = ("is_logging", "young", "trail", "trail_top", "trail_end", "held")
+FIELDS |= {name: Field(FIELDS[name].offset, f"state {name}") for name in _OF_KERNELS}
 CALL_WORDS = FIELDS["base"].offset // 8
 
 ZEROS = 512  # offsets from the state's address

@@ -7,7 +7,7 @@ one compares no keys. A deleted entry has UNBOUND for its key.
 from clew.compiler.runtime import comparing, errors, heap
 from clew.compiler.runtime.primitives import Field, clear, cold, hot, inline, move, pure, unsigned_shift
 from clew.compiler.runtime.state import ZEROS, state
-from clew.compiler.runtime.values import CHANGED, NONE, POINTER_TAG, UNBOUND, field, is_unique
+from clew.compiler.runtime.values import CHANGED, DICT, KIND, NONE, POINTER_TAG, UNBOUND, field, is_unique
 
 LENGTH = field(0, "table length")
 ENTRIES, INDEX, MASK = field(1, "table"), field(2, "table"), field(3, "table")
@@ -131,7 +131,8 @@ def _grow(table: int) -> None:
     used, live = USED[table], 0
     for position in range(used):
         live += KEY[entry_at(table, position)] != UNBOUND
-    compacts = used >= 64 and 4 * live <= used
+    is_trailed = state.is_logging and KIND[table] == DICT  # the trail knows a deleted entry by its position
+    compacts = used >= 64 and 4 * live <= used and not is_trailed
     capacity = used if compacts else max(2 * used, 8)
     slots = 4 * capacity if capacity <= 1024 else 2 * capacity
     entries, index = heap.allocate(ENTRY * capacity, 0), heap.allocate(4 * slots, 1)
@@ -188,6 +189,18 @@ def delete(table: int, key: int) -> int:
         USED[table] -= 1
     FIRST[table] = min(FIRST[table], USED[table])
     return value
+
+
+def revive(table: int, position: int, old: int) -> None:
+    """Put a copy of a deleted entry back in its place."""
+    for between in range(USED[table], position):
+        CODE[entry_at(table, between)] = KEY[entry_at(table, between)] = VALUE[entry_at(table, between)] = UNBOUND
+    move(entry_at(table, position), old, ENTRY)
+    _index(table, CODE[old], position + 1)
+    USED[table], FIRST[table] = max(USED[table], position + 1), min(FIRST[table], position)
+    LENGTH[table] += 1
+    DELETIONS[table] += 1
+    CHANGED[table] = 1
 
 
 @inline

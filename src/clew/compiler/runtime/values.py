@@ -37,6 +37,7 @@ def field(index: int, region: str | None) -> Field:
 HEADER = Field(-POINTER_TAG, "header")
 KIND = Field(-POINTER_TAG, "header", bits=8)
 CHANGED = Field(1 - POINTER_TAG, "header", bits=8)  # since Python last saw it
+YOUNG = Field(3 - POINTER_TAG, "header", bits=8)  # see `trail`
 SHAPE = Field(4 - POINTER_TAG, "header", bits=32)
 FIELDS = field(0, None)
 FIXED_LENGTH = field(0, "fixed length")  # of a big int or a string

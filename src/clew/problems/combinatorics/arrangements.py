@@ -10,7 +10,7 @@ from clew.core.problem import Problem
 from clew.problems.combinatorics.items import Chosen, Items, check_paths, checked_size
 
 
-class Subsets(Problem):
+class Subsets(Problem, arithmetic="wrap"):
     """Depth d decides item d: 1 takes it, and 0 leaves it."""
 
     def __init__(self, items: Iterable[Any]) -> None:
@@ -44,7 +44,7 @@ class Subsets(Problem):
         return 1 << self.n
 
 
-class Picking(Problem):
+class Picking(Problem, arithmetic="wrap"):
     """Depth d picks the item for place d, of `k` places."""
 
     def __init__(self, items: Iterable[Any], k: int | None) -> None:

@@ -30,7 +30,7 @@ def _neighbours(code_points: Any) -> Any:
     return code_points[..., :-1].astype(np.int64) << 32 | code_points[..., 1:]
 
 
-class Strings(Problem):
+class Strings(Problem, arithmetic="wrap"):
     """Depth d picks letter d. `forbidden` holds pairs of letters: "ab" means that b may not follow a."""
 
     def __init__(self, alphabet: Iterable[str], length: int, forbidden: Iterable[Sequence[str]] = ()) -> None:
@@ -79,7 +79,7 @@ class Strings(Problem):
         return int(self.n**self.length)
 
 
-class Parentheses(Problem):
+class Parentheses(Problem, arithmetic="wrap"):
     """Open while pairs are left, and close while one is open."""
 
     def __init__(self, pairs: int) -> None:

@@ -8,7 +8,7 @@ from clew.core.problem import Problem
 from clew.problems.cover.model import Cover
 
 
-class CoverSearch(Problem):
+class CoverSearch(Problem, arithmetic="wrap"):
     """Branch on the open primary item with the fewest options, the first of equals, and try its options in order.
 
     An option of the tree is an option's position in the cover, and a solution is its path.

@@ -38,7 +38,7 @@ def checked_size(n: int, most: int = MOST_QUEENS) -> int:
     return int(n)
 
 
-class QueensSearch(Problem):
+class QueensSearch(Problem, arithmetic="wrap"):
     """What every queens search shares."""
 
     def __init__(self, n: int, most: int = MOST_QUEENS) -> None:

@@ -11,7 +11,7 @@ from clew.problems.sudoku.drawing.picture import SudokuPicture
 from clew.problems.sudoku.grid import Grid
 
 
-class Sudoku(Problem):
+class Sudoku(Problem, arithmetic="wrap"):
     """What the tree searches share. An option is a digit, from 1. The givens must not clash."""
 
     def __init__(self, puzzle: Grid) -> None:

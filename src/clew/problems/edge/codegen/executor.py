@@ -24,7 +24,7 @@ FIRST_NODES, MOST_NODES = 2**18, 2**21
 class Generated(Executor):
     """The general loop, interpreted, walks to the start and opens it. Generated code does the rest."""
 
-    is_compiled = True
+    is_compiled, needs_names = True, False
     can_narrow = False  # the code has its own copy of the stack
 
     def __init__(self, memory: Memory | None) -> None:

@@ -18,7 +18,7 @@ class Boards(Shared):
     at: Callable[[Sequence[int]], Board]
 
 
-class EdgeProblem(Problem):
+class EdgeProblem(Problem, arithmetic="wrap"):
     """A solution is a path."""
 
     boards: Boards

@@ -1,16 +1,17 @@
 """One round of propagation over all the lanes, as straight-line vector code for this CPU."""
 
+import hashlib
 import operator
 from collections.abc import Iterable
 from functools import cache, reduce
 from pathlib import Path
 from typing import Any
 
+import llvmlite
 from llvmlite import ir
 
 from clew.native import cache as code_cache
 from clew.native import machine
-from clew.native.fingerprint import fingerprint
 from clew.problems.sudoku.shape import Shape
 
 LANES = 16
@@ -194,7 +195,9 @@ def compiled_sweep(shape: Shape) -> machine.Loaded:
 
 @cache
 def _compiled(shape: Shape, cpu: object) -> machine.Loaded:
-    key = fingerprint(NAME, shape, Path(__file__).read_bytes(), shape.bands, shape.units, shape.homes)
+    tools = Path(__file__).read_bytes(), Path(machine.__file__).read_bytes(), llvmlite.__version__, machine.platform()
+    tables = [table.tolist() for table in (*shape.bands, shape.units, shape.homes)]
+    key = hashlib.sha256(ascii((NAME, shape, tables, tools, cpu)).encode()).hexdigest()
     entry = code_cache.load(key)
     if entry is None:
         entry = code_cache.Entry(machine.emit(machine.parse(str(_module(shape)))), {})

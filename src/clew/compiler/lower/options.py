@@ -1,0 +1,60 @@
+"""The border between the loop, whose tables hold machine numbers, and a class's hooks. See `runtime.holding`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from clew.compiler import dialects, shapes
+from clew.compiler.infer.demands import RETURNED
+from clew.compiler.lower import boxes
+from clew.compiler.lower.builder import Builder, Value
+from clew.compiler.runtime import holding
+from clew.compiler.shapes import Code, Type
+
+OPTIONS = "options"  # the key of the flag that has their type
+
+
+def offer(b: Builder, more: Type) -> None:
+    b.program.widen(b.program.flag(OPTIONS), more)
+    b.demand(RETURNED, more)
+
+
+def offered(b: Builder) -> Type:
+    return b.read(b.program.flag(OPTIONS))
+
+
+def are_held(b: Builder) -> bool:
+    return not offered(b) <= shapes.WORD
+
+
+def wraps(b: Builder) -> bool:
+    """Whether the class's own ints do."""
+    return bool(b.program.survey.dialect and b.program.survey.dialect.wraps)
+
+
+def option_of(b: Builder, word: Value) -> Value:
+    if are_held(b):
+        return b.value(b.run(holding.option_of, b.number(word)), offered(b))
+    return (
+        b.value(0, shapes.NOTHING) if not offered(b) else word if offered(b) == shapes.WORD else b.small(b.number(word))
+    )
+
+
+def is_hook(b: Builder, code: Code) -> bool:
+    """Whether this is the loop calling a class's code, which it does with the problem, a depth and perhaps an option."""
+    if b.dialect is not dialects.LOOP or b.procedure.is_library or code.is_library:
+        return False
+    return dialects.of_module(str(code.names.get("__name__")), b.program.survey.dialect) is not dialects.LOOP
+
+
+def for_hook(b: Builder, args: Sequence[Value]) -> Sequence[Value]:
+    """Exact code is faster if it knows that the depth is small."""
+    problem, depth, *rest = args
+    rest = [option_of(b, last) if last.type <= shapes.WORD else last for last in rest]
+    return [problem, depth if wraps(b) else b.small(b.number(depth)), *rest]
+
+
+def from_hook(b: Builder, result: Value) -> Value:
+    """The loop has no use for NumPy's numbers, but for a key that needs all 64 bits."""
+    boxed = [shape for shape in boxes.scalars_in(result.type) if shape.cls is not np.uint64]
+    return b.split(result, boxed, lambda some: b.each(some, lambda one: b.get(one, 0)), lambda other: other)

@@ -1,1 +1,0 @@
-"""Everything that imports Numba, and every use of its internals."""

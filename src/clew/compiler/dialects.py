@@ -32,7 +32,7 @@ LOOP = Dialect(Arithmetic.LOOP, Indexing.TRUSTED, polls=False)
 
 _LOOP_MODULES = ("clew.core.loop", "clew.core.stack", "clew.core.memo", "clew.core.guide", "clew.methods.")
 # The parts of the library that only do for their caller what it could have written out.
-_TRANSPARENT = ("builtins", "iterators", "protocols", "searching")
+_TRANSPARENT = ("arrays", "builtins", "iterators", "protocols", "searching")
 
 
 def of_module(name: str, kernel: Dialect | None) -> Dialect:

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from clew.compiler import memos, shapes
+from clew.compiler import memos, ndarrays, shapes
 from clew.compiler.memos import Memo
 from clew.compiler.read import classes
 from clew.compiler.read.syntax import UNBOUND
@@ -88,7 +88,7 @@ def field_names(shape: Shape, count: int) -> list[Any]:
 def reader(shape: Shape) -> Callable[[Any], Any]:
     """The function gives None for an object that doesn't have the shape."""
     if shape.family is shapes.Opaque:
-        return lambda item: None if type(item) is np.ndarray and item.ndim and is_numeric(item.dtype) else ()
+        return lambda item: None if type(item) is np.ndarray and is_numeric(item.dtype) else ()
     if shape.family is FunctionType:
         return partial(_read_function, shape.value)
     if shape.cls is classes.CACHED:
@@ -99,6 +99,8 @@ def reader(shape: Shape) -> Callable[[Any], Any]:
         return _instance_reader(shape.cls, shape.fields)
     if shape.family is np.ndarray:
         return partial(_read_array, shape.value)
+    if shape.family is bytes:  # see `arrays.keys`
+        return lambda item: ((UNBOUND, item.decode("latin-1")),)
     if shape.kind == values.BOXED:
         return lambda item: (item.item() if shape.family is shapes.Scalar else item._value_,)
     if shape.kind == values.DICT:
@@ -143,18 +145,15 @@ def _read_dict(item: dict[Any, Any]) -> Parts:
 
 
 def form_of(array: Any) -> shapes.ArrayForm:
-    return shapes.ArrayForm(
-        array.dtype.type, array.ndim, array.flags.writeable, array.strides[-1] == array.itemsize or not array.size
-    )
+    return shapes.ArrayForm(array.dtype.type, array.ndim, array.flags.writeable, ndarrays.is_dense(array))
 
 
 def _read_array(form: shapes.ArrayForm, array: Any) -> Parts | None:
-    if array.dtype.type is not form.element or array.ndim != form.rank or not array.dtype.isnative:
-        return None
-    if form.is_writable not in (None, array.flags.writeable) or (form.is_dense and not form_of(array).is_dense):
+    """It is its own base; see `runtime.buffers`."""
+    if not ndarrays.has_form(array, form):
         return None
     return (
-        None,
+        array,
         None,
         array.ctypes.data,
         *(part for pair in zip(array.shape, array.strides, strict=True) for part in pair),
@@ -189,7 +188,9 @@ def maker(shape: Shape) -> Callable[..., Any]:
     if shape.family is MethodType:
         return lambda parts: MethodType(*parts) if type(parts[0]) is FunctionType else parts[0].__get__(parts[1])
     if shape.family is np.ndarray:
-        return lambda parts: parts[0][parts[1]]
+        return partial(ndarrays.make, shape.value)
+    if shape.family is bytes:
+        return lambda parts: parts[0][1].encode("latin-1")
     if shape.family is shapes.Instance:
         return partial(cls.__new__, cls)
     if shape.kind == values.TUPLE:

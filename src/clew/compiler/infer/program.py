@@ -187,8 +187,10 @@ def _key_of(shape: Shape) -> Any:
     """The key under which compiled code would ask for this shape of the survey's, if it ever makes such objects."""
     if shape.kind == values.SINGLETON:
         return _identity(shape.value)
+    if isinstance(shape.value, shapes.ArrayForm):
+        return "view", shape.value
     is_one_for_its_class = (
-        shape.family in (shapes.Instance, shapes.Member, shapes.Scalar) or shape.family is tuple is not shape.cls
+        shape.family in (shapes.Instance, shapes.Member, shapes.Scalar, bytes) or shape.family is tuple is not shape.cls
     )
     return shape.cls if is_one_for_its_class and not shape.is_sole else shape
 

@@ -20,9 +20,6 @@ NUMBER = (int, float, bool, shapes.Scalar)
 implements(
     operator.contains, lambda shape: hasattr(shape.cls, "__iter__") and shape.family not in (str, range, np.ndarray)
 )(search)
-implements(operator.contains, lambda shape: shape.family is np.ndarray and shape.value.rank == 1)(
-    lambda items, value: any(item == value for item in items)
-)
 
 
 @implements(sum)

@@ -6,7 +6,7 @@ from inspect import CO_VARARGS, CO_VARKEYWORDS
 from types import CellType, CodeType, FunctionType, MappingProxyType, MethodType
 from typing import Any, NamedTuple, NoReturn
 
-from clew.compiler import shapes
+from clew.compiler import jitted, shapes
 from clew.compiler.lower import mistakes, options
 from clew.compiler.lower.builder import Builder, Value
 from clew.compiler.ops import table
@@ -87,6 +87,8 @@ def call_static(
         return _call_library(b, function, args, keywords, rest)
     if not rows and isinstance(function, type):
         function, args, rows = construct, [b.constant(function), *args], table.rows(construct)
+    if not rows and jitted.is_jitted(function):
+        function, args, rows = jitted.call, [b.constant(function), *args], table.rows(jitted.call)
     if not rows:
         raise mistakes.unknown_function(function)
     if any(shapes.unknown in arg.type for arg in (*args, *keywords.values())):
@@ -164,7 +166,7 @@ def unboxed(b: Builder, value: Value) -> Value:
     """The int, float or str that a value of one group stands for."""
     if value.shape.cls is bool:
         return b.small(value.bit if value.bit is not None else b.run(primitives.unsigned_shift, value, 3))
-    return b.get(value, 0) if value.shape.kind == values.BOXED else value
+    return b.get(value, 0) if value.shape.kind == values.BOXED and value.shape.cls is not bytes else value
 
 
 def each_length(b: Builder, rest: Value, most: int, then: Callable[[list[Value]], Value]) -> Value:

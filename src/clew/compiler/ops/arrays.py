@@ -1,6 +1,4 @@
-"""NumPy arrays as wholes."""
-
-import math
+"""The sizes of arrays, and loops over them. The other rules for whole arrays are in `compiler.arrays`."""
 
 import numpy as np
 
@@ -18,5 +16,4 @@ def _size(b: Builder, array: Value, axis: int) -> Value:
 rule(len, np.ndarray)(lambda b, array: b.each(array, lambda one: _size(b, one, 0)))
 rule((np.ndarray, "ndim"))(lambda b, array: b.constant(array.shape.value.rank))
 rule((np.ndarray, "shape"))(lambda b, array: b.tuple(_size(b, array, index) for index in range(array.shape.value.rank)))
-rule((np.ndarray, "size"))(lambda b, array: calls.apply(b, math.prod, calls.apply(b, (np.ndarray, "shape"), array)))
 rule(iter, np.ndarray)(lambda b, array: calls.apply(b, protocols.by_index, array))

@@ -244,6 +244,8 @@ def _of_static(b: Builder, item: Any, name: str) -> Value | None:
     if name in ("__name__", "__qualname__", "_fields"):
         return b.constant(getattr(item, name))
     if not isinstance(item, type):
+        if table.rows(key := getattr(item, name, None)):  # such as np.add.reduce
+            return b.constant(key)
         raise Unsupported(
             f"{mistakes.name_of(item)}.{name} is not in the language", mistakes.fix_for(mistakes.name_of(item))
         )

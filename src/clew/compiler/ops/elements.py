@@ -20,7 +20,9 @@ from clew.compiler.runtime import scalars as routines
 from clew.compiler.runtime.primitives import Field
 from clew.compiler.runtime.state import FIELDS
 from clew.compiler.runtime.wording import message_of
-from clew.compiler.shapes import SMALL, Scalar, Shape
+from clew.compiler.shapes import SMALL, Scalar, Shape, Type
+
+MAKES_ARRAYS = "the flag of a program that makes arrays of its own"
 
 
 class Place(NamedTuple):
@@ -38,15 +40,15 @@ def measure(b: Builder, array: Value, name: str) -> Operand:
     return b.run(primitives.shift_right, b.get_word(array, name), 1)
 
 
-def _is_index(shape: Shape) -> bool:
+def is_index(shape: Shape) -> bool:
     return shape.family is int or (shape.family is Scalar and issubclass(shape.cls, np.integer))
 
 
-def _position(b: Builder, index: Value, count: Operand, axis: int) -> Value:
+def position_of(b: Builder, index: Value, count: Operand, axis: int) -> Value:
     """A machine number, though it has the type of an int so that the ways to it can be joined."""
     if index.shape.family is float or issubclass(index.shape.cls, np.floating):
         b.fail(IndexError, message_of(operator.getitem, np.empty(1), 0.0))
-    if not _is_index(index.shape):
+    if not is_index(index.shape):
         raise Unsupported(f"an array is indexed by a {index.shape.cls.__name__}", mistakes.fix_for("numpy"))
     if b.dialect.indexing is Indexing.TRUSTED:
         return Value(b.number(index), SMALL)
@@ -68,7 +70,7 @@ def _indexed(b: Builder, array: Value, index: Value, then: Callable[[Value, int,
         address = measure(b, one, "data")
         for axis, given in enumerate(indices):
             count = measure(b, one, f"size {axis}")
-            position = b.each(given, lambda each, count=count, axis=axis: _position(b, each, count, axis)).word  # type: ignore[misc]
+            position = b.each(given, lambda each, count=count, axis=axis: position_of(b, each, count, axis)).word  # type: ignore[misc]
             if form.is_dense and axis == form.rank - 1:
                 return then(one, form.rank, Place(address, position))
             distance = b.run(primitives.multiply, position, measure(b, one, f"stride {axis}"))
@@ -99,13 +101,17 @@ def store(b: Builder, cls: type, place: Place, number: Operand) -> None:
     )
 
 
+def as_read(b: Builder, cls: type, number: Operand) -> Value:
+    is_plain = b.dialect.wraps and boxes.form_of(cls) != routines.UNSIGNED
+    return (b.plain if is_plain else b.scalar)(cls, number)
+
+
 @rule(operator.getitem, np.ndarray)
 def _get(b: Builder, array: Value, index: Value) -> Value:
     def read(one: Value, count: int, place: Place) -> Value:
         form = one.shape.value
         if count == form.rank:
-            is_plain = b.dialect.wraps and boxes.form_of(form.element) != routines.UNSIGNED
-            return (b.plain if is_plain else b.scalar)(form.element, load(b, form.element, place))
+            return as_read(b, form.element, load(b, form.element, place))
         inner = form._replace(rank=form.rank - count)
         shape = b.program.shape(("view", inner), lambda: Shape(values.RECORD, np.ndarray, np.ndarray, inner))
         rest = [
@@ -113,7 +119,7 @@ def _get(b: Builder, array: Value, index: Value) -> Value:
             for axis in range(count, form.rank)
             for name in ("size", "stride")
         ]
-        fields = [one, index, b.small(place.address), *rest]
+        fields = [Value(b.get_word(one, "base"), Type({shape})), b.none, b.small(place.address), *rest]
         return b.record(shape, dict(zip(parts.field_names(shape, 0), fields, strict=True)))
 
     return _indexed(b, array, index, read)
@@ -136,8 +142,11 @@ def _set(b: Builder, array: Value, index: Value, value: Value) -> Value:
                 b.abandon("it assigned to a whole row of an array")
             raise Unsupported("this assigns to a whole row of an array", mistakes.fix_for("numpy"))
         number = b.each(value, lambda each: Value(scalars.as_element(b, cls, each), SMALL)).word
-        if b.program.is_kernel:
-            b.note_change(Change(one.type, trail.before_writing), *place, np.dtype(cls).itemsize)
+        size = np.dtype(cls).itemsize
+        if b.program.is_kernel and b.read(b.program.flag(MAKES_ARRAYS)):
+            b.note_change(Change(one.type, trail.before_writing_in), b.get_word(one, "base"), *place, size)
+        elif b.program.is_kernel:
+            b.note_change(Change(one.type, trail.before_writing), *place, size)
         else:
             b.do("store", STATE, 1, detail=FIELDS["effects"])
         store(b, cls, place, number)

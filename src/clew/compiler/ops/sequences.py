@@ -102,7 +102,7 @@ def _delete_item(b: Builder, items: Value, index: Value) -> Value:
 # Slices
 
 
-def _bound(b: Builder, part: Value, name: str) -> Value:
+def bound(b: Builder, part: Value, name: str) -> Value:
     def plain(value: Value) -> Value:
         if not (result := calls.unboxed(b, value)).type <= shapes.INT | shapes.NONE:
             b.fail(TypeError, "slice indices must be integers or None or have an __index__ method")
@@ -113,7 +113,7 @@ def _bound(b: Builder, part: Value, name: str) -> Value:
 
 def _extent(b: Builder, items: Value, part: Value) -> tuple[Operand, Operand, Operand]:
     """The first position, the count and the step."""
-    start, stop, step = (_bound(b, part, name) for name in ("start", "stop", "step"))
+    start, stop, step = (bound(b, part, name) for name in ("start", "stop", "step"))
     size, by = iteration.length(b, items), 1 if step.type == shapes.NONE else b.run(indexing.slice_step, step)
     first = b.run(indexing.slice_start, start, by, size)
     return first, b.run(indexing.slice_count, first, stop, by, size), by

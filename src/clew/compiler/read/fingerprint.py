@@ -10,6 +10,9 @@ from collections.abc import Iterator
 from types import CodeType, ModuleType
 from typing import Any
 
+import numpy as np
+
+from clew.compiler import jitted
 from clew.compiler.read.survey import Survey
 from clew.compiler.shapes import VARIABLE, ArrayForm, Code, MethodForm
 
@@ -73,6 +76,10 @@ class Fingerprint:
             return self._describe(type(item)), item._name_
         if isinstance(item, type):
             return self._class(item)
+        if jitted.is_jitted(item):
+            return [self._describe(part) for part in jitted.identity(item)]
+        if isinstance(item, np.dtype):
+            return item.char
         return ("module", item.__name__) if isinstance(item, ModuleType) else _full_name(item)
 
     def _code(self, code: CodeType) -> Any:

@@ -27,7 +27,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from clew.compiler import parts, shapes
+from clew.compiler import jitted, parts, shapes
 from clew.compiler.dialects import Dialect
 from clew.compiler.ir import Line
 from clew.compiler.memos import KEYWORD_MARK
@@ -267,23 +267,30 @@ class Survey:
             isinstance(item, _STATICS)
             or kind in (FunctionType, classes.CACHED)
             or _is_plain_builtin(item)
+            or jitted.is_jitted(item)
             or item is _DEFAULT_FACTORY
             or item is KEYWORD_MARK
         ):
             return id(item), partial(Shape, values.SINGLETON, shapes.Static, kind, item)
-        if kind is np.ndarray and item.ndim and parts.is_numeric(item.dtype):
+        if isinstance(item, np.dtype) and parts.is_numeric(item):
+            return id(item), partial(Shape, values.SINGLETON, np.dtype, kind, item)
+        if kind is np.ndarray and parts.is_numeric(item.dtype):
             form = self._form_of(item)
             return form, partial(Shape, values.RECORD, np.ndarray, kind, form)
         if isinstance(item, np.generic) and parts.is_numeric(item.dtype):
             return kind, partial(Shape, values.BOXED, shapes.Scalar, kind)
+        if kind is bytes:
+            return kind, partial(Shape, values.BOXED, bytes, kind)
         flaw = self.ownership.flaw(kind)
         if kind is BuiltinFunctionType:
             name = f"{type(item.__self__).__module__}.{item.__qualname__}".lstrip("_").removeprefix("builtins.")
             flaw = f"{name} is not in the language"
+        if kind.__name__ == "cython_function_or_method":  # as NumPy's random numbers are
+            flaw = f"{item.__module__}.{item.__qualname__} is not in the language"
         if isinstance(item, tuple) and getattr(item, "__dict__", None):
             flaw = f"this {kind.__name__} has attributes besides its fields"
         if kind is np.ndarray:
-            flaw = f"an array of {item.dtype} with {item.ndim} dimensions is not in the language"
+            flaw = f"an array of {item.dtype} is not in the language"
         if flaw or isinstance(item, BaseException):
             return (kind, flaw), partial(
                 Shape, values.RECORD, shapes.Opaque, kind, flaw or "it is an exception from outside"

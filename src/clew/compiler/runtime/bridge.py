@@ -7,6 +7,7 @@ aliases. `committing` writes back those that changed, whether the call returns, 
 import time
 
 from clew.compiler.runtime import (
+    buffers,
     committing,
     exporting,
     heap,
@@ -260,6 +261,7 @@ def _catch_up() -> None:
     session = state.session
     if EFFORT[session] > (state.live >> 3) + 4 * state.top + 1000:
         forget_dead()
+    buffers.catch_up()
     if importing.is_any_changed():
         forget_dead()  # the caller may do as it likes with what the generator has let go of
         importing.refresh()

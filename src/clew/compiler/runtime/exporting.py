@@ -3,6 +3,7 @@
 from clew.compiler.runtime import (
     big,
     bridge,
+    buffers,
     floats,
     heap,
     hosted,
@@ -184,6 +185,8 @@ def _existing_copy(value: int) -> int:
     if HOOKED[value] >> REPR_HOOK & 1:
         text = call_program(HOOK[state.program], small(REPR_HOOK), value, value)
         return python.call(hosted_object(hosted.Shown), python.single(convert(text)))
+    if buffers.is_array(value) and buffers.BASE[value] != value:  # Python may have only a stale copy
+        return 0
     place = bridge.place_of(value) if bridge.has_trait(value, SHOWN_AS_IS) else -1
     return python.hold(bridge.kept(place)) if place >= 0 else 0
 
@@ -234,6 +237,8 @@ def _create_shared(value: int, kind: int) -> int:
     about = bridge.described(SHAPE[value])
     if kind == FLOAT:  # a container finds a NaN by its identity
         return _remember(value, python.checked(python.new_float(floats.bits_of(value))))
+    if buffers.is_array(value):
+        return _remember(value, buffers.export(value))
     if TRAITS[about] & FROZEN:
         item = parts_of(value, kind)
         earlier = _existing(value)  # if it is among its own parts' parts
@@ -300,6 +305,9 @@ def _entries(table: int, kind: int) -> int:
 def fill(value: int, item: int) -> None:
     """Give the object the value's parts. If that is cut short, the value is still pending."""
     kind, is_shared = KIND[value], not COPIES[state.session]
+    if kind == buffers.BUFFER:
+        buffers.write_back(value, item)
+        return
     if is_shared and CHANGED[value] == MERGED:
         parts = python.hold(bridge.kept(bridge.place_of(value) + 1))
     else:

@@ -207,7 +207,10 @@ def _forget_marks() -> None:
 
 @apart
 def _mark_stack() -> None:
-    """An optimised loop may keep only a pointer to just outside the cell that it walks."""
+    """An optimised loop may keep only a pointer to just outside the cell that it walks.
+
+    Of an array whose record was never made, there may be only the address of its elements, as a small int.
+    """
     bottom = stack_pointer()
     state.live += state.stack_top - bottom
     for address in range(bottom, state.stack_top, 8):
@@ -217,6 +220,8 @@ def _mark_stack() -> None:
             if word & 1 == 0:
                 _mark(word - 8)
                 _mark(word + 8)
+        elif below((word >> 1) - state.base, state.top << PAGE_BITS):
+            _mark(word >> 1)
 
 
 @hot

@@ -133,8 +133,10 @@ def as_element(element: type, cls: type, value: Any) -> Any:
     return array.item()
 
 
+ARRAY = np.ndarray
+
 OBJECTS: tuple[Any, ...] = (
-    *(None, True, False, bool, int, float, str, tuple, list, dict, defaultdict, deque, format, Shown),
+    *(ARRAY, None, True, False, bool, int, float, str, tuple, list, dict, defaultdict, deque, format, Shown),
     *(operator.call, operator.eq, operator.mul, operator.floordiv, operator.truediv, operator.mod, operator.pow),
     *(operator.lshift, stop_at_node_limit, abandon, whole, character, hash_of, relate, use_as_key),
     plain_number,

@@ -82,13 +82,29 @@ def before_writing(address: int, offset: int, size: int) -> None:
         _push(ELEMENT, at, size, old)
 
 
+@inline
+def before_writing_in(base: int, address: int, offset: int, size: int) -> None:
+    """The same, where the array may be one that `choose` made."""
+    if _logs(base):
+        before_writing(address, offset, size)
+
+
 @hot
-def before_overwriting(address: int, size: int) -> None:
-    """So many bytes of an array."""
-    if state.is_logging and size > 0:
-        old = heap.allocate(size, 1)
-        move(old, address, size)
-        _push(BYTES, address, size, old)
+def before_overwriting(base: int, address: int, rows: int, row_stride: int, count: int, stride: int, size: int) -> None:
+    """Rows of an array's elements."""
+    if not _logs(base):
+        return
+    if stride == size and row_stride == count * size:
+        rows, count = 1, rows * count
+    for row in range(rows):
+        start = address + row * row_stride
+        if stride == size and count > 1:
+            old = heap.allocate(count * size, 1)
+            move(old, start, count * size)
+            _push(BYTES, start, count * size, old)
+        else:
+            for index in range(count):
+                before_writing(start + index * stride, 0, size)
 
 
 # Lists and deques
@@ -334,4 +350,5 @@ IN_LINE = {
     before_adding: ADDED,
     before_discarding: REMOVED,
     before_writing: ELEMENT,
+    before_writing_in: ELEMENT,
 }

@@ -16,6 +16,7 @@ LINGER = 20  # ticks after the last search, since starting the thread takes long
 NEVER = -1  # a tick that the counter never shows, so the loop pauses at every chance
 
 TICKS = np.zeros(1, np.int64)
+LATEST = [object()]  # a new one at each tick, which the interpreter tests faster than the array
 ALARMS: dict[int, memoryview] = {}  # each tick also sets the first word of these to -1
 WATCHERS: dict[int, Callable[[], object]] = {}  # and calls these
 
@@ -35,7 +36,7 @@ class _Ticker:
     def run(self) -> None:
         while True:
             time.sleep(PERIOD)
-            TICKS[0] += 1
+            tick()
             for alarm in list(ALARMS.values()):
                 alarm[0] = -1
             for watcher in list(WATCHERS.values()):
@@ -50,6 +51,11 @@ class _Ticker:
 _ticker = _Ticker()
 if hasattr(os, "register_at_fork"):  # a child process has none of its parent's threads
     os.register_at_fork(after_in_child=_ticker.__init__)  # type: ignore[misc]
+
+
+def tick() -> None:
+    TICKS[0] += 1
+    LATEST[0] = object()
 
 
 def now() -> int:

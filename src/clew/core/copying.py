@@ -134,10 +134,13 @@ def _set_state(duplicate: Any, state: Any) -> None:
 
 
 def _store(duplicate: Any, name: str, value: Any) -> None:
-    """Past any descriptor of the user's, which has had its say on the original."""
-    if isinstance(
-        getattr(type(duplicate), name, None) if hasattr(type(duplicate), "__slots__") else None, MemberDescriptorType
-    ):
+    """Past any descriptor of the user's, which has had its say on the original.
+
+    `vars` is the last resort, since Python reads an object's attributes more slowly once it has made a dict of them.
+    """
+    kind: Any = type(duplicate)
+    is_plain = type(name) is str and kind.__setattr__ is object.__setattr__ and not hasattr(kind, name)
+    if is_plain or (hasattr(kind, "__slots__") and isinstance(getattr(kind, name, None), MemberDescriptorType)):
         object.__setattr__(duplicate, name, value)
     else:
         vars(duplicate)[name] = value
@@ -160,11 +163,10 @@ def quick_copy(problem: T, copies: dict[int, Any]) -> T:
     ):
         return private_copy(problem, copies)
     duplicate = copies[id(problem)] = object.__new__(type(problem))
-    own = vars(duplicate)
-    own.update(attributes)
-    for name, array in arrays.items():
-        if array.flags.writeable:
-            own[name] = copies[id(array)] = array.copy("K")
+    for name, value in attributes.items():
+        if name in arrays and value.flags.writeable:
+            value = copies[id(arrays[name])] = value.copy("K")
+        _store(duplicate, name, value)
     return duplicate
 
 

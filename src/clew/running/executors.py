@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import Any
 
+from clew.core import loop, quick_loop
 from clew.core.stack import Stack
 from clew.core.undoing import lease
 
@@ -23,7 +24,7 @@ class Executor:
 
     def bind(self, function: Callable[..., int], *objects: Any) -> Step:
         """`function(*objects)`, ready to call. Later calls must give the same function, and copies of the objects."""
-        step = partial(function, *objects)
+        step = partial(quick_loop.advance if function is loop.advance else function, *objects)
         if getattr(objects[0], "_has_auto_undo", False):
             vars(step)["lease"] = lease(objects[0])  # a search that is dropped leaves no trail behind
         return step

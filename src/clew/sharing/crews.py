@@ -75,7 +75,7 @@ class Threads(Crew):
     def recall(self) -> None:
         for _, stop in self._running.values():
             stop.set()
-        clock.TICKS[0] += 1
+        clock.tick()
 
     def dismiss(self) -> None:
         self._dismissed.set()

@@ -39,13 +39,18 @@ class _Ticker:
             tick()
             for alarm in list(ALARMS.values()):
                 alarm[0] = -1
-            for watcher in list(WATCHERS.values()):
-                watcher()
+            _watch()
             with self.lock:
                 self.idle_ticks = 0 if self.users or ALARMS else self.idle_ticks + 1
                 if self.idle_ticks > LINGER:
                     self.running = False
                     return
+
+
+def _watch() -> None:
+    """Apart from the thread's own frame, whose variable would keep the last search alive."""
+    for watcher in list(WATCHERS.values()):
+        watcher()
 
 
 _ticker = _Ticker()

@@ -16,6 +16,7 @@ from clew.compiler.runtime import values
 from clew.compiler.runtime.hosted import plain_number
 from clew.compiler.shapes import Shape, Type
 from clew.errors import CompileError
+from clew.native.primitives import bits
 
 INCUMBENT = "incumbent"  # the one attribute of a user's problem that Python sets between steps
 _WITH_RULES = ("clew.native.primitives", "clew.core.undoing")
@@ -78,6 +79,10 @@ class KernelSurvey(Survey):
         return self.dialect.wraps or (is_clews(cls) and not hasattr(cls, INCUMBENT))
 
     def _names_for(self, holder: Any) -> set[str]:
+        if holder is sys.modules["clew"]:
+            # Its names load on first use. A hook that names `count` or `solutions` doesn't mean its searches.
+            vars(holder).setdefault("bits", bits)
+            return {name for name in self.attribute_names if name == "bits" or name[:1].isupper()}
         return self.names_for(holder) if isinstance(holder, type) else self.attribute_names
 
     def _may_call(self, cls: type, special: str) -> bool:

@@ -5,8 +5,7 @@ import pkgutil
 import sys
 from collections import Counter
 
-from fuzzing.judge import Judge
-from fuzzing.programs import program
+from fuzzing.judge import Judge, program
 from fuzzing.shrink import shrink
 
 
@@ -22,7 +21,7 @@ def survey(judge, seeds):
 
 
 def show(judge, seed, shrinking):
-    source = program(seed)
+    source = program(seed, judge.wrap)
     verdict = judge(source)
     if shrinking and verdict.kind != "same":
         source = shrink(source, lambda candidate: judge(candidate).kind == verdict.kind)
@@ -40,11 +39,12 @@ def main():
     parser.add_argument("--shrink", type=int, metavar="SEED", help="the same, cut down to what makes it fail")
     parser.add_argument("--timeout", type=float, default=60, help="seconds until a program counts as hung")
     parser.add_argument("--wrap", default="fuzzing.judge:compiled", metavar="MODULE:NAME", help="the wrapper to test")
+    parser.add_argument("--classes", action="store_true", help="Problem classes with automatic undo")
     options = parser.parse_args()
     single = options.show if options.shrink is None else options.shrink
     if (single is None) == (options.last is None):
         parser.error("give FIRST and LAST, or --show SEED, or --shrink SEED")
-    with Judge(pkgutil.resolve_name(options.wrap), options.timeout) as judge:
+    with Judge(None if options.classes else pkgutil.resolve_name(options.wrap), options.timeout) as judge:
         if single is None:
             return survey(judge, range(options.first, options.last + 1))
         return show(judge, single, shrinking=options.shrink is not None)

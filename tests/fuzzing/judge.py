@@ -6,8 +6,8 @@ from typing import NamedTuple
 from unittest import mock
 
 import clew
+from fuzzing import classes, programs
 from fuzzing.compare import difference
-from fuzzing.programs import program
 
 BATCH = 200  # programs to a child: machine code piles up, and a stray write may do its harm much later
 
@@ -40,9 +40,13 @@ def unoptimised(function):
     return call
 
 
+def program(seed, wrap):
+    return programs.program(seed) if wrap else classes.program(seed)
+
+
 def verdict(source, wrap):
     try:
-        found = difference(source, wrap)
+        found = difference(source, wrap) if wrap else classes.difference(source)
     except clew.CompileError as error:
         return Verdict("refused", str(error))
     except Exception as error:
@@ -53,11 +57,11 @@ def verdict(source, wrap):
 def serve(connection, wrap):
     while True:
         job = connection.recv()
-        connection.send(verdict(program(job) if isinstance(job, int) else job, wrap))
+        connection.send(verdict(program(job, wrap) if isinstance(job, int) else job, wrap))
 
 
 class Judge:
-    """Gives the verdict on a seed or a source. `wrap` must be a function that a child can import."""
+    """Gives the verdict on a seed or a source. `wrap` is a function that a child can import, or None for classes."""
 
     def __init__(self, wrap=compiled, timeout=60):
         self.wrap, self.timeout = wrap, timeout

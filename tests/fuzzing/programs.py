@@ -113,7 +113,7 @@ class Builder(Writer):
     def build(self):
         scope = Scope((*self.globals, *self.parameters), self.main, yields=self.yields)
         draft = Draft(scope, tuple(f"{item.name} = {self.constant(item.kind)}" for item in self.globals))
-        errors, reached = trial.run(self.source(draft), self.nan)
+        errors, reached = self.trial(self.source(draft))
         if errors:
             raise Unfit
         draft = self.grow(replace(draft, reached=reached), self.declare)
@@ -130,8 +130,11 @@ class Builder(Writer):
             table = self.random.choice((statements.RISKS,) * 6 + (None,) * 3 + (statements.UNBOUND,))
             draft = self.grow(draft, lambda draft: self.act(draft, table), failing=True)
         source = ast.unparse(ast.parse(self.source(draft))) + "\n"
-        trial.run(source, self.nan)
+        self.trial(source)
         return source
+
+    def trial(self, source):
+        return trial.run(source, self.nan)
 
     def grow(self, draft, step, failing=False):
         """Return the draft after a step that passes its trial, or as it was if none does."""
@@ -141,7 +144,7 @@ class Builder(Writer):
                 grown = step(draft)
                 added = "\n".join(grown.top[len(draft.top) :] + grown.body[len(draft.body) :])
                 if max(map(len, added.splitlines())) <= LONGEST_LINE:
-                    errors, reached = trial.run(self.source(grown), self.nan)
+                    errors, reached = self.trial(self.source(grown))
                     # Code that never runs tests little.
                     lively = reached - draft.reached > 0.7 * added.count("\n") or self.chance(0.3)
                     if errors if failing else lively and not errors:
@@ -197,6 +200,9 @@ class Builder(Writer):
                 indent("\n".join(self.calls), "    "),
             ]
         )
+        return self.with_definitions(source)
+
+    def with_definitions(self, source):
         words = set(re.findall(r"(?<![.\w])\w+", source))
         for name, text in reversed(self.definitions.items()):
             if name in words:

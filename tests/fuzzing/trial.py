@@ -40,7 +40,7 @@ def inspect(values, nan):
                 values += value
             elif isinstance(value, dict):
                 values += [*value, *value.values()]
-            elif kind.__name__ in ("Box", "Shape", "Prism", "Node", "Item"):
+            elif kind.__name__ in ("Box", "Shape", "Prism", "Node", "Item", "Fuzzed"):
                 values += vars(value).values()
             bad = len(values) > OBJECTS
         if bad:

@@ -26,6 +26,26 @@ class _Attribute(NamedTuple):
     type: Type
 
 
+class _Number(NamedTuple):
+    """`box` and `unbox` cancel out in `unboxing`. The other two do the same out of line, on the way in and out."""
+
+    box: Any
+    unbox: Any
+    read: Any
+    write: Any
+
+
+_NUMBERS = {
+    shapes.WORD: _Number(integers.from_signed, integers.low_word, scalars.read_int, scalars.write_int),
+    shapes.FLOAT: _Number(floats.box, floats.bits_of, scalars.read_float, scalars.write_float),
+}
+
+
+def _as_number(attribute: _Attribute) -> _Number | None:
+    is_always_set = attribute.owner.slot(attribute.owner.fields[attribute.index]).given
+    return _NUMBERS.get(attribute.type) if is_always_set else None
+
+
 def promote(function: Function, others: Iterable[Function], roots: Shape, pinned: set[str]) -> None:
     """`pinned` has the regions that the runtime may read or write meanwhile."""
     owners = {shape: key for key in roots.fields if type(key) is int for shape in roots.slot(key).type if shape.is_sole}
@@ -44,7 +64,11 @@ def promote(function: Function, others: Iterable[Function], roots: Shape, pinned
         start.append(Op("get", (f"@{shape.number}",), ("@roots",), (roots.index(key), f"{roots.number} {key}")))
     for region, attribute in chosen.items():
         start.append(Op("get", (f"@{region} at first",), (f"@{attribute.owner.number}",), (attribute.index, region)))
-        start.append(Op("copy", (f"@{region}",), (f"@{region} at first",)))
+        held = f"@{region} at first"
+        if number := _as_number(attribute):
+            start.append(Op("call", (f"@{region} number",), (held,), number.read))
+            start.append(Op("call", (held := f"@{region} box",), (f"@{region} number",), number.box))
+        start.append(Op("copy", (f"@{region}",), (held,)))
     measures: dict[str, Op] = {}
 
     def rewritten(op: Op) -> Op:
@@ -58,8 +82,10 @@ def promote(function: Function, others: Iterable[Function], roots: Shape, pinned
         return op
 
     stored = {region: attribute for region, attribute in chosen.items() if region in written}
-    leaving = Block([*_stores(stored, "out"), Op("return", (), ("@result",))])
-    raising = Block([*_stores(stored, "raise"), Op("throw")])
+    ends = Block([Op("throw")]), Block([Op("return", (), ("@result",))])
+    leaving = Block([*_stores(stored), Op("branch", (), ("@raises",), exits=ends)])
+    raising = Block([Op("copy", ("@raises",), (1,)), Op("jump", exits=(leaving,))])
+    start += Op("copy", ("@raises",), (0,)), Op("copy", ("@result",), (0,))
     for block in function.blocks():
         block.ops = [rewritten(op) for op in block.ops if not (op.name == "touch" and op.detail in owners)]
         block.handler = block.handler or raising
@@ -93,25 +119,23 @@ def _array_registers(function: Function, regions: set[str]) -> dict[Operand, str
     return found
 
 
-def _stores(attributes: dict[str, _Attribute], mark: str) -> Iterator[Op]:
+def _stores(attributes: dict[str, _Attribute]) -> Iterator[Op]:
     """A number is taken apart and boxed again, so that `unboxing` finds no other need for its box."""
     numbers, ops = count(), list[Op]()
 
     def call(routine: Any, *args: Operand) -> str:
-        ops.append(Op("call", (f"@{mark} {next(numbers)}",), args, routine))
+        ops.append(Op("call", (f"@out {next(numbers)}",), args, routine))
         return ops[-1].targets[0]
 
-    for region, (owner, index, found) in attributes.items():
+    for region, attribute in attributes.items():
         word = held = f"@{region}"
-        is_set = bool(owner.slot(owner.fields[index]).given)
+        owner, index, found = attribute
         if boxed := boxes.scalars_in(found):
             word = call(scalars.itself, held)
             number, given = call(scalars.number_in, held), call(scalars.shape_in, held)
             for shape in shapes.in_order(boxed):
                 word = call(scalars.box_if, word, given, shape.number, number, boxes.form_of(shape.cls))
-        elif is_set and found == shapes.WORD:
-            word = call(integers.from_signed, call(integers.low_word, held))
-        elif is_set and found == shapes.FLOAT:
-            word = call(floats.box, call(floats.bits_of, held))
+        elif form := _as_number(attribute):
+            word = call(form.write, call(form.unbox, held))
         ops.append(Op("set", (), (f"@{owner.number}", word), (index, region)))
     return iter(ops)

@@ -104,6 +104,30 @@ def bits_in(value: int) -> int:
     return floats.bits_of(value) if value & 7 == FLOAT_TAG or is_object(value) else 0
 
 
+@pure
+@hot
+def read_int(value: int) -> int:
+    return integers.low_word(value)
+
+
+@pure
+@hot
+def write_int(number: int) -> int:
+    return integers.from_signed(number)
+
+
+@pure
+@hot
+def read_float(value: int) -> int:
+    return floats.bits_of(value)
+
+
+@pure
+@hot
+def write_float(bits: int) -> int:
+    return floats.box(bits)
+
+
 @inline
 def fits_signed(value: int) -> int:
     return integers.limb_count(value) == 1

@@ -103,9 +103,10 @@ def optimise(analysis: Analysis) -> list[Function]:
     for procedure in analysis.recursing:
         _watch_recursion(procedure, counts_nodes=not is_kernel)
     kept = {procedure.lowered for procedure in analysis.recursing}
+    callees = {function: [op.detail for op in calls_in(function)] for function in procedures}
 
     def others(function: Function) -> list[Function]:
-        return [op.detail for op in calls_in(function) if op.detail not in kept]
+        return [callee for callee in callees[function] if callee not in kept]
 
     for function in procedures:  # a library function may recurse without any of the user's
         if function not in kept and flow.on_cycles([function], others):

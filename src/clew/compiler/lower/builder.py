@@ -4,6 +4,7 @@ import enum
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
 from functools import reduce
+from operator import attrgetter
 from typing import Any, NamedTuple, NoReturn
 
 from clew.compiler import parts, shapes
@@ -19,6 +20,7 @@ from clew.compiler.runtime.state import FIELDS
 from clew.compiler.shapes import ITEM, NOTHING, VARIABLE, Shape, Slot, Type
 
 DEPTH, CLOSURE = "$depth", "$closure"
+_NUMBER = attrgetter("number")
 
 
 class Unreachable(Exception):
@@ -37,7 +39,7 @@ class Value:
     @property
     def shape(self) -> Shape:
         """Any one of its shapes, for what they have in common."""
-        return min(self.type, key=lambda shape: shape.number)
+        return min(self.type, key=_NUMBER)
 
 
 class Change(NamedTuple):

@@ -110,7 +110,7 @@ class Walk:
             if known.narrows and known.narrows[0] == name:
                 self.known[other] = replace(known, narrows=None)
         narrows = None if value.narrows and value.narrows[0] == name else value.narrows
-        self.known[name] = replace(value, word=name, narrows=narrows)
+        self.known[name] = Value(name, value.type, value.constant, value.bit, narrows, value.shifts)
 
     def lower_op(self, op: Op, block: Block) -> None:
         b, args = self.b, [self.value(operand) for operand in op.args]

@@ -30,13 +30,20 @@ def merge_blocks(function: Function) -> None:
 
 def remove_dead(function: Function) -> None:
     blocks = function.blocks()
-    sources: dict[Operand, list[Operand]] = {}
+    unused: dict[Operand, list[Op]] = {}  # the harmless operations, by their targets
     needed: list[Operand] = []
-    for op in (op for block in blocks for op in block.ops):
-        (sources.setdefault(op.targets[0], []) if _is_harmless(op) else needed).extend(op.args)
-    used = set(flow.reachable(needed, lambda name: sources.get(name, ())))
     for block in blocks:
-        block.ops = [op for op in block.ops if not _is_harmless(op) or op.targets[0] in used]
+        for op in block.ops:
+            if op.name == "copy" or _is_harmless(op):
+                unused.setdefault(op.targets[0], []).append(op)
+            else:
+                needed += op.args
+    for operand in needed:
+        for op in unused.pop(operand, ()):
+            needed += op.args
+    dead = {op for ops in unused.values() for op in ops}
+    for block in blocks if dead else ():
+        block.ops = [op for op in block.ops if op not in dead]
 
 
 def thread_switches(function: Function) -> None:

@@ -1,4 +1,4 @@
-"""Copies callees into their callers, from the leaves of the call graph up."""
+"""Copies callees into their callers."""
 
 import math
 from collections import Counter
@@ -7,7 +7,7 @@ from functools import cache
 from itertools import count
 from types import FunctionType
 
-from clew.compiler.ir import Block, Function, Op, Operand
+from clew.compiler.ir import Block, Function, Op
 from clew.compiler.lower.routines import STATE, lower_routine
 from clew.compiler.passes import cleaning
 from clew.compiler.runtime.primitives import marks
@@ -42,8 +42,10 @@ class Inliner:
     def _chosen(self, callee: object) -> Function | None:
         if not isinstance(callee, Function) or callee in self._kept:
             return None
+        if self._callers[callee] == 1:  # its own calls are inlined afterwards, so that their code is copied only once
+            return callee
         self.flatten(callee)
-        return callee if self._callers[callee] == 1 or self._sizes[callee] <= self._small[callee] else None
+        return callee if self._sizes[callee] <= self._small[callee] else None
 
 
 def inline_routines(function: Function, most: float = math.inf) -> None:
@@ -66,24 +68,19 @@ def _flattened(routine: FunctionType) -> tuple[Function, int]:
 
 
 def _inline(function: Function, chosen: Callable[[object], Function | None]) -> None:
-    for block in function.blocks():
-        index = 0
-        while index < len(block.ops):
-            if block.ops[index].name == "call" and (callee := chosen(block.ops[index].detail)):
-                block, index = _splice(block, index, callee), 0
-            else:
-                index += 1
+    blocks = function.blocks()
+    for block in blocks:
+        for index, op in enumerate(block.ops):
+            if op.name == "call" and (callee := chosen(op.detail)):
+                blocks += _splice(block, index, callee)
+                break
 
 
-def _splice(block: Block, index: int, callee: Function) -> Block:
-    """Returns the block with the operations after the call."""
+def _splice(block: Block, index: int, callee: Function) -> list[Block]:
+    """Returns the new blocks. One has the operations after the call."""
     call, suffix = block.ops[index], f"'{next(_NUMBERS)}"
     after = Block(block.ops[index + 1 :] or [Op("jump", exits=call.exits[:1])], block.handler)
     copies = {block: Block() for block in callee.blocks()}
-
-    def renamed(operand: Operand) -> Operand:
-        return operand + suffix if isinstance(operand, str) and operand != STATE else operand
-
     block.ops[index:] = [
         Op("copy", (name + suffix,), (arg,)) for name, arg in zip(callee.parameters, call.args, strict=True)
     ]
@@ -92,15 +89,13 @@ def _splice(block: Block, index: int, callee: Function) -> Block:
         copy.handler = copies[original.handler] if original.handler else block.handler
         outer = () if original.handler else call.lines  # an exception that is caught inside never passes the caller
         for op in original.ops:
-            args = tuple(map(renamed, op.args))
+            args = tuple([arg + suffix if type(arg) is str and arg != STATE else arg for arg in op.args])
             if op.name != "return":
-                targets, exits = (
-                    tuple(target + suffix for target in op.targets),
-                    tuple(copies[block] for block in op.exits),
-                )
+                targets = op.targets and tuple([target + suffix for target in op.targets])
+                exits = op.exits and tuple([copies[block] for block in op.exits])
                 copy.ops.append(Op(op.name, targets, args, op.detail, exits, outer + op.lines))
             elif call.exits and args == (DONE,):
                 copy.ops.append(Op("jump", exits=call.exits[1:]))
             else:
                 copy.ops += [*(Op("copy", (target,), args) for target in call.targets), Op("jump", exits=(after,))]
-    return after
+    return [*copies.values(), after]

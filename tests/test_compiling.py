@@ -4,6 +4,7 @@ import enum
 import inspect
 import math
 import random
+import re
 import traceback
 from dataclasses import dataclass
 from types import SimpleNamespace
@@ -244,122 +245,24 @@ class Masks(Digits):
         return self.used == self.full or (self.used > 8 and top == 8) or self.seen == self.full or mixed >> 62 == 3
 
 
-@pytest.mark.parametrize(
-    "kind", [Idioms, Masks, Diamond, Outsiders, Scalars, Arrays, Comprehension, Generator, Slotted]
-)
-def test_compiles_to_the_same_search(kind):
-    fast, slow = (clew.solutions(kind(), compiled=it) for it in (True, False))
-    assert list(fast) == list(slow) != []
-    assert timeless(fast.result) == timeless(slow.result)
-
-
-class WithSet(Digits):
+class Ordinary(Digits):
     def __init__(self):
         super().__init__()
         self.banned = {1}
 
+    def options(self, depth):
+        return (0.0, 1, 2.0)
+
     def allowed(self, depth, option):
-        return self.is_free(option)
-
-    def is_free(self, option):
-        return option not in self.banned  # here
-
-
-class WithRandom(Digits):
-    def allowed(self, depth, option):
-        return random.random() < 2 and option != 1  # here
-
-
-class WithPrint(Digits):
-    def allowed(self, depth, option):
-        print(end="")  # here
-        return option != 1
-
-
-class WithLateAttribute(Digits):
-    def allowed(self, depth, option):
-        self.last = option  # here
-        return option != 1
-
-
-class WithNewArray(Digits):
-    def allowed(self, depth, option):
-        self.digits = self.digits.copy()  # here
-        return option != 1
-
-
-class WithUnknownFunction(Digits):
-    def allowed(self, depth, option):
-        return math.comb(2, option) == 1  # here
-
-
-class WithFlat(Digits):
-    def allowed(self, depth, option):
-        return self.digits.flat[0] >= 0 and option != 1  # here
-
-
-class WithGeneratorExpression(Digits):
-    def allowed(self, depth, option):
-        return all(it != option for it in range(1, 2))  # here
-
-
-class WithFloatOptions(Digits):
-    def options(self, depth):  # here
-        return (0.0, 2.0)
-
-
-@pytest.mark.parametrize(
-    ("kind", "advice"),
-    [
-        (WithSet, r"(?s)self.banned is a set.*array of bools"),
-        (WithRandom, "shuffle=True"),
-        (WithPrint, "can't print"),
-        (WithLateAttribute, r"(?s)self.last.*__init__"),
-        (WithNewArray, r"self.digits\[:\]"),
-        (WithUnknownFunction, "comb"),
-        (WithFlat, "ravel"),
-        (WithGeneratorExpression, "brackets"),
-        (WithFloatOptions, "integer array"),
-    ],
-)
-def test_falls_back_with_one_warning_that_names_the_line(kind, advice):
-    lines, first = inspect.getsourcelines(kind)
-    line = first + next(i for i, it in enumerate(lines) if "# here" in it)
-    with pytest.warns(clew.InterpretedWarning, match=advice) as caught:
-        result = clew.count(kind())
-    assert (result.solutions, result.compiled, len(caught), caught[0].filename) == (16, False, 1, __file__)
-    assert f"test_compiling.py, line {line}:" in str(caught[0].message)
-    with pytest.raises(clew.CompileError, match=advice):
-        clew.count(kind(), compiled=True)
+        print(end="")
+        self.last, self.digits = option, self.digits.copy()
+        return option not in self.banned and all(math.comb(2, it) for it in self.digits.flat)
 
 
 class LongShift(Digits):
     def allowed(self, depth, option):
-        return (1 << 20 * self.total) % 3 == 1
-
-
-class NegativeMask(Digits):
-    def allowed(self, depth, option):
-        best = 5 - self.total
-        if option == 2:
-            best = np.uint64(option)
-        return best > -1
-
-
-class Heavy(Digits):
-    def viable(self, depth):
-        return (depth > 0) + (depth + depth) >= 0  # a bool in a sum must not bring back Numba's own addition
-
-    def weight(self, depth):
-        return 2**62
-
-
-@pytest.mark.parametrize("kind", [LongShift, NegativeMask, Heavy])
-def test_a_value_beyond_64_bits_hands_the_search_to_the_interpreter(kind):
-    with pytest.warns(clew.InterpretedWarning, match="keep to 64 bits"):
-        result = clew.count(kind())
-    assert (result.status, result.compiled) == ("exhausted", False)
-    assert timeless(result) == timeless(clew.count(kind(), compiled=False))
+        best = np.uint64(option) if option == 2 else 5 - self.total
+        return (1 << 20 * self.total) % 3 == 1 and best > -1
 
 
 class Entangled(Digits):
@@ -374,9 +277,77 @@ class Entangled(Digits):
         return self.fits(depth, option)
 
 
-def test_closures_and_views_follow_the_copy():
-    with pytest.warns(clew.InterpretedWarning, match="own state"):
-        assert clew.count(Entangled()).solutions == 31
+@pytest.mark.parametrize(
+    "kind",
+    [
+        *(Idioms, Masks, Diamond, Outsiders, Scalars, Arrays, Comprehension, Generator, Slotted),
+        *(Ordinary, LongShift, Entangled),
+    ],
+)
+def test_compiles_to_the_same_search(kind):
+    fast, slow = (clew.solutions(kind(), compiled=it) for it in (True, False))
+    assert list(fast) == list(slow) != []
+    assert timeless(fast.result) == timeless(slow.result)
+
+
+class WithRandom(Digits):
+    def allowed(self, depth, option):
+        return random.random() < 2 and option != 1  # here
+
+
+class WithPattern(Digits):
+    def allowed(self, depth, option):
+        return self.is_free(option)
+
+    def is_free(self, option):
+        return not re.match("1", str(option))  # here
+
+
+class WithIterator(Digits):
+    def allowed(self, depth, option):
+        self.rest = iter([option])  # here
+        return option != 1
+
+
+@pytest.mark.parametrize(
+    ("kind", "advice"), [(WithRandom, "shuffle=True"), (WithPattern, "methods of strings"), (WithIterator, "a list")]
+)
+def test_falls_back_with_one_warning_that_names_the_line(kind, advice):
+    lines, first = inspect.getsourcelines(kind)
+    line = first + next(i for i, it in enumerate(lines) if "# here" in it)
+    with pytest.warns(clew.InterpretedWarning, match=advice) as caught:
+        result = clew.count(kind())
+    assert (result.solutions, result.compiled, len(caught), caught[0].filename) == (16, False, 1, __file__)
+    assert f"test_compiling.py, line {line}:" in str(caught[0].message)
+    with pytest.raises(clew.CompileError, match=advice):
+        clew.count(kind(), compiled=True)
+
+
+class Heavy(Digits):
+    def weight(self, depth):
+        return 2**62
+
+
+def test_a_count_beyond_64_bits_hands_the_search_to_the_interpreter():
+    with pytest.warns(clew.InterpretedWarning, match=r"past 2\*\*63"):
+        result = clew.count(Heavy())
+    assert (result.status, result.compiled) == ("exhausted", False)
+    assert timeless(result) == timeless(clew.count(Heavy(), compiled=False))
+
+
+def test_an_exception_that_only_python_can_make():
+    class Picky(Digits):
+        def viable(self, depth):
+            if self.total > self.most:
+                raise FileNotFoundError(2, re.sub("x", "y", "x" if depth else ""))
+            return True
+
+    problem = Picky()
+    problem.most = 8
+    assert clew.count(problem, compiled=True).solutions == 81
+    problem.most = 3
+    with pytest.raises(FileNotFoundError, match="y"):
+        clew.count(problem, compiled=True)
 
 
 def test_shapes_that_do_not_match_are_an_error():

@@ -88,13 +88,13 @@ def test_a_subtree_that_was_split_is_not_remembered():
         assert done.solutions + rest == clew.count(problem).solutions
 
 
-def test_a_key_that_is_no_integer_runs_interpreted():
+def test_a_key_that_is_no_integer():
     class Text(Sums):
         def key(self, depth):
             return self.left / 2
 
-    with pytest.warns(clew.InterpretedWarning, match="tuple of ints"):
-        assert clew.count(Text([1] * 9, 4)).solutions == clew.count(Sums([1] * 9, 4)).solutions
+    halved, whole = (clew.count(kind([1] * 9, 4), compiled=True) for kind in (Text, Sums))
+    assert halved.solutions == whole.solutions
 
 
 def test_check_finds_a_key_that_merges_subtrees():

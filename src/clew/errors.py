@@ -40,6 +40,10 @@ class InterpretedWarning(UserWarning):
     """A function or a class can't be compiled, so it runs interpreted: correctly, but far slower."""
 
 
+class ArithmeticWarning(RuntimeWarning):
+    """Compiled arithmetic has wrapped around, differs from NumPy's on purpose, or has become slow."""
+
+
 class EndlessHookWarning(UserWarning):
     """A search had to end while a hook was still running."""
 

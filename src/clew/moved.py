@@ -9,6 +9,8 @@ def _into(old: str, new: str, modules: str) -> dict[str, str]:
     return {f"{old}.{module}": f"{new}.{module}" for module in modules.split()}
 
 
+_OF_THE_NUMBA_PIPELINE = "arithmetic arrays build intrinsics passes patches pipeline refusals stand_ins state translate"
+
 # Each old module, and the modules that now have its names. All are within `clew`.
 MOVED = {
     "cli.classics": "problems.combinatorics.kind",
@@ -32,6 +34,12 @@ MOVED = {
     "engine.sharing.units": "sharing.tasks",
     "engine.variants": "problems.variants",
     "engine.watch": "running.budget",
+    "native.compiler": "",
+    **dict.fromkeys((f"native.compiler.{part}" for part in _OF_THE_NUMBA_PIPELINE.split()), ""),
+    "native.fingerprint": "compiler.read.fingerprint",
+    "native.kernel": "compiler.kernels",
+    "native.layout": "",
+    "native.survey": "compiler.read.survey",
     "problems.combinatorics.classics": "problems.combinatorics.kind problems.combinatorics.variants",
     **_into("problems.edge", "problems.edge.best", "effort greedy"),
     **_into("problems.edge", "problems.edge.dfs", "candidates domains fixed_order reach rules schedules"),

@@ -15,7 +15,7 @@ from clew.core.copying import private_copy
 from clew.core.hooks import hooks_of
 from clew.core.optimising import SIGNS, first_incumbent
 from clew.core.problem import Problem
-from clew.errors import InputError, check_choice, warn_unused
+from clew.errors import EndlessHookWarning, InputError, check_choice, warn_unused
 from clew.running.limits import Limits, positive_count
 from clew.running.request import Request
 
@@ -60,9 +60,8 @@ def check(
     with rounding_of(problem), np.errstate(over="ignore"):  # the last check looks into overflow
         undo, walk = check_undo(problem, allowance.share(UNDO_SHARE))
         if walk.error:
-            rest = [
-                Finding(skipped, "skipped", "The search as written raises.") for skipped in ("pruning", "compiling")
-            ]
+            why = "does not end" if isinstance(walk.error, EndlessHookWarning) else "raises"
+            rest = [Finding(name, "skipped", f"The search as written {why}.") for name in ("pruning", "compiling")]
         else:
             rest = check_subtrees(problem, allowance.share(SUBTREE_SHARE), request, undoes_well=undo.path is None)
             rest.insert(0, check_pruning(problem, allowance.share(PRUNING_SHARE)))

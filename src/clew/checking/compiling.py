@@ -14,7 +14,8 @@ from clew.checking.walks import Allowance, described, place
 from clew.core.copying import private_copy
 from clew.core.problem import Problem
 from clew.core.work import share_ahead
-from clew.errors import CompileError, InterpretedWarning
+from clew.errors import ArithmeticWarning, CompileError
+from clew.protocols import wraps
 from clew.running.budget import Budget
 from clew.running.cursor import Cursor
 from clew.running.limits import Limits
@@ -92,16 +93,23 @@ def check_compiling(problem: Problem, allowance: Allowance, request: Request) ->
         return Finding(CHECK, "fault" if request.compiled else "skipped", str(error))
     allowance = replace(allowance, deadline=allowance.deadline + perf_counter() - began)
     overflows: list[str] = []
-    with warnings.catch_warnings(), np.errstate(over="call", call=lambda kind, _: overflows.append(kind)):
-        warnings.simplefilter("ignore", InterpretedWarning)
-        finding = _compared(problem, problem, allowance.share(0.5), request)
-        if finding.verdict == "fault" or (widened := _with_exact_integers(problem)) is None:
-            return finding
-        exact = _compared(problem, widened, allowance, request)  # NumPy's integers wrap in the interpreter too
+    with (
+        warnings.catch_warnings(record=True) as caught,
+        np.errstate(over="call", call=lambda kind, _: overflows.append(kind)),
+    ):
+        warnings.simplefilter("always")
+        finding = exact = _compared(problem, problem, allowance.share(0.5), request)
+        if finding.verdict != "fault" and (widened := _with_exact_integers(problem)):
+            exact = _compared(problem, widened, allowance, request)  # NumPy's integers wrap in the interpreter too
+    if exact.verdict == "fault":
+        causes = dict.fromkeys(str(it.message) for it in caught if it.category is ArithmeticWarning)
+        return replace(exact, message="\n".join([exact.message, *causes]))
+    if exact is finding:
+        return finding
     if exact.verdict == "inconclusive" and not exact.covered:
         message = "NumPy arithmetic in a hook overflows, and clew can't tell whether that matters."
         return Finding(CHECK, "inconclusive", message, finding.covered) if overflows else finding
-    return exact if exact.verdict == "fault" else finding
+    return finding
 
 
 def _with_exact_integers(problem: Problem) -> Problem | None:
@@ -130,12 +138,32 @@ def _compared(problem: Problem, interpreted: Problem, allowance: Allowance, requ
         extent = f"{'all' if first.is_whole else 'the first'} {first.agreed:,} nodes"
         message = f"On {extent}, the compiled and the interpreted search agree."
         if not first.fast.cursor.executor.is_compiled:
-            message += " But a value outgrew 64 bits, so the compiled one went on interpreted."
+            message += " But the compiled one met something that only Python can do, and went on interpreted."
         share = 1.0 if first.is_whole else min(0.999, 1 - share_ahead(first.plain.cursor.stack))
         return Finding(CHECK, "passed" if first.is_whole else "inconclusive", message, share)
+    if first.fast.cursor.executor.reorders_sets and "error" not in first.plain.seen:
+        return _in_any_order(race(), allowance)
     again = race()
     again.run(replace(allowance, deadline=np.inf, nodes=first.agreed + 2 * STRIDE), first.agreed)
     return _explained(again)
+
+
+def _in_any_order(race: Race, allowance: Allowance) -> Finding:
+    """The two may take a set's members in different orders, so only what they find in the whole tree must agree."""
+    limits = Limits.checked(allowance.seconds / 2, allowance.nodes, None)
+    try:
+        fast, plain = (Traversal(side.cursor, Budget(limits)).finish() for side in (race.fast, race.plain))
+    except Exception as error:
+        return Finding(CHECK, "fault", f"The search raises {described(error)}")
+    why = "The compiled search takes a set's members in another order"
+    if not fast.status == plain.status == "exhausted":
+        return Finding(CHECK, "inconclusive", f"{why}, so only whole searches can be compared. Try a smaller case.")
+    name = "cost" if race.plain.cursor.hooks.sign else "solutions"
+    ours, theirs = getattr(fast, name), getattr(plain, name)
+    if same(ours, theirs):
+        return Finding(CHECK, "passed", f"{why}, and agrees with the interpreted one on the {name}.", 1.0)
+    message = f"{why}, and that changes the {name}: {shown(ours)} compiled, and {shown(theirs)} interpreted."
+    return Finding(CHECK, "fault", f"{message}\nIf the order matters, sort the set.")
 
 
 def _explained(race: Race) -> Finding:
@@ -158,14 +186,22 @@ def _explained(race: Race) -> Finding:
         f"After {place(race.path)}, the two differ in their {name}: "
         f"{shown(fast.get(name))} compiled, and {shown(plain.get(name))} interpreted."
     ]
-    ours, theirs = (getattr(side.cursor.problem, "__dict__", {}) for side in (race.fast, race.plain))
+    ours, theirs = (side.cursor.attributes() for side in (race.fast, race.plain))
     differing = [
         attribute for attribute in ours if attribute in theirs and not same(ours[attribute], theirs[attribute])
     ]
-    too_large = [attribute for attribute in differing if np.any(np.abs(np.asarray(theirs[attribute], object)) >= 2**63)]
+    too_large = [attribute for attribute in differing if _is_past_64_bits(theirs[attribute])]
     lines += [
         contrast(attribute, ours[attribute], theirs[attribute], "but interpreted it is")
         for attribute in too_large or differing
     ]
-    lines.append("Compiled integers wrap around at 64 bits, and an array's at its own width.")
+    if wraps(type(race.fast.cursor.original)):
+        lines.append('With arithmetic="wrap", compiled integers wrap around at 64 bits.')
+    elif race.plain.cursor.original is not race.fast.cursor.original:
+        lines.append("That is with Python's exact integers in the arrays. NumPy's wrap around at their own width.")
     return Finding(CHECK, "fault", "\n".join(lines), path=race.path, attributes=tuple(too_large or differing))
+
+
+def _is_past_64_bits(value: Any) -> bool:
+    numbers = value.ravel().tolist() if isinstance(value, np.ndarray) else value if isinstance(value, list) else [value]
+    return any(type(number) is int and abs(number) >= 2**63 for number in numbers)

@@ -17,6 +17,7 @@ from clew.checking.values import contrast, exactly, key_of, same
 from clew.checking.walks import Allowance, Enough, Walk, described, place
 from clew.core.copying import own_attributes
 from clew.core.problem import Problem
+from clew.errors import EndlessHookWarning
 from clew.view.values import shown
 
 CHECK = "undo"
@@ -185,9 +186,12 @@ def _compared(problem: Problem, allowance: Allowance, wiping: bool) -> tuple[Fin
     written = Recording(problem, wiping)
     written.run(allowance.share(0.3))
     reference = Comparing(problem, True, written)
-    reference.run(allowance)
+    reference.run(allowance.share(0) if isinstance(written.error, EndlessHookWarning) else allowance)
     if reference.difference:
         finding = _explained(problem, written, reference, reference.difference, replace(allowance, deadline=inf))
+    elif isinstance(written.error, EndlessHookWarning):
+        message = f"At {place(written.last_path)}, {written.error}. If it is only slow, give the check more time."
+        finding = Finding(CHECK, "fault", message, written.covered, written.last_path)
     elif written.error:
         message = f"At {place(written.last_path)}, the search raises {described(written.error)}"
         finding = Finding(CHECK, "fault", message, written.covered, written.last_path)

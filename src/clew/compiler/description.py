@@ -38,7 +38,8 @@ class Description:
     assigned: set[tuple[int, Any]]  # the shapes' numbers and the attributes, of its own objects
     oddities: list[Obstacle]
     holds_options: bool  # its tables may have handles
-    needs_names: bool  # its options may be objects, or come in an order that depends on what was searched before
+    offers_objects: bool  # and not only ints
+    walks_sets: bool  # whose order is not Python's, and depends on what was searched before
 
 
 def dump(description: Description, objects: list[Any]) -> bytes:

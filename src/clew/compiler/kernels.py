@@ -4,7 +4,10 @@ from array import array
 from collections.abc import Callable, Sequence
 from itertools import repeat
 from operator import is_
+from types import FunctionType
 from typing import Any
+
+import numpy as np
 
 from clew.compiler import heaps, loading
 from clew.compiler.description import Layout
@@ -24,6 +27,7 @@ from clew.native import machine
 
 MOST_FAMILIES, MOST_IN_A_FAMILY = 64, 8
 DEEPEST_RECURSION = 1_000_000  # of a hook, unless Python's own limit is higher
+_USUAL = {int, float, bool, np.ndarray, FunctionType}
 
 _recent: dict[Any, list["Kernel"]] = {}  # by the function and the objects' classes, the latest first
 _refused: dict[str, list[Obstacle]] = {}  # by fingerprint
@@ -36,6 +40,22 @@ def _are_same(found: Sequence[Any], expected: Sequence[Any]) -> bool:
 def _is_watched(cls: type) -> bool:
     """Python may change or read any attribute of clew's own objects between steps."""
     return is_clews(cls) or not hasattr(cls, INCUMBENT)
+
+
+def _is_fixed(function: Shape) -> bool:
+    """One of clew's own that is not made anew for each search. Nobody edits it."""
+    code = function.value
+    return str(code.names.get("__name__")).startswith("clew.") and "<locals>" not in code.code.co_qualname
+
+
+class _Remembering(dict[Any, Parts]):
+    def __init__(self, read: Callable[[Any], Parts | None]) -> None:
+        self._read = read
+
+    def __missing__(self, item: Any) -> Parts | None:
+        if (found := self._read(item)) is not None:
+            self[item] = found
+        return found
 
 
 class Kernel(Linked):
@@ -64,6 +84,8 @@ class Kernel(Linked):
         read, make, fill = super()._functions(layout)
         if layout.shape.is_sole:
             read = _reader(self._survey, self._soles[layout.shape.number], layout.shape.fields)
+        elif layout.shape.family is FunctionType and _is_fixed(layout.shape):
+            read = _Remembering(read).__getitem__
         return read, make, fill
 
     def _more_words(self) -> tuple[int, ...]:
@@ -92,10 +114,12 @@ def _reader(survey: KernelSurvey, shape: Shape, fields: list[str]) -> Callable[[
 
     def read(item: Any) -> Parts | None:
         found = attributes(item)
-        if named.intersection(found) != given or not _are_same([plain_number(found[name]) for name in baked], expected):
+        if named.intersection(found) != given:
             return None
-        values = map(found.get, fields, repeat(UNBOUND))
-        return tuple(map(plain_number, values) if wraps else values)
+        if baked and not _are_same([plain_number(found[name]) for name in baked], expected):
+            return None
+        values = tuple(map(found.get, fields, repeat(UNBOUND)))
+        return tuple(map(plain_number, values)) if wraps and not _USUAL.issuperset(map(type, values)) else values
 
     return read
 

@@ -1,5 +1,6 @@
 """Joins a compiled program to the objects of this process, through the records that `runtime.protocol` defines."""
 
+import operator
 import weakref
 from array import array
 from functools import cache, partial
@@ -25,7 +26,7 @@ class Linked:
         (self._code, self.description), self.digest = compiled, digest
         self.is_lazy = "resume" in self.description.entries
         self._bindings = [survey.bindings[key] for key in survey.roots.fields if key in survey.bindings]
-        self._getters = [(binding.namespace.get, binding.name) for binding in self._bindings]
+        self._getters = [partial(binding.namespace.get, binding.name, UNBOUND) for binding in self._bindings]
         self._first_binding = sum(type(name) is int for name in survey.roots.fields)
         first_constant = self._first_binding + len(self._bindings)
         roots = self.description.layouts[self.description.roots]
@@ -43,7 +44,7 @@ class Linked:
         for names, before in self._class_names:
             if names != before and not _ADDED_BY_PYTHON.issuperset(names ^ before):
                 return None
-        return (*call, *[get(name, UNBOUND) for get, name in self._getters], *self._constants)
+        return (*call, *map(operator.call, self._getters), *self._constants)
 
     def _write_roots(self, call: Call, fields: Parts) -> None:
         for index in self.description.written:

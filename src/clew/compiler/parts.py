@@ -1,10 +1,11 @@
 """How an object of each shape is taken apart for compiled code, and put together again. See `runtime.protocol`."""
 
+import ctypes
 import enum
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import repeat
+from itertools import chain, repeat
 from operator import attrgetter
 from types import CellType, FunctionType, GetSetDescriptorType, MemberDescriptorType, MethodType
 from typing import Any
@@ -22,6 +23,8 @@ from clew.compiler.shapes import Shape
 Parts = tuple[Any, ...]
 # An instance that Python will see has this field. Its digits number the attributes in the order that it got them.
 ORDER, ORDER_BASE = "<order>", 64
+_DATA_OFFSET = object.__basicsize__  # of an array's address, by NumPy's C interface; `array.ctypes` is far slower
+_word_at = ctypes.c_int64.from_address
 
 
 class Call(list[Any]):
@@ -98,7 +101,7 @@ def reader(shape: Shape) -> Callable[[Any], Any]:
     if shape.family is shapes.Instance:
         return _instance_reader(shape.cls, shape.fields)
     if shape.family is np.ndarray:
-        return partial(_read_array, shape.value)
+        return _array_reader(shape.value)
     if shape.family is bytes:  # see `arrays.keys`
         return lambda item: ((UNBOUND, item.decode("latin-1")),)
     if shape.kind == values.BOXED:
@@ -148,16 +151,22 @@ def form_of(array: Any) -> shapes.ArrayForm:
     return shapes.ArrayForm(array.dtype.type, array.ndim, array.flags.writeable, ndarrays.is_dense(array))
 
 
-def _read_array(form: shapes.ArrayForm, array: Any) -> Parts | None:
-    """It is its own base; see `runtime.buffers`."""
-    if not ndarrays.has_form(array, form):
-        return None
-    return (
-        array,
-        None,
-        array.ctypes.data,
-        *(part for pair in zip(array.shape, array.strides, strict=True) for part in pair),
-    )
+def _array_reader(form: shapes.ArrayForm) -> Callable[[Any], Parts | None]:
+    """An array is its own base; see `runtime.buffers`."""
+    fitting = None  # what the last array that had the form was like
+
+    def read(array: Any) -> Parts | None:
+        nonlocal fitting
+        if (kind := (array.dtype, array.flags.num, array.strides)) != fitting or array.dtype.type is not form.element:
+            if not ndarrays.has_form(array, form):
+                return None
+            fitting = kind if array.size else None
+        data = _word_at(id(array) + _DATA_OFFSET).value
+        if form.rank == 1:
+            return array, None, data, len(array), *kind[2]
+        return array, None, data, *chain.from_iterable(zip(array.shape, array.strides, strict=True))
+
+    return read
 
 
 def _instance_reader(cls: type, fields: Sequence[str]) -> Callable[[Any], Parts | None]:

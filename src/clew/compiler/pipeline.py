@@ -15,6 +15,7 @@ from clew.compiler.ir import Block, Function, Op
 from clew.compiler.library import entries
 from clew.compiler.lower import generators
 from clew.compiler.lower.builder import DEPTH
+from clew.compiler.lower.mistakes import FOR_CLASSES
 from clew.compiler.lower.walk import walk
 from clew.compiler.passes import cleaning, inlining, promoting, scalars, unboxing
 from clew.compiler.passes.changes import Changes
@@ -48,6 +49,11 @@ def analyse(survey: Survey, keywords: tuple[str, ...], is_hopeful: bool) -> Anal
     ):
         survey.forget_inferences()
         return _analyse(Program(survey, keywords, False, walk))
+    if program.is_kernel and program.obstacles:  # perhaps they are all on the way to a `raise`
+        survey.forget_inferences()
+        program = Program(survey, keywords, False, walk)
+        program.leaves_raising = True
+        return _analyse(program)
     return analysis
 
 
@@ -74,7 +80,9 @@ def _analyse(program: Program) -> Analysis:
     purity.check_special_methods(program, called, callees)
     recursing = [called[function] for function in flow.on_cycles(named, callees.__getitem__)]
     changes = Changes(program, called, callees) if program.is_kernel else None
-    program.obstacles += changes.obstacles() if changes else ()
+    if changes:
+        found_all = [*program.obstacles, *changes.obstacles()]
+        program.obstacles = [each._replace(fix=FOR_CLASSES.get(each.fix, each.fix)) for each in found_all]
     return Analysis(program, found, called, recursing, changes)
 
 

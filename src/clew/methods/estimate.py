@@ -202,7 +202,7 @@ def _probe_for(seconds: float, original: Problem, tally: Probes, compiled: bool)
                     stack.grow()
     except Overrun as overrun:
         if not budget.is_interrupted:
-            raise InputError(f"there is no estimate, since {endless_hook(original, overrun)}") from None
+            raise InputError(f"there is no estimate, since {endless_hook(overrun)}") from None
     if budget.is_interrupted:
         raise KeyboardInterrupt
 

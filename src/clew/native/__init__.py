@@ -1,4 +1,1 @@
-"""Turns a plain function over plain objects into machine code. It knows nothing of searching.
-
-Only `clew.native.compiler` imports Numba, and only when the cache has no entry.
-"""
+"""What all machine code needs: LLVM, the cache, and the operations that have a native form of their own."""

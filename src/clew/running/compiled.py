@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from clew.compiler.dialects import Arithmetic, Dialect, Indexing
 from clew.core.problem import Problem
 from clew.core.stack import Stack
-from clew.errors import warn
+from clew.errors import ArithmeticWarning, warn
 from clew.protocols import is_trusted, wraps
 from clew.running.executors import Executor, Step
 
@@ -47,10 +47,12 @@ class Compiled(Executor):
             session = kernels.session_for(function, objects, dialect_of(type(objects[0])))
         finally:
             self.compile_seconds = self.compile_seconds or perf_counter() - began
-        self.needs_names = session.kernel.description.needs_names
+        description = session.kernel.description
+        self.reorders_sets = description.walks_sets
+        self.needs_names = description.offers_objects or description.walks_sets
         step = _CompiledStep(session, type(objects[0]).__name__, self._warned)
         for stack in (item for item in objects if isinstance(item, Stack)):
-            stack.holder = weakref.ref(step) if session.kernel.description.holds_options else None
+            stack.holder = weakref.ref(step) if description.holds_options else None
         return step
 
     @contextmanager
@@ -78,18 +80,15 @@ class _CompiledStep:
         return event
 
     def _warn(self) -> None:
-        watch, messages = self._session.watch, []
+        watch, oddities, messages = self._session.watch, self._session.kernel.description.oddities, []
         if watch.oddity:
-            messages.append(f"{self._name} may not do what Python does.\n{self._oddity(watch.oddity - 1)}")
+            messages.append(f"{self._name} may not do what Python does.\n{oddities[watch.oddity - 1]}")
         if watch.widest > FAST_LIMBS:
             size = f"has an int of more than {64 * FAST_LIMBS} bits"
             messages.append(f"{self._name} {size}, which is exact but slow. {WRAP_ADVICE}")
         for message in (message for message in messages if message not in self._warned):
             self._warned.add(message)
-            warn(message, whole=True)
-
-    def _oddity(self, number: int) -> object:
-        return self._session.kernel.description.oddities[number]
+            warn(message, ArithmeticWarning, whole=True)
 
     def options_at(self, places: Sequence[int]) -> Sequence[Any]:
         return self._session.publish(places)

@@ -59,7 +59,8 @@ class Cursor:
         try:
             self._step = self._bind_loop()
         except CompileError as error:
-            self._give_up_compiling(str(error))
+            self._report_interpreted(str(error))
+            self._interpret()
             self._step = self._bind_loop()
         self._go_to(request.start)
 
@@ -100,7 +101,7 @@ class Cursor:
         self.guide.begin(self.stack, self.names)
         return self.executor.bind(loop.advance, self.problem, hooks, self.stack, self.guide)
 
-    def _give_up_compiling(self, why: str) -> None:
+    def _report_interpreted(self, why: str) -> None:
         name, why = type(self.problem).__name__, why if why.startswith("\n") else f" {why}"
         if self.request.compiled:
             raise CompileError(f"{name} can't be compiled.{why}") from None
@@ -109,6 +110,8 @@ class Cursor:
             InterpretedWarning,
             whole=True,
         )
+
+    def _interpret(self) -> None:
         seconds, self.executor = self.executor.compile_seconds, Executor()
         self.executor.compile_seconds = seconds
 
@@ -152,10 +155,14 @@ class Cursor:
         if not (self.executor.needs_arrays and isinstance(failure, Beyond64Bits | CannotGoOn)):
             note_path(failure, self.stack.current_path())
             raise failure
-        self._give_up_compiling(f"At depth {self.stack.depth}, {failure}.")
+        why = f"At depth {self.stack.depth}, {failure}."
         self.cut_off(getattr(failure, "has_begun", True))
+        self._interpret()
         self._go_on_afresh()
-        return loop.NODE_LIMIT if self.stack.nodes >= self.stack.node_limit and self.guide.steers else loop.PAUSED
+        self.stack.tick = clock.NEVER
+        event = self._advance() if self.stack.phase != DONE else loop.FINISHED  # first, in case it only raises
+        self._report_interpreted(why)
+        return event
 
     def cut_off(self, has_begun: bool = True) -> None:
         """The step was broken off, and is to be made again on a clean copy."""
@@ -356,6 +363,11 @@ class Cursor:
         if self.first is UNSEEN or hooks.sign:
             self.first, self.first_at = value, None if self._parts is None else self.subtree()
         return value
+
+    def attributes(self) -> dict[str, Any]:
+        """Of the problem, as they are now."""
+        with self.executor.exposed(self._step):
+            return dict(getattr(self.problem, "__dict__", {}))
 
     def solution_at(self, place: Work) -> Any:
         """The value of a solution that another run found."""

@@ -18,6 +18,7 @@ class Executor:
     is_compiled = False  # as a result reports it
     needs_arrays = False  # otherwise the stack's tables are lists
     needs_names = True  # whether options may be objects, or come in another order in another copy
+    reorders_sets = False  # whether it walks a set in another order than Python does
     can_spare = True  # whether it takes a Work that leaves some of a node's options to another
     can_narrow = True  # whether it sees a change that Python makes to the stack
     compile_seconds = 0.0

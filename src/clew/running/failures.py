@@ -15,10 +15,11 @@ def note_path(failure: BaseException, path: tuple[Any, ...]) -> None:
     failure.add_note(f"The search was at depth {len(path)}, on the path [{earlier}{shown}].")
 
 
-def endless_hook(problem: object, overrun: BaseException) -> str:
+def endless_hook(overrun: BaseException) -> str:
     """The hook is the first of the user's functions that the loop called."""
-    own = [frame for frame in traceback.extract_tb(overrun.__traceback__) if not frame.filename.startswith(PACKAGE)]
+    calls = traceback.walk_tb(overrun.__traceback__)
+    own = [(frame.f_code, line) for frame, line in calls if not frame.f_code.co_filename.startswith(PACKAGE)]
     if not own:
-        return f"a hook of {type(problem).__name__} did not return"
-    place = f"{Path(own[-1].filename).name}, line {own[-1].lineno}"
-    return f"{type(problem).__name__}.{own[0].name} did not return, and was stopped at {place}"
+        return "a hook did not return"
+    hook, (code, line) = own[0][0].co_qualname.rpartition("<locals>.")[2], own[-1]
+    return f"{hook} did not return, and was stopped at {Path(code.co_filename).name}, line {line}"

@@ -158,7 +158,7 @@ class Traversal(Run):
         except Overrun as overrun:
             cursor.cut_off()
             budget.give_up()
-            warn(endless_hook(cursor.original, overrun), EndlessHookWarning)
+            warn(endless_hook(overrun), EndlessHookWarning)
         except KeyboardInterrupt:
             budget.interrupt()
         except Exception as error:

@@ -35,7 +35,8 @@ def describe(program: Program, entries: list[str], places: list[tuple[Line, ...]
         assigned={(shape.number, name) for shape in soles for name, slot in shape.slots.items() if slot.is_written},
         oddities=list(program.oddities),
         holds_options=not offered <= shapes.WORD,
-        needs_names=walks_sets or not offered <= shapes.INT,
+        offers_objects=not offered <= shapes.INT,
+        walks_sets=walks_sets,
     )
 
 

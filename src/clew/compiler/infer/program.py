@@ -59,6 +59,7 @@ class Program:
         self.survey, self.roots, self._walk = survey, survey.roots, walk
         self.keywords = keywords  # of the last arguments
         self.is_hopeful = is_hopeful  # that + - * and // never overflow. If one does, the call starts again without.
+        self.leaves_raising = False  # to Python, which can make any step of a kernel again
         self.is_final = False  # a call does something that can't be done again, such as to print
         self.first_lines = (survey.first_line,)  # for what belongs to no line
         self.residents: dict[Shape, int] = {}  # the tables that `memos` describes, with their traits

@@ -54,6 +54,13 @@ def name_of(function: Any) -> str:
     return f"{'numpy' if isinstance(function, np.ufunc) else module.lstrip('_')}.{name}"
 
 
+FOR_CLASSES = {
+    _FIXES["random"]: "draw the numbers in __init__, or search with shuffle=True",
+    _FIXES["time"]: "give the search a limit with time=",
+    OUTSIDE: "do this in __init__ or in solution, which are never compiled",
+}
+
+
 def fix_for(name: str) -> str:
     return _FIXES.get(name) or _FIXES.get(name.partition(".")[0], OUTSIDE)
 

@@ -22,6 +22,7 @@ class _Graph(NamedTuple):
     order: dict[Block, int]
     live: dict[Block, set[str]]
     loop_heads: set[Block]
+    doomed: set[Block]  # every way on from one of these ends in a `raise`
 
 
 @lru_cache(4096)
@@ -29,7 +30,12 @@ def _graph(function: Function) -> _Graph:
     blocks = function.blocks()
     order = {block: index for index, block in enumerate(blocks)}
     heads = {target for block in blocks for target in block.successors if order[target] <= order[block]}
-    return _Graph(order, flow.live_in(blocks), heads)
+    doomed = set[Block]()
+    for block in reversed(blocks):
+        last = block.ops[-1]
+        if last.name == "raise" or (last.exits and doomed.issuperset(last.exits)):
+            doomed.add(block)
+    return _Graph(order, flow.live_in(blocks), heads, doomed)
 
 
 class Walk:
@@ -79,6 +85,8 @@ class Walk:
         b.block.ops = []
         b.block.handler = self.reach(block.handler) if block.handler else generators.guard(b)
         try:
+            if b.program.leaves_raising and block in self.graph.doomed and not self.procedure.is_library:
+                b.abandon("it raises an exception that only Python can make")
             for op in block.ops:
                 b.place, b.lines = op, () if self.procedure.is_library else op.lines
                 if op is block.ops[0] and block in self.graph.loop_heads and b.dialect.polls:

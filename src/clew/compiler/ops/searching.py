@@ -13,6 +13,7 @@ from clew.compiler.lower import calls, options
 from clew.compiler.lower.builder import Builder, Change, Value
 from clew.compiler.obstacles import Unsupported
 from clew.compiler.ops import elements, logic, wrapping
+from clew.compiler.ops.delegation import delegated
 from clew.compiler.ops.elements import Place
 from clew.compiler.ops.table import rule
 from clew.compiler.runtime import holding, integers, primitives, scalars, spans, trail
@@ -20,6 +21,7 @@ from clew.compiler.shapes import SMALL, WORD, Shape, Type
 from clew.core import undoing
 from clew.native import primitives as readable
 from clew.native.primitives import BITS, RANGE, SEQUENCE, UNKNOWN
+from clew.text import brief
 
 _SHARED = primitives.Field(0, volatile=True)
 _CALL = primitives.Instruction("inttoptr i64 {0} to ptr; call i64 $1(i64 {1})", has_effect=True)
@@ -215,6 +217,8 @@ def _put_key(b: Builder, table: Value, at: Value, key: Value, numbering: Value) 
 
 
 # For kernels
+
+delegated(brief, shapes.STR, str)  # for the message of an InputError
 
 
 @rule(readable.scramble, wrapping.is_integral, wrapping.is_integral)

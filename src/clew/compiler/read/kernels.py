@@ -19,7 +19,7 @@ from clew.errors import CompileError
 from clew.native.primitives import bits
 
 INCUMBENT = "incumbent"  # the one attribute of a user's problem that Python sets between steps
-_WITH_RULES = ("clew.native.primitives", "clew.core.undoing")
+_WITH_RULES = ("clew.native.primitives", "clew.core.undoing", "clew.text")
 _NEVER_CALLED = {"__init__", "__post_init__", "__init_subclass__", "__deepcopy__", "__getstate__", "__setstate__"}
 _CONSTANT = (int, bool, float)
 

@@ -97,7 +97,7 @@ class _FromOpenings(Restarts):
     def run(self, problem: Problem, request: Request, budget: Budget) -> Result:
         settings, asked = self._tree.settings, request.for_a_worker().but(start=None)
         cap, opening = request.restarts or settings.restarts or 1, request.opening or settings.opening
-        # An opening is a few nodes, which generated code leaves to the interpreter, so that it needs no Numba.
+        # An opening is a few nodes, which generated code leaves to the interpreter, so that nothing is compiled.
         scouting = asked.but(shuffle=True, compiled=False if self._tree.is_generated else request.compiled)
 
         def run(seed: int, budget: Budget) -> Result:

@@ -1,0 +1,301 @@
+"""Compiled classes whose state, options and keys are ordinary Python, with every tool that takes a class."""
+
+import enum
+import signal
+import threading
+from collections import Counter, deque
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+from trees import timeless
+
+import clew
+from clew.errors import ArithmeticWarning, EndlessHookWarning
+
+
+class Side(enum.Enum):
+    LEFT, RIGHT = 1, 2
+
+
+@dataclass(frozen=True)
+class Move:
+    name: str
+    side: Side
+
+
+class Part:
+    def __init__(self, size):
+        self.size, self.is_used = size, False
+
+
+class Mixed(clew.Problem, undo="auto"):
+    """Each depth offers another kind of option."""
+
+    def __init__(self):
+        self.parts = [Part(size) for size in (1, 2, 3)]
+        self.word, self.total, self.recent, self.seen = "", 0, deque(maxlen=2), Counter()
+
+    def options(self, depth):
+        if depth in (0, 5):
+            return (part for part in self.parts if not part.is_used)
+        if depth == 1:
+            return {"a", "longer than a word", "b"}
+        if depth == 2:
+            return [Move(name, side) for name in "xy" for side in Side]
+        if depth == 3:
+            return [[1], [2, 3], 2**70, (1.5, "half")]
+        return range(3) if depth == 4 else clew.bits(5 << 63)
+
+    def choose(self, depth, option):
+        match option:
+            case Part(size=size):
+                option.is_used = True
+                self.total += size
+            case Move(name=name, side=side):
+                self.word += name * side.value
+            case list():
+                self.total += option.pop()
+            case int():
+                self.total += option % 7
+            case _:
+                self.word += str(len(option))
+        self.recent.append(self.total)
+        self.seen[self.total % 3] += 1
+
+    def complete(self, depth):
+        return depth == 7
+
+    def weight(self, depth):
+        return self.total + len(self.word) + self.recent[0] + self.seen[0]
+
+    def score(self, depth):
+        return self.total - len(self.word) / 8
+
+    def cost(self, depth):
+        return self.weight(depth) + 0.5
+
+    def solution(self):
+        return self.word, self.total, [part.is_used for part in self.parts], dict(self.seen)
+
+
+def totals(result):
+    return result.solutions, result.nodes, result.score
+
+
+@pytest.fixture(scope="module")
+def whole():
+    return clew.count(Mixed(), compiled=False)
+
+
+def test_it_is_the_interpreters_search(whole):
+    fast = clew.count(Mixed(), compiled=True)
+    assert totals(fast) == totals(whole)
+    assert [type(option) for option in fast.best] == [type(option) for option in whole.best]
+    assert sorted(map(repr, clew.solutions(Mixed(), compiled=True))) == sorted(
+        map(repr, clew.solutions(Mixed(), compiled=False))
+    )
+    assert clew.minimize(Mixed(), compiled=True).cost == clew.minimize(Mixed(), compiled=False).cost
+
+
+def test_threads_share_it(whole):
+    result = clew.count(Mixed(), workers=3, compiled=True)
+    assert (totals(result), result.compiled) == (totals(whole), True)
+
+
+@pytest.mark.parametrize("modes", [(True, True), (True, False)], ids=["compiled", "by turns"])
+def test_a_checkpoint_resumes_it(whole, tmp_path, modes):
+    for turn in range(100):
+        result = clew.count(Mixed(), checkpoint=tmp_path / "saved", nodes=997, workers=1, compiled=modes[turn % 2])
+        if result.status == "exhausted":
+            break
+    assert (turn > 2, totals(result)) == (True, totals(whole))
+
+
+def test_the_other_tools_take_it(whole):
+    assert clew.check(Mixed(), nodes=10_000)["compiling"].verdict == "passed"
+    estimate = clew.estimate(Mixed(), time=1e-6, probes=50, compiled=True)
+    assert estimate.nodes == pytest.approx(whole.nodes)  # every path branches alike
+    assert "Move" in str(clew.trace(Mixed(), nodes=10))
+
+
+class Spelling(clew.Problem, undo="auto"):
+    def __init__(self, kind):
+        self.kind, self.left = kind, list("abracadabra")
+
+    def options(self, depth):
+        return sorted({*self.left})
+
+    def choose(self, depth, letter):
+        self.left.remove(letter)
+
+    def complete(self, depth):
+        return not self.left
+
+    def key(self, depth):
+        text = "".join(sorted(self.left))
+        keys = text, tuple(text), frozenset(Counter(text).items()), Move(text, Side.LEFT), int("0" + text, 36) << 40
+        return keys[self.kind]
+
+
+@pytest.mark.parametrize("kind", range(5))
+def test_any_hashable_key(kind):
+    fast, slow = (clew.count(Spelling(kind), compiled=it) for it in (True, False))
+    assert (fast.solutions, fast.nodes) == (83_160, slow.nodes)
+    assert clew.count(Spelling(kind), compiled=True, memory=0.003).solutions == 83_160
+
+
+def test_a_shuffle_of_strings_is_the_interpreters():
+    fast, slow = (clew.solve(Spelling(0), shuffle=True, seed=5, compiled=it) for it in (True, False))
+    assert timeless(fast) == timeless(slow)
+
+
+class Keeping(clew.Problem, undo="auto"):
+    """Other hooks keep what choose has made, and change a list that it changes."""
+
+    def __init__(self):
+        self.row, self.rows, self.order, self.calls = [], [], [2, 1], 0
+
+    def options(self, depth):
+        self.order.sort()
+        return self.order[:2]
+
+    def choose(self, depth, option):
+        self.row = [*self.row]
+        self.row.append(option)
+        self.order.append(-option - depth)
+        self.last = option
+
+    def complete(self, depth):
+        if depth == 3:
+            self.rows.append(self.row)
+        return depth == 3
+
+    def solution(self):
+        self.calls += 1
+        self.order.reverse()
+        return self.rows, self.order, self.calls
+
+
+def test_undo_leaves_what_other_hooks_did():
+    assert list(clew.solutions(Keeping(), compiled=True)) == list(clew.solutions(Keeping(), compiled=False))
+
+
+VISITS = []
+
+
+class Visiting(Spelling):
+    def viable(self, depth):
+        VISITS.append(depth)
+        return depth < 2
+
+
+def test_a_class_that_changes_a_global_runs_interpreted():
+    with pytest.warns(clew.InterpretedWarning, match=r"(?s)changes a global.*VISITS.append"):
+        assert clew.count(Visiting(0)).nodes == len(VISITS)
+
+
+class Heavy(Mixed):
+    def weight(self, depth):
+        return super().weight(depth) << 70 * (self.total == 12)
+
+
+def test_the_interpreter_takes_over_in_the_middle_of_the_tree():
+    with pytest.warns(clew.InterpretedWarning, match=r"a weight is past 2\*\*63"):
+        fast = clew.count(Heavy(), workers=1)
+    assert (totals(fast), fast.compiled) == (totals(clew.count(Heavy(), compiled=False)), False)
+
+
+class Growing(clew.Problem):
+    def __init__(self, length):
+        self.length, self.value = length, 0
+
+    def options(self, depth):
+        return range(1, 3 if depth < 3 else 2)
+
+    def choose(self, depth, digit):
+        self.value = self.value * 1000 + digit
+
+    def undo(self, depth, digit):
+        self.value //= 1000
+
+    def complete(self, depth):
+        return depth == self.length
+
+    def solution(self):
+        return self.value
+
+
+class Wrapping(Growing, arithmetic="wrap"):
+    pass
+
+
+def test_ints_are_exact_unless_the_class_asks_them_to_wrap():
+    exact = list(clew.solutions(Growing(20), compiled=False))
+    assert list(clew.solutions(Growing(20), compiled=True)) == exact
+    assert clew.solve(Wrapping(20), compiled=True).solution == (exact[0] + 2**63) % 2**64 - 2**63
+    with pytest.warns(ArithmeticWarning, match='arithmetic="wrap"') as caught:
+        assert clew.solve(Growing(40), compiled=True).solution == int("001" * 40)
+    assert len(caught) == 1
+    assert "wrap around" in clew.check(Wrapping(20))["compiling"].message
+
+
+class Narrow(Growing):
+    def __init__(self):
+        super().__init__(1)
+        self.bytes = np.array([200, 100], np.uint8)
+
+    def choose(self, depth, digit):
+        self.value = int(self.bytes[0] + self.bytes[1])
+
+
+def test_narrow_elements_count_as_int64_with_a_warning():
+    with pytest.warns(ArithmeticWarning, match=r"(?s)uint8.*self.bytes\[0\]"):
+        assert clew.solve(Narrow(), compiled=True).solution == 300
+
+
+class Stuck(Growing):
+    def __init__(self, forever=True):
+        super().__init__(3)
+        self.is_stuck, self.turns = np.array([forever]), 0
+
+    def viable(self, depth):
+        while self.value == 2001 and self.is_stuck[0]:
+            self.turns ^= 1
+        return True
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr("clew.core.watchdog.SECONDS", 0.1)
+
+
+@pytest.mark.parametrize("how", [{"compiled": True}, {"compiled": False}, {"compiled": True, "workers": 2}], ids=str)
+def test_an_endless_hook_obeys_time(impatient, how):
+    with pytest.warns(EndlessHookWarning, match=r"Stuck.viable did not return.*test_ordinary_state.py, line"):
+        result = clew.count(Stuck(), **{"time": 0.2, "workers": 1} | how)
+    assert result.status == "time_limit"
+    assert result.solutions in (4, 6)
+
+
+def test_an_endless_hook_obeys_ctrl_c_and_the_search_can_go_on(impatient, compiled):
+    search = clew.Search(Stuck(), compiled=compiled)
+    threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
+    with pytest.warns(EndlessHookWarning):
+        assert search.run().status == "interrupted"
+    search._cursor.original.is_stuck[0] = False
+    assert timeless(search.run()) == timeless(clew.count(Stuck(False), compiled=compiled))
+
+
+def test_check_names_an_endless_hook(impatient):
+    assert "Stuck.viable did not return" in clew.check(Stuck(), time=0.5)["undo"].message
+
+
+class Bottomless(Growing):
+    def viable(self, depth):
+        return self.viable(depth + 1) and depth
+
+
+def test_endless_recursion_is_an_exception():
+    with pytest.raises(RecursionError):
+        clew.count(Bottomless(2), compiled=True)

@@ -28,8 +28,8 @@ def before_writing(view: View) -> None:
     elif view.rank > 2:
         repeat(view.sizes[0], lambda index: before_writing(view.at(index)))
     else:
-        axes = [(1, 0), (1, 0), *zip(view.sizes, view.strides, strict=True)][-2:]
-        words = [operand(word) for axis in axes for word in axis]
+        axes: list[tuple[Word | int, Word | int]] = [(1, 0), (1, 0), *zip(view.sizes, view.strides, strict=True)]
+        words = [operand(word) for axis in axes[-2:] for word in axis]
         change = Change(Type({shape_for(b, view.form)}), trail.before_overwriting)
         b.note_change(change, view.base, view.data.operand, *words, view.dtype.itemsize)
 

@@ -1,9 +1,12 @@
 """What Python needs to know to run a compiled program. It is cached beside the machine code."""
 
+import copyreg
 import io
 import pickle
 from dataclasses import dataclass
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from clew.compiler.ir import Line
 from clew.compiler.obstacles import Obstacle
@@ -46,7 +49,9 @@ def dump(description: Description, objects: list[Any]) -> bytes:
     places = {id(item): index for index, item in enumerate(objects)}
     stream = io.BytesIO()
     pickler = type("Pickler", (pickle.Pickler,), {"persistent_id": lambda _, item: places.get(id(item))})
-    pickler(stream).dump(description)
+    writer = pickler(stream)
+    writer.dispatch_table = copyreg.dispatch_table | {np.finfo: lambda limits: (np.finfo, (limits.dtype,))}
+    writer.dump(description)
     return stream.getvalue()
 
 

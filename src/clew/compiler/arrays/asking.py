@@ -42,12 +42,20 @@ def ask(b: Builder, function: Any, args: Sequence[Value], keywords: Keywords = N
         ) from None
     if b.program.is_kernel and any("read-only" in str(error) for error in found.errors):
         elements.refuse_to_write(b)
+    if not found.kinds and found.results and b.is_widened and any(map(_is_byte, args)):  # NumPy gives a float16
+        b.note_oddity("a narrow element is taken as int64 here, and not when interpreted", "put int(...) around it")
+        wide = [b.scalar(np.int64, b.number(arg)) if _is_byte(arg) else arg for arg in args]
+        return calls.call_static(b, function, wide, keywords)
     if not found.kinds and not found.is_incomplete:
         _check_that_it_raises(function, found)
     for position in sorted(found.written):
         announce_writes(b, every[position])
     b.program.is_final = True  # NumPy may warn
     return _as_read(b, request(b, function, args, keywords, found.kinds))
+
+
+def _is_byte(value: Value) -> bool:
+    return len(value.type) == 1 and value.shape.cls in (np.int8, np.uint8, np.bool_)
 
 
 def _as_read(b: Builder, result: Value) -> Value:

@@ -274,6 +274,8 @@ class Survey:
             return id(item), partial(Shape, values.SINGLETON, shapes.Static, kind, item)
         if isinstance(item, np.dtype) and parts.is_numeric(item):
             return id(item), partial(Shape, values.SINGLETON, np.dtype, kind, item)
+        if kind in (np.iinfo, np.finfo):
+            return id(item), partial(Shape, values.SINGLETON, kind, kind, item)
         if kind is np.ndarray and parts.is_numeric(item.dtype):
             form = self._form_of(item)
             return form, partial(Shape, values.RECORD, np.ndarray, kind, form)

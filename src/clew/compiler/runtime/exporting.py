@@ -185,7 +185,7 @@ def _existing_copy(value: int) -> int:
     if HOOKED[value] >> REPR_HOOK & 1:
         text = call_program(HOOK[state.program], small(REPR_HOOK), value, value)
         return python.call(hosted_object(hosted.Shown), python.single(convert(text)))
-    if buffers.is_array(value) and buffers.BASE[value] != value:  # Python may have only a stale copy
+    if buffers.is_array(value):  # Python may have only a stale copy, or one that it could write to
         return 0
     place = bridge.place_of(value) if bridge.has_trait(value, SHOWN_AS_IS) else -1
     return python.hold(bridge.kept(place)) if place >= 0 else 0

@@ -76,7 +76,6 @@ def field_names(shape: Shape, count: int) -> list[Any]:
     if shape.family is np.ndarray:
         return [
             "base",
-            "index",
             "data",
             *(f"{measure} {axis}" for axis in range(shape.value.rank) for measure in ("size", "stride")),
         ]
@@ -154,7 +153,6 @@ def _read_array(form: shapes.ArrayForm, array: Any) -> Parts | None:
         return None
     return (
         array,
-        None,
         array.ctypes.data,
         *(part for pair in zip(array.shape, array.strides, strict=True) for part in pair),
     )
@@ -189,6 +187,8 @@ def maker(shape: Shape) -> Callable[..., Any]:
         return lambda parts: MethodType(*parts) if type(parts[0]) is FunctionType else parts[0].__get__(parts[1])
     if shape.family is np.ndarray:
         return partial(ndarrays.make, shape.value)
+    if shape.family is shapes.Scalar:
+        return partial(_make_scalar, cls)
     if shape.family is bytes:
         return lambda parts: parts[0][1].encode("latin-1")
     if shape.family is shapes.Instance:
@@ -198,6 +198,13 @@ def maker(shape: Shape) -> Callable[..., Any]:
     if cls is deque:
         return partial(deque, ())
     return cls if cls is frozenset or not is_frozen(shape) else lambda parts: cls(*parts)
+
+
+def _make_scalar(cls: Any, parts: Parts) -> Any:
+    try:
+        return cls(*parts)
+    except OverflowError:  # a kernel has kept a narrow int's result as int64
+        return np.int64(*parts)
 
 
 def _make_function(code: shapes.Code, parts: Parts) -> FunctionType:

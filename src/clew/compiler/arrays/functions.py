@@ -18,8 +18,8 @@ from clew.compiler.shapes import Scalar
 # NumPy marks the functions that take arrays with a class of their own. These make arrays from other things.
 _MAKERS = (
     "arange array asanyarray asarray asarray_chkfinite ascontiguousarray asfortranarray bartlett base_repr binary_repr "
-    "blackman broadcast_shapes diag_indices empty eye frombuffer fromiter full hamming hanning identity indices isfortran "
-    "isscalar issubdtype kaiser ones require row_stack tri tril_indices triu_indices zeros"
+    "blackman broadcast_shapes diag_indices empty eye frombuffer fromiter full hamming hanning identity indices "
+    "isfortran isscalar issubdtype kaiser ones require row_stack tri tril_indices triu_indices zeros"
 )
 # They write files, or change what a record takes to be fixed.
 _WITH_EFFECTS = {"save", "savetxt", "savez", "savez_compressed"}

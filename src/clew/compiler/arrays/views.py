@@ -33,7 +33,7 @@ def note_making(b: Builder) -> None:
 def record(b: Builder, form: ArrayForm, base: Operand, numbers: Sequence[Value]) -> Value:
     """The numbers are the address, and a size and a stride for each axis. Only the runtime looks at the base."""
     shape = shape_for(b, form)
-    fields = [Value(base, Type({shape})), b.none, *numbers]
+    fields = [Value(base, Type({shape})), *numbers]
     return b.record(shape, dict(zip(parts.field_names(shape, 0), fields, strict=True)))
 
 

@@ -119,7 +119,7 @@ def _get(b: Builder, array: Value, index: Value) -> Value:
             for axis in range(count, form.rank)
             for name in ("size", "stride")
         ]
-        fields = [Value(b.get_word(one, "base"), Type({shape})), b.none, b.small(place.address), *rest]
+        fields = [Value(b.get_word(one, "base"), Type({shape})), b.small(place.address), *rest]
         return b.record(shape, dict(zip(parts.field_names(shape, 0), fields, strict=True)))
 
     return _indexed(b, array, index, read)

@@ -16,7 +16,7 @@ BYTES = field(0, "buffer")
 CONTENTS = 16 - POINTER_TAG
 
 # An array's record, as `parts.field_names` orders it. GEOMETRY has a size and a stride for each axis.
-BASE, DATA, GEOMETRY = field(0, None), field(2, None), field(3, None)
+BASE, DATA, GEOMETRY = field(0, None), field(1, None), field(2, None)
 
 # NumPy's own object. These fields are part of its binary interface.
 HOST_DATA, HOST_SIZES, HOST_STRIDES, HOST_BASE = (Field(object.__basicsize__ + 8 * index) for index in (0, 2, 3, 4))
@@ -66,7 +66,7 @@ def export(array: int) -> int:
 def _make(array: int, memory: int, offset: int) -> int:
     """See `ndarrays.make`."""
     about = bridge.described(SHAPE[array])
-    count = SLOT_COUNT[about] - 3
+    count = SLOT_COUNT[about] - 2
     args = python.checked(python.new_tuple(2 + count))
     python.set_tuple_item(args, 0, memory)
     python.set_tuple_item(args, 1, python.new_int(offset))

@@ -33,6 +33,7 @@ from clew.compiler.shapes import EXTRA, Shape
 
 STAND_INS: dict[type, type] = {Memo: dict}  # the class whose methods are used in place of another's
 _FUNCTIONS = (FunctionType, classes.CACHED, MethodDescriptorType, WrapperDescriptorType)  # that become methods
+_WITHOUT_ATTRIBUTES = (type(None), bool, int, float, str, tuple, list, dict, set, frozenset, deque)
 OBJECTS = (shapes.Instance, shapes.Member, tuple)
 
 
@@ -288,8 +289,8 @@ def assign(b: Builder, owner: Value, name: str, value: Value) -> Value:
         ):
             b.procedure.has_effects = True
             return b.set(b.roots, (id(holder), name), value)
-        if shape.cls is type(None):
-            b.fail(AttributeError, message_of(setattr, None, name, 0))
+        if shape.cls in _WITHOUT_ATTRIBUTES:
+            b.fail(AttributeError, message_of(setattr, shape.cls(), name, 0))
         if shape.family is shapes.Opaque:
             raise mistakes.opaque(shape)
         what = (

@@ -2,6 +2,7 @@
 
 import copy
 import gc
+import linecache
 import random
 import sys
 from array import array
@@ -14,7 +15,8 @@ import numpy as np
 import pytest
 
 import clew
-from clew.core import set_tables, undoing
+from clew.core import exposure, set_tables, undoing
+from clew.core.journal import Journal
 
 TALLY, LEVEL = [], 0
 
@@ -104,17 +106,20 @@ class Everything(clew.Problem, undo="auto"):
         return range(3)
 
     def complete(self, depth):
-        return depth == 3
+        return depth == 2
 
 
 CHANGES = [
     "self.number *= k + 2",
     "self.zero = -self.zero",
     "self.fresh = k",
-    "if depth == 1: del self.spare",
+    "if depth == 0: del self.spare",
     "setattr(self, f'made{k}', depth)",
     "self.row[k] += 1",
     "self.row += [k]",
+    "self.row.append(k); self.row[-1] += 1; self.row.reverse(); self.row.pop()",
+    "row = self.row; row *= 2; self.row = []; self.number += len(str(sorted(row, key=self.add)))",
+    "self.row[0], self.row[k] = self.row[k], self.row[0]",
     "self.row.sort(reverse=k == 1)",
     "del self.row[:1]",
     "self.row = [*self.row]; self.row.pop()",
@@ -143,6 +148,7 @@ CHANGES = [
     "self.table[k, depth] = np.nan",
     "self.table[k][depth] += 1",
     "self.column += k",
+    "self.table[k] = 1; self.column[k] -= 1",
     "np.add(self.table, 1, out=self.table)",
     "self.objects[0].append(k); self.objects[1] = k",
     "self.box.put(k)",
@@ -160,8 +166,14 @@ CHANGES = [
 ]
 
 
+@pytest.fixture(params=["snapshots", "journal"])
+def way(request, monkeypatch):
+    monkeypatch.setattr(undoing, "FIRST_SNAPSHOTS", 1 if request.param == "journal" else None)
+    return request.param
+
+
 @pytest.mark.parametrize("change", CHANGES)
-def test_each_child_finds_the_state_as_its_parent_left_it(change):
+def test_each_child_finds_the_state_as_its_parent_left_it(change, way, monkeypatch):
     before, seen = {}, []
 
     def state(problem):
@@ -177,8 +189,12 @@ def test_each_child_finds_the_state_as_its_parent_left_it(change):
         return option < 3
 
     hooks = {"options": options, "allowed": allowed}
-    exec(f"def choose(self, depth, k):\n    {change}", globals(), hooks)
-    assert clew.count(type("Changing", (Everything,), hooks)(), compiled=False).solutions == 27
+    source = f"def choose(self, depth, k):\n    {change}\n"
+    monkeypatch.setitem(linecache.cache, "<change>", (0, None, [source], "<change>"))
+    if "first_seen" not in change:  # Box has special methods, which would keep the journal from all of these
+        monkeypatch.setattr(exposure, "_is_called_unseen", lambda name, member: False)
+    exec(compile(source, "<change>", "exec"), globals(), hooks)
+    assert clew.count(type("Changing", (Everything,), hooks)(), compiled=False).solutions == 9
     assert change == "self.words.add(self.words.pop())" or any(state != seen[0] for state in seen)
 
 
@@ -208,7 +224,7 @@ class Seating(clew.Problem, undo="auto"):
         return tuple(chair.guest for chair in self.chairs)
 
 
-def test_siblings_pop_the_same_member_of_a_set():
+def test_siblings_pop_the_same_member_of_a_set(way):
     assert len(set(clew.solutions(Seating(5), compiled=False))) == 120
 
 
@@ -225,7 +241,10 @@ def test_a_set_that_is_put_back_holds_each_member_once():
     assert target == set(members)
 
 
-def test_what_other_hooks_change_stays():
+@pytest.mark.parametrize(
+    ("way", "compiled"), [("snapshots", False), ("journal", False), ("snapshots", True)], indirect=["way"]
+)
+def test_what_other_hooks_change_stays(way, compiled):
     class Watching(clew.Problem, undo="auto"):
         def __init__(self):
             self.row, self.names, self.marks, self.array, self.calls = [0, 0], {"depth": 0}, set(), np.zeros(2), 0
@@ -235,6 +254,7 @@ def test_what_other_hooks_change_stays():
 
         def choose(self, depth, option):
             self.row[0] += 1
+            self.row.append("chosen")
             self.array[0] += 1
             self.names["depth"] += 1
             self.marks.add(depth)
@@ -250,11 +270,11 @@ def test_what_other_hooks_change_stays():
         def solution(self):
             return self.row, self.array.tolist(), self.names["depth"], len(self.names), sorted(self.marks)
 
-    *_, last = clew.solutions(Watching(), compiled=False)
-    assert last == ([2, 7], [2, 7], 2, 8, list(range(-7, 2)))
+    *_, last = clew.solutions(Watching(), compiled=compiled)
+    assert last == ([2, 7, "chosen", "chosen"], [2, 7], 2, 8, list(range(-7, 2)))
 
 
-def test_what_options_hands_to_choose_is_restored():
+def test_what_options_hands_to_choose_is_restored(way):
     class Handing(clew.Problem, undo="auto"):
         def __init__(self):
             self.rows, self.at = [[] for _ in range(3)], [None] * 3
@@ -281,6 +301,39 @@ def test_a_table_that_choose_only_reads_is_not_saved_at_each_node():
             self.number += self.grid[option][0] + self.table[option, 0] + len(self.words)
 
     assert undoing.Trail(Reading())._fixed.containers == []
+
+
+def test_a_journal_saves_no_container_whole(monkeypatch):
+    class Wide(clew.Problem, undo="auto"):
+        def __init__(self):
+            self.cells, self.path, self.seen, self.total = [0] * 1000, [], set(), 0
+
+        def options(self, depth):
+            return [cell for cell in range(6) if cell not in self.seen]
+
+        def choose(self, depth, cell):
+            self.mark(cell)
+            self.path.append(cell)
+            self.seen.add(cell)
+
+        def mark(self, cell):
+            self.cells[cell] += 1
+            self.total += min(self.cells[cell], 2)
+
+        def complete(self, depth):
+            return self.total == 6
+
+    begun, begin = [], undoing.Trail.begin
+    monkeypatch.setattr(undoing.Trail, "begin", lambda *arguments: begun.append(begin(*arguments)))
+    monkeypatch.setattr(Journal, "touch", None)
+    assert clew.count(Wide(), compiled=False).solutions == 720
+    assert len(begun) == undoing.FIRST_SNAPSHOTS
+
+
+def test_a_file_that_was_edited_since_it_was_loaded_is_not_believed(monkeypatch):
+    lines = [line.replace("self.waiting.pop()", "max(self.waiting)") for line in linecache.getlines(__file__)]
+    monkeypatch.setitem(linecache.cache, __file__, (0, None, lines, __file__))
+    assert clew.count(Seating(5), compiled=False).solutions == 120
 
 
 def test_an_iterator_gets_a_warning():

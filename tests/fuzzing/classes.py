@@ -12,8 +12,10 @@ from contextlib import redirect_stdout, suppress
 from dataclasses import replace
 from random import Random
 from textwrap import indent
+from unittest import mock
 
 import clew
+from clew.core import undoing
 from fuzzing import kinds, programs, statements, trial
 from fuzzing.compare import Describer, contrast, data_globals, innermost_line, loaded
 from fuzzing.kinds import parse
@@ -40,7 +42,7 @@ GOAL = {goal!r}
 class Fuzzed(clew.Problem, undo="auto"):
 {methods}
     def complete(self, depth):
-        self.visits.append(depth)
+        self.visits.append(depth)  # which must outlast each undo
         return depth == {height}
     def accept(self, depth):
         return depth > 0
@@ -181,15 +183,21 @@ def observe(source, search):
         except (clew.CompileError, UserWarning):
             raise
         except Exception as error:
-            outcome = {"raised": error, "line": innermost_line(error, module.__file__)}
+            raised = error.__cause__ if str(error) == "generator raised StopIteration" else error
+            outcome = {"raised": raised, "line": innermost_line(raised, module.__file__)}
         return Describer(module).describe(outcome | {"printed": output.getvalue()})
 
 
 def against_copying(source):
     """Say how automatic undo, interpreted, first departs from copying the state, or return None."""
+    source = source.replace("def key(", "def unused(")  # a random key cuts the tree at random
     expected = observe(source, lambda module: {"listed": copying(module.Fuzzed(), vars(module))})
-    found = observe(source, lambda module: {"listed": searched(module, False, "solutions")["listed"]})
-    return None if found == expected else f"against copying: {contrast(expected, found)}"
+    for way, first_snapshots in {"snapshots": None, "a journal": 1}.items():
+        with mock.patch.object(undoing, "FIRST_SNAPSHOTS", first_snapshots):
+            found = observe(source, lambda module: {"listed": searched(module, False, "solutions")["listed"]})
+        if found != expected:
+            return f"with {way}, against copying: {contrast(expected, found)}"
+    return None
 
 
 def against_the_interpreter(source):
@@ -198,7 +206,7 @@ def against_the_interpreter(source):
     try:
         found = observe(source, lambda module: searched(module, True, module.GOAL))
     except clew.CompileError as error:
-        if "this changes a global" in str(error) and re.search(r"\bG\d", source):  # only the interpreter may
+        if "keep it on self" in str(error) and re.search(r"\bG\d", source):  # it changes a global
             return None
         raise
     except UserWarning as warning:

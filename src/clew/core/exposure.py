@@ -21,7 +21,7 @@ import numpy as np
 
 from clew.core.copying import held
 from clew.core.effects import FAR, Use
-from clew.core.scope import ANY_USE, Scope
+from clew.core.scope import ANY_USE, CONSTRUCTORS, Scope
 from clew.core.snapshots import KEEPERS, Keeper
 from clew.core.variables import ABSENT, Cell, Members, Slot, Variable, holder_of
 from clew.protocols import Shared
@@ -57,6 +57,13 @@ BELOW = {
     for last in range(1, FAR + 1)
     for axes in range(FAR + 1)
 }
+
+
+def _is_called_unseen(name: str, member: Any) -> bool:
+    if name.startswith("__") and name.endswith("__"):
+        return name not in CONSTRUCTORS
+    is_plain = isinstance(member, (FunctionType, staticmethod, classmethod, *CONSTANTS))
+    return hasattr(type(member), "__get__") and not is_plain
 
 
 class Exposure:
@@ -104,6 +111,12 @@ class Exposure:
         """For another's `changeable`."""
         variables = {(holder_of(space), name) for space, name in self.variables}
         return variables | {id(container) for container, _ in self.containers}
+
+    def unordered(self) -> dict[int, Any]:
+        """By their ids, the sets whose members the code never looks at, so that it can't tell their order."""
+        sets = [(key, value) for key, value in self.seen.items() if type(value) is set]
+        looked_at = {id(value) for (_, use), value in sets if use.last}
+        return {id(value): value for _, value in sets if id(value) not in looked_at}
 
     def _container(self, value: Any, keeper: Keeper, use: Use, is_exposed: bool) -> None:
         if is_exposed:
@@ -168,6 +181,7 @@ class Exposure:
         for owner in filter(scope.is_readable, kind.__mro__):
             space, members = Members(owner), dict(scope.members(owner, scope.layout(kind).is_open, is_called))
             for name, member in members.items():
+                scope.has_hidden_calls |= _is_called_unseen(name, member)
                 methods = (member.fget, member.fset, member.fdel) if type(member) is property else (member,)
                 if isinstance(member, classmethod):
                     self._pending.append((kind, ANY_USE))

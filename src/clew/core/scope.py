@@ -60,6 +60,7 @@ class Scope:
         self.own_stores: dict[type, set[str]] = {}
         self.is_blind = False  # to which attributes are used
         self.is_loose = False  # about how deep a use goes
+        self.has_hidden_calls = False  # of a property or a special method, which no call in the code shows
         self.version = 0
         self._read: set[tuple[Any, type | None]] = set()
         self._layouts: dict[type, Layout] = {}

@@ -3,12 +3,16 @@
 `begin_choice` takes a snapshot of what `choose` may change, `end_choice` keeps the differences, and `take_back` puts
 back just those. So what the other hooks change stays changed. What `choose` may change is worked out from its code
 (`effects.py`, `scope.py`) and from the objects that it can reach (`exposure.py`).
+Where it can, the interpreter goes over to a journal of each change (`journal.py`), which is far quicker.
 """
 
 import weakref
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from clew.core.exposure import ATOMS, Exposure
+from clew.core.journal import Journal
 from clew.core.problem import Problem
 from clew.core.scope import ANY_USE, Scope
 from clew.core.snapshots import Restore
@@ -16,12 +20,14 @@ from clew.core.variables import ABSENT, Variable
 from clew.errors import warn
 from clew.protocols import SHOWING
 
+# They show what `choose` meets, and a search that ends within them is not worth rewriting it for.
+FIRST_SNAPSHOTS = 50
 EVERY_HOOK = {name for name, member in vars(Problem).items() if callable(member)} | set(SHOWING)
 
 
 def begin_choice(problem: Any, option: Any) -> None:
     """`choose` is about to be called with this option."""
-    (_trails.get(id(problem)) or _trails.setdefault(id(problem), Trail(problem))).begin(option)
+    _trail_of(problem).begin(option)
 
 
 def end_choice(problem: Any) -> None:
@@ -35,6 +41,18 @@ def take_back(problem: Any) -> None:
         trail.take_back()
         if not (trail.choices or id(problem) in _leases):
             del _trails[id(problem)]
+
+
+def _trail_of(problem: Problem) -> "Trail":
+    return _trails.get(id(problem)) or _trails.setdefault(id(problem), Trail(problem))
+
+
+def quick_hooks(problem: Problem, choose: Any) -> tuple[Callable[..., None], Callable[..., None]]:
+    """A `choose` and an `undo` for this problem alone, which keep it on lease. They do what the primitives would."""
+    held, trail = lease(problem), _trail_of(problem)
+    quick_choose = partial(trail.choose, choose)
+    vars(quick_choose)["lease"] = held
+    return quick_choose, trail.take_back
 
 
 class Lease:
@@ -54,15 +72,18 @@ class Trail:
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        self.choices: list[tuple[list[tuple[Variable, Any]], list[Restore]]] = []
+        self.choices: list[list[Restore]] = []
         self._scope, self._all = Scope(problem, {"choose"}), Scope(problem, EVERY_HOOK)
         self._before: Any = None
         self._warned: set[type] = set()
+        self._journal: Journal | None = None
+        self._snapshots = 0
         self._plan(None)
 
     def _plan(self, option: Any) -> None:
         """Walk once through all that no hook can change, such as a large table, so that no node has to."""
-        changeable = _whole(self._all, self.problem, option).changes() | {None}
+        everything = _whole(self._all, self.problem, option)
+        changeable, self._unordered = everything.changes() | {None}, everything.unordered()
         self._fixed = _whole(self._scope, self.problem, None, changeable)
         self._version = self._scope.version
         self._warn_of(self._fixed.opaque)
@@ -70,7 +91,7 @@ class Trail:
     def begin(self, option: Any) -> None:
         if self._before:  # the last choose raised
             self.end()
-            self._restore()
+            self.take_back()
         fixed = self._fixed
         variables, containers = fixed.variables, fixed.containers
         if roots := self._roots(option):
@@ -100,31 +121,39 @@ class Trail:
 
     def end(self) -> None:
         (variables, values, containers, snapshots), self._before = self._before, None
-        assigned, restores = [], []
+        restores: list[Restore] = []
         for variable, value in zip(variables, values, strict=False):
-            if variable.space.get(variable.name, ABSENT) is not value:
-                assigned.append((variable, value))
+            if variable.space.get(variable.name, ABSENT) is not value and not self._is_incumbent(variable):
+                restores.append(partial(variable.put, value))
         for (container, keeper), snapshot in zip(containers, snapshots, strict=False):
             if restore := keeper.compare(container, snapshot):
                 restores.append(restore)
-        self.choices.append((assigned, restores))
+        self.choices.append(restores)
 
-    def take_back(self) -> None:
+    def _is_incumbent(self, variable: Variable) -> bool:
+        return variable.name == "incumbent" and variable.space is vars(self.problem)
+
+    def choose(self, choose: Any, problem: Problem, depth: int, option: Any) -> None:
+        """With the journal if that can be, and otherwise with snapshots."""
+        if self._journal:
+            if (restores := self._journal.record(choose, problem, depth, option)) is not None:
+                self.choices.append(restores)
+                return
+            self._journal = None
+        self.begin(option)
+        choose(problem, depth, option)
+        self.end()
+        self._snapshots += 1
+        if self._snapshots == FIRST_SNAPSHOTS and not (self._all.has_hidden_calls or self._warned):
+            self._journal = Journal(self._scope.is_readable, self._unordered)
+
+    def take_back(self, *_: object) -> None:
         if self._before:  # the last choose raised, and its node was never entered
             self.end()
-            self._restore()
+            self.take_back()
         if self.choices:
-            self._restore()
-
-    def _restore(self) -> None:
-        incumbent = self.problem.incumbent
-        assigned, restores = self.choices.pop()
-        for variable, value in assigned:
-            variable.put(value)
-        for restore in restores:
-            restore()
-        if self.problem.incumbent is not incumbent:
-            self.problem.incumbent = incumbent
+            for restore in reversed(self.choices.pop()):
+                restore()
 
     def _warn_of(self, opaque: list[Any]) -> None:
         for value in (value for value in opaque if type(value) not in self._warned):

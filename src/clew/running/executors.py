@@ -1,13 +1,15 @@
 """What runs the loop: the interpreter, machine code compiled from it, or a problem's own generated code."""
 
+import copy
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import Any
 
 from clew.core import loop, quick_loop
+from clew.core.hooks import Hooks
 from clew.core.stack import Stack
-from clew.core.undoing import lease
+from clew.core.undoing import quick_hooks
 
 Step = Callable[[], int]
 
@@ -25,10 +27,10 @@ class Executor:
 
     def bind(self, function: Callable[..., int], *objects: Any) -> Step:
         """`function(*objects)`, ready to call. Later calls must give the same function, and copies of the objects."""
-        step = partial(quick_loop.advance if function is loop.advance else function, *objects)
-        if getattr(objects[0], "_has_auto_undo", False):
-            vars(step)["lease"] = lease(objects[0])  # a search that is dropped leaves no trail behind
-        return step
+        problem, *rest = objects
+        if getattr(problem, "_has_auto_undo", False):
+            rest = [_for_this_problem(item, problem) if isinstance(item, Hooks) else item for item in rest]
+        return partial(quick_loop.advance if function is loop.advance else function, problem, *rest)
 
     def take_over(self, step: Step, problem: Any, stack: Stack) -> Step:
         """The bound loop has walked to the start of its work. What is returned does the rest."""
@@ -41,3 +43,9 @@ class Executor:
     def fork(self) -> "Executor":
         """For another thread."""
         return self
+
+
+def _for_this_problem(hooks: Hooks, problem: Any) -> Hooks:
+    own = copy.copy(hooks)
+    own.choose, own.undo = quick_hooks(problem, *hooks.written("choose"))
+    return own

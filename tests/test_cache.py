@@ -18,7 +18,8 @@ class Strings(clew.Problem):
     def choose(self, depth, option): pass
     def complete(self, depth): return depth == 2
 
-print(clew.count(Strings(), compiled=True).solutions, "compiled" if "clew.compiler.pipeline" in sys.modules else "cached")
+count = clew.count(Strings(), compiled=True).solutions
+print(count, "compiled" if "clew.compiler.pipeline" in sys.modules else "cached")
 """
 RULES = "LETTERS = {}\ndef permits(option): return option >= {}\n"
 

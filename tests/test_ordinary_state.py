@@ -134,15 +134,20 @@ class Spelling(clew.Problem, undo="auto"):
 
     def key(self, depth):
         text = "".join(sorted(self.left))
-        keys = text, tuple(text), frozenset(Counter(text).items()), Move(text, Side.LEFT), int("0" + text, 36) << 40
+        keys = text, tuple(text), frozenset(Counter(text).items()), int("0" + text, 36) << 40
         return keys[self.kind]
 
 
-@pytest.mark.parametrize("kind", range(5))
-def test_any_hashable_key(kind):
-    fast, slow = (clew.count(Spelling(kind), compiled=it) for it in (True, False))
+class SpellingByRecord(Spelling):
+    def key(self, depth):
+        return Move("".join(sorted(self.left)), Side.LEFT), depth
+
+
+@pytest.mark.parametrize("problem", [*map(Spelling, range(4)), SpellingByRecord(0)])
+def test_any_hashable_key(problem):
+    fast, slow = (clew.count(problem, compiled=it) for it in (True, False))
     assert (fast.solutions, fast.nodes) == (83_160, slow.nodes)
-    assert clew.count(Spelling(kind), compiled=True, memory=0.003).solutions == 83_160
+    assert clew.count(problem, compiled=True, memory=0.003).solutions == 83_160
 
 
 def test_a_shuffle_of_strings_is_the_interpreters():

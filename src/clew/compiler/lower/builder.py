@@ -12,6 +12,7 @@ from clew.compiler.dialects import Arithmetic
 from clew.compiler.infer.program import Procedure, Program
 from clew.compiler.ir import Block, Constant, Line, Op, Operand
 from clew.compiler.lower import boxes, constants, words
+from clew.compiler.lower.logs import LOGS
 from clew.compiler.lower.routines import STATE
 from clew.compiler.obstacles import Obstacle, Unsupported
 from clew.compiler.runtime import errors, floats, integers, primitives, python, scalars, trail, values
@@ -83,8 +84,8 @@ class Builder:
 
     def run(self, routine: Any, *args: "Operand | Value") -> str:
         """A function of the runtime, an instruction, or the load of a field."""
-        if self.program.is_kernel and routine in trail.LOGS and isinstance(args[0], Value):
-            log, count, is_structural = trail.LOGS[routine]
+        if self.program.is_kernel and routine in LOGS and isinstance(args[0], Value):
+            log, count, is_structural = LOGS[routine]
             self.note_change(Change(args[0].type, log, is_structural), *args[:count])
         name = "instruction" if isinstance(routine, Instruction) else "load" if isinstance(routine, Field) else "call"
         return self.emit(name, *(arg.word if isinstance(arg, Value) else arg for arg in args), detail=routine)
@@ -139,7 +140,7 @@ class Builder:
         """The machine number in a value of one group: a float's bits, a bool's bit, or an int's lowest 64."""
         constant, family = value.constant, value.shape.family
         if type(constant) in (int, bool, float):
-            return floats.as_bits(constant) if type(constant) is float else (constant + 2**63) % 2**64 - 2**63  # type: ignore[no-any-return]
+            return floats.as_bits(constant) if type(constant) is float else (constant + 2**63) % 2**64 - 2**63
         if family is bool:
             return self.run(primitives.unsigned_shift, value, 3) if value.bit is None else value.bit
         if value.type == shapes.SMALL:

@@ -41,7 +41,7 @@ def option_of(b: Builder, word: Value) -> Value:
 
 
 def is_hook(b: Builder, code: Code) -> bool:
-    """Whether this is the loop calling a class's code, which it does with the problem, a depth and perhaps an option."""
+    """Whether the loop is calling a class's code, which it does with the problem, a depth and perhaps an option."""
     if b.dialect is not dialects.LOOP or b.procedure.is_library or code.is_library:
         return False
     return dialects.of_module(str(code.names.get("__name__")), b.program.survey.dialect) is not dialects.LOOP

@@ -121,7 +121,7 @@ def _span_of(b: Builder, given: Value) -> Value:
 
 def _span_of_range(b: Builder, span: Value) -> Value:
     """Its options are small ints, unless it is known to start where they may not be."""
-    bounds = start, _, step = [b.get(span, name) for name in ("start", "stop", "step")]
+    bounds = start, _, _ = [b.get(span, name) for name in ("start", "stop", "step")]
     options.offer(b, WORD if start.type == WORD or options.wraps(b) else SMALL)
     for bound in (bound for bound in bounds if shapes.huge in bound.type):
         b.unless(b.run(scalars.fits_signed, bound), lambda: b.abandon("a range of options goes past 64 bits"))

@@ -198,8 +198,8 @@ for _function, _comparison in COMPARISONS.items():
     _rule(_function, partial(_compare, _comparison))
     for _pair in ((int, float), (float, int)):
         table.rule((table.WRAPPING, _function), *_pair)(partial(_compare_with_float, _function))
-for _function in logic.TRUTH:
-    _rule(_function, lambda b, value: b.boolean(b.run(primitives.unlike, b.number(value), 0)), 1)
+for _test in logic.TRUTH:
+    _rule(_test, lambda b, value: b.boolean(b.run(primitives.unlike, b.number(value), 0)), 1)
 _rule(operator.neg, lambda b, value: _result(b, b.run(primitives.subtract, 0, b.number(value)), value), 1)
 _rule(operator.invert, _invert, 1)
 _rule(abs, lambda b, value: _result(b, magnitude(b, value), value), 1)

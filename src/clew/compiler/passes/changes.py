@@ -12,6 +12,7 @@ from clew.compiler import flow, parts
 from clew.compiler.infer.program import Procedure, Program
 from clew.compiler.ir import Function, Op
 from clew.compiler.lower.builder import Change
+from clew.compiler.lower.logs import IN_LINE
 from clew.compiler.lower.options import OPTIONS
 from clew.compiler.memos import Memo
 from clew.compiler.obstacles import Obstacle
@@ -78,10 +79,10 @@ class Changes:
     def settle(self) -> set[str]:
         """Returns the regions of the attributes that the trail may put back."""
         logged = {op for op in _changes(self._in_choose) if self._is_logged(op.detail)}
-        kinds = sum({1 << trail.IN_LINE[op.detail.log] for op in logged if op.detail.log in trail.IN_LINE})
+        kinds = sum({1 << IN_LINE[op.detail.log] for op in logged if op.detail.log in IN_LINE})
         changed = NOTHING.union(*(op.detail.type for op in logged if op.detail.log is not trail.after_making))
         pinned = {
-            f"{shape.number} {shape.fields[op.args[1]]}"  # type: ignore[index]
+            f"{shape.number} {shape.fields[op.args[1]]}"
             for op in logged
             for shape in op.detail.type
             if op.detail.log is trail.before_setting

@@ -22,7 +22,7 @@ from clew.compiler.shapes import Shape, Type
 
 class _Attribute(NamedTuple):
     owner: Shape
-    index: int
+    place: int
     type: Type
 
 
@@ -42,7 +42,7 @@ _NUMBERS = {
 
 
 def _as_number(attribute: _Attribute) -> _Number | None:
-    is_always_set = attribute.owner.slot(attribute.owner.fields[attribute.index]).given
+    is_always_set = attribute.owner.slot(attribute.owner.fields[attribute.place]).given
     return _NUMBERS.get(attribute.type) if is_always_set else None
 
 
@@ -63,7 +63,7 @@ def promote(function: Function, others: Iterable[Function], roots: Shape, pinned
     for shape, key in owners.items():
         start.append(Op("get", (f"@{shape.number}",), ("@roots",), (roots.index(key), f"{roots.number} {key}")))
     for region, attribute in chosen.items():
-        start.append(Op("get", (f"@{region} at first",), (f"@{attribute.owner.number}",), (attribute.index, region)))
+        start.append(Op("get", (f"@{region} at first",), (f"@{attribute.owner.number}",), (attribute.place, region)))
         held = f"@{region} at first"
         if number := _as_number(attribute):
             start.append(Op("call", (f"@{region} number",), (held,), number.read))

@@ -1,7 +1,7 @@
 """A kernel's session, which lasts for many calls of one function on the same objects.
 
-The objects are copied in once. Around each step only their *watched* attributes are compared and copied, so a step costs
-the same however much data the problem has. Python asks when it wants to see the rest.
+The objects are copied in once. Around each step only their *watched* attributes are compared and copied, so a step
+costs the same however much data the problem has. Python asks when it wants to see the rest.
 """
 
 from clew.compiler.runtime import bridge, committing, exporting, holding, hosted, importing, lists, python, tables

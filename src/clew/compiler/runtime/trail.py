@@ -4,7 +4,7 @@ An entry is a kind, an object and two words. An object that this very `choose` m
 off the trail: another hook may keep it, as the best answer so far.
 """
 
-from clew.compiler.runtime import comparing, heap, lists, python, sets, sorting, tables
+from clew.compiler.runtime import comparing, heap, lists, python, sets, tables
 from clew.compiler.runtime.primitives import BYTE, HALF, QUARTER, WORD, Field, hot, inline, move
 from clew.compiler.runtime.state import state
 from clew.compiler.runtime.values import CHANGED, DEQUE, FIELDS, KIND, NONE, UNBOUND, YOUNG, is_unique
@@ -317,38 +317,3 @@ def _refill(table: int, old: int) -> None:
         python.abandon("another hook has added to a dict that choose emptied")
     move(table + tables.LENGTH.offset, old, tables.EXTRA.offset - tables.LENGTH.offset)
     CHANGED[table] = 1
-
-
-# For each routine that changes its first argument: the one that logs the change, how many of the arguments that takes,
-# and whether it moves a list's items or changes their number.
-LOGS = {
-    lists.put: (before_putting, 2, False),
-    lists.append: (before_appending, 1, True),
-    lists.extend: (before_appending, 1, True),
-    lists.pop: (before_popping, 1, True),
-    lists.pop_right: (before_popping, 1, True),
-    lists.pop_left: (before_popping_left, 1, True),
-    lists.push_right: (before_pushing_right, 1, True),
-    lists.push_left: (before_pushing_left, 1, True),
-    **dict.fromkeys((lists.pop_at, lists.take, lists.insert, lists.clear), (before_rearranging, 1, True)),
-    **dict.fromkeys(
-        (lists.replace_part, lists.delete_part, lists.reverse, sorting.sort), (before_rearranging, 1, True)
-    ),
-    tables.put: (before_storing, 2, False),
-    tables.delete: (before_deleting, 2, False),
-    tables.empty: (before_emptying, 1, False),
-    **dict.fromkeys((sets.add, sets.add_other), (before_adding, 3, False)),
-    **dict.fromkeys((sets.discard, sets.discard_other), (before_discarding, 3, False)),
-    sets.update: (before_updating, 2, False),
-    sets.pop: (before_taking_one, 1, False),
-    sets.empty: (before_taking_all, 1, False),
-}
-IN_LINE = {
-    before_setting: FIELD,
-    before_putting: ITEM,
-    before_appending: LONGER,
-    before_adding: ADDED,
-    before_discarding: REMOVED,
-    before_writing: ELEMENT,
-    before_writing_in: ELEMENT,
-}

@@ -1,39 +1,37 @@
 """Seat n guests at a round table so that neighbours' numbers add up to a prime. The tutorial builds this class."""
 
-import numpy as np
-
 import clew
 
 
-class Seating(clew.Problem):
+def is_prime(k):
+    return k > 1 and all(k % d for d in range(2, k))
+
+
+class Seating(clew.Problem, undo="auto"):
     def __init__(self, n):
         self.n = n
-        self.is_prime = np.array([k > 1 and all(k % d for d in range(2, k)) for k in range(2 * n + 1)])
-        self.guest = np.ones(n, int)  # guest 1 has seat 0
-        self.seated = np.zeros(n + 1, bool)
+        self.primes = {k for k in range(2 * n + 1) if is_prime(k)}
+        self.guests = [1]  # the table is round, so guest 1 may as well sit first
+        self.seated = set()
 
     def options(self, depth):
         return range(2, self.n + 1)
 
     def allowed(self, depth, guest):
-        return not self.seated[guest] and self.is_prime[self.guest[depth] + guest]
+        return guest not in self.seated and self.guests[-1] + guest in self.primes
 
     def choose(self, depth, guest):
-        self.guest[depth + 1] = guest
-        self.seated[guest] = True
-
-    def undo(self, depth, guest):
-        self.seated[guest] = False
+        self.guests.append(guest)
+        self.seated.add(guest)
 
     def complete(self, depth):
         return depth == self.n - 1
 
     def accept(self, depth):
-        return self.complete(depth) and self.is_prime[self.guest[-1] + 1]
+        return self.complete(depth) and self.guests[-1] + 1 in self.primes
 
     def solution(self):
-        return self.guest.tolist()
+        return self.guests
 
     def valid(self, guests):
-        sums = [guests[seat - 1] + guests[seat] for seat in range(self.n)]
-        return len(set(guests)) == self.n and all(self.is_prime[sums])
+        return len(set(guests)) == self.n and all(is_prime(guests[i - 1] + guests[i]) for i in range(self.n))

@@ -69,14 +69,16 @@ class Mixed(clew.Problem, undo="auto"):
     def weight(self, depth):
         return self.total + len(self.word) + self.recent[0] + self.seen[0]
 
-    def score(self, depth):
-        return self.total - len(self.word) / 8
-
     def cost(self, depth):
         return self.weight(depth) + 0.5
 
     def solution(self):
         return self.word, self.total, [part.is_used for part in self.parts], dict(self.seen)
+
+
+class Scored(Mixed):
+    def score(self, depth):
+        return self.total - len(self.word) / 8
 
 
 def totals(result):
@@ -89,9 +91,7 @@ def whole():
 
 
 def test_it_is_the_interpreters_search(whole):
-    fast = clew.count(Mixed(), compiled=True)
-    assert totals(fast) == totals(whole)
-    assert [type(option) for option in fast.best] == [type(option) for option in whole.best]
+    assert totals(clew.count(Mixed(), compiled=True)) == totals(whole)
     assert sorted(map(repr, clew.solutions(Mixed(), compiled=True))) == sorted(
         map(repr, clew.solutions(Mixed(), compiled=False))
     )
@@ -200,7 +200,7 @@ def test_a_class_that_changes_a_global_runs_interpreted():
         assert clew.count(Visiting(0)).nodes == len(VISITS)
 
 
-class Heavy(Mixed):
+class Heavy(Scored):
     def weight(self, depth):
         return super().weight(depth) << 70 * (self.total == 12)
 
@@ -208,7 +208,11 @@ class Heavy(Mixed):
 def test_the_interpreter_takes_over_in_the_middle_of_the_tree():
     with pytest.warns(clew.InterpretedWarning, match=r"a weight is past 2\*\*63"):
         fast = clew.count(Heavy(), workers=1)
-    assert (totals(fast), fast.compiled) == (totals(clew.count(Heavy(), compiled=False)), False)
+    slow = clew.count(Heavy(), compiled=False)
+    assert (totals(fast), fast.compiled) == (totals(slow), False)
+    assert list(map(type, fast.best)) == list(map(type, slow.best))
+    best = clew.count(Heavy(), compiled=True, nodes=8).best
+    assert (best[0].size, best[2]) == (1, Move("x", Side.LEFT))
 
 
 class Growing(clew.Problem):

@@ -15,7 +15,9 @@ class Problem(Extensions):
     Define `options`, `choose`, `complete` and usually `undo`. The other hooks cost nothing when absent.
     What a hook answers must depend only on the path from the root, never on branches searched before.
 
-    Two settings go in the class statement, as in `class Mine(Problem, bounds_check=False)`:
+    Settings go in the class statement, as in `class Mine(Problem, undo="auto")`:
+    `undo="auto"` has clew restore whatever `choose` changed;
+    `arithmetic="wrap"` gives compiled code 64-bit ints that wrap around;
     `bounds_check=False` drops the index checks of this class, and not of its subclasses;
     `depth_limit` is the depth past which a search raises DepthLimitError.
     """
@@ -43,19 +45,19 @@ class Problem(Extensions):
             check_choice("arithmetic", arithmetic, ["exact", "wrap"])
             cls._wraps = arithmetic == "wrap"
 
-    def options(self, depth: int) -> Iterable[int]:
-        """The integers to try at this node: a range, an integer array, or `clew.bits(mask)`."""
+    def options(self, depth: int) -> Iterable[Any]:
+        """What to try at this node. A range and `clew.bits(mask)` are the fastest."""
         raise NotImplementedError
 
-    def allowed(self, depth: int, option: int) -> bool:
+    def allowed(self, depth: int, option: Any) -> bool:
         """Whether the option may be chosen. A refused option is an attempt, not a node."""
         return True
 
-    def choose(self, depth: int, option: int) -> None:
+    def choose(self, depth: int, option: Any) -> None:
         """Change the state to that of the child."""
         raise NotImplementedError
 
-    def undo(self, depth: int, option: int) -> None:
+    def undo(self, depth: int, option: Any) -> None:
         """Restore whatever `choose` changed that a later decision reads."""
 
     def viable(self, depth: int) -> bool:
@@ -90,7 +92,7 @@ class Problem(Extensions):
         return 0
 
     def key(self, depth: int) -> Any:
-        """An int or a tuple of ints. Nodes with the same depth and key have the same subtree, searched only once."""
+        """Anything hashable. Nodes with the same depth and key have the same subtree, searched only once."""
         return 0
 
     def solution(self) -> Any:

@@ -71,6 +71,8 @@ def is_data(cls: type, name: str) -> bool:
         return False
     if issubclass(cls, enum.Enum) and name.startswith("_") and name.endswith("_") and type(item) is not FunctionType:
         return False
+    if name in ("__annotate__", "__annotate_func__"):  # from Python 3.14; it holds the whole namespace of the class
+        return False
     return not name.startswith("__") or type(item) is FunctionType
 
 

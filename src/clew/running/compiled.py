@@ -52,7 +52,8 @@ class Compiled(Executor):
         self.needs_names = description.offers_objects or description.walks_sets
         step = _CompiledStep(session, type(objects[0]).__name__, self._warned)
         for stack in (item for item in objects if isinstance(item, Stack)):
-            stack.holder = weakref.ref(step) if description.holds_options else None
+            if description.holds_options:  # else it gains no attribute, so it still fits the kernel in another thread
+                stack.holder = weakref.ref(step)
         return step
 
     @contextmanager

@@ -136,6 +136,7 @@ def sample(shape: Shape) -> Any:
 def _stand_in(shape: Shape) -> Any:
     """Only a class with no operators of its own has one."""
     ordinary = {*dir(object), "__dict__", "__weakref__", "__post_init__", "__replace__", "__copy__", "__deepcopy__"}
+    ordinary |= {"__annotate__", "__annotate_func__"}  # from Python 3.14
     methods = {name for name in dir(shape.cls) if name.startswith("__") and callable(getattr(shape.cls, name, None))}
     return type(shape.cls.__name__, (), {})() if methods <= ordinary else UNBOUND
 

@@ -274,6 +274,25 @@ def test_what_other_hooks_change_stays(way, compiled):
     assert last == ([2, 7, "chosen", "chosen"], [2, 7], 2, 8, list(range(-7, 2)))
 
 
+@pytest.mark.parametrize(
+    "new", ["self.path[:]", "self.path.copy()", "list(self.path)", "[*self.path]", "self.path + []", "1 * self.path"]
+)
+def test_what_choose_has_made_is_left_as_it_is_for_a_hook_that_keeps_it(new, way, monkeypatch):
+    class Keeping(Everything):
+        path, kept = [], []
+
+        def viable(self, depth):
+            self.kept.append(self.path)
+            return True
+
+    source, space = f"def choose(self, depth, k):\n    self.path = {new}\n    self.path.append(k)\n", {}
+    monkeypatch.setitem(linecache.cache, "<new>", (0, None, [source], "<new>"))
+    exec(compile(source, "<new>", "exec"), globals(), space)
+    Keeping.choose = space["choose"]
+    clew.count(Keeping(), compiled=False)
+    assert Keeping.kept[-4:] == [[2], [2, 0], [2, 1], [2, 2]]
+
+
 def test_what_options_hands_to_choose_is_restored(way):
     class Handing(clew.Problem, undo="auto"):
         def __init__(self):

@@ -30,21 +30,22 @@ PURE = {abs, all, any, bin, bool, chr, dict, divmod, enumerate, float, frozenset
 PURE |= {ord, pow, range, reversed, round, set, sorted, str, sum, tuple, zip, bisect.bisect_left, bisect.bisect_right}
 PURE |= {function for function in vars(math).values() if type(function) is BuiltinMethodType}
 CHANGE_THE_FIRST = {heapq.heappush, heapq.heappop, heapq.heapify, bisect.insort_left, bisect.insort_right}
+GIVING_A_MEMBER = {"get", "pop", "popleft", "setdefault", "min", "max", "sum", "heappop"}
 LOOKING = {"get", "keys", "values", "items", "copy", "count", "index", "isdisjoint", "issubset", "issuperset"}
 
 
 class Journal:
-    """`unordered` has the ids of the sets whose order no hook can see.
+    """`unordered` has the ids of the sets whose order no hook can see, and `arrays` those of the problem's arrays.
 
     A lambda or a generator may outlast the `choose` that made it, so nothing is noted unless the journal `is_open`.
     """
 
-    def __init__(self, is_readable: Callable[[Any], bool], unordered: Container[int]) -> None:
-        self._is_readable, self._unordered = is_readable, unordered
+    def __init__(self, is_readable: Callable[[Any], bool], unordered: Container[int], arrays: Container[int]) -> None:
+        self._is_readable, self._unordered, self._arrays = is_readable, unordered, arrays
         self._twins: dict[FunctionType, FunctionType] = {}
         self.restores: list[Any] = []
-        # The containers that are saved whole, each with its place in `restores`. They need no further notes.
-        self.touched: dict[int, tuple[int, Any, Any]] = {}
+        # The containers that are new, or saved whole with a place in `restores`. They need no further notes.
+        self.touched: dict[int, tuple[int | None, Any, Any]] = {}
         self.is_open = False
         self.items, self.attributes = _Items(self), _Attributes(self)
 
@@ -61,7 +62,8 @@ class Journal:
             self.is_open = False
         if self.touched:
             for place, container, before in self.touched.values():
-                restores[place] = TOUCHED[type(container)].compare(container, before) or _nothing
+                if place is not None:
+                    restores[place] = TOUCHED[type(container)].compare(container, before) or _nothing
             self.touched.clear()
         if has_failed:
             for restore in reversed(restores):
@@ -73,6 +75,10 @@ class Journal:
             raise Unjournalled
         return self._twins.setdefault(function, rewritten(function, self))
 
+    def is_known(self, array: Any) -> bool:
+        """Whether it is, or is a view of, an array of numbers that was there from the start."""
+        return array.dtype.kind in "biuf" and id(array if array.base is None else array.base) in self._arrays
+
     def touch(self, value: Any) -> Any:
         """It may be about to change in any way."""
         if self.is_open and not isinstance(value, UNCHANGING) and id(value) not in self.touched:
@@ -82,12 +88,22 @@ class Journal:
             self.restores.append(None)
         return value
 
+    def made(self, value: Any) -> Any:
+        """It is new, so it has no state to go back to. Another hook may keep it, as the best answer so far."""
+        if type(value) in TOUCHED and self.is_open:
+            self.touched[id(value)] = None, value, None
+        return value
+
     def read(self, owner: Any, key: Any) -> Any:
-        if type(owner) not in READABLE and not (type(owner) is defaultdict and key in owner):
-            if self.is_open and type(owner) is defaultdict and owner.default_factory not in PURE:
-                raise Unjournalled
-            self.touch(owner)
-        return owner[key]
+        if type(owner) in READABLE:
+            return self.made(owner[key]) if type(key) is slice else owner[key]
+        if type(owner) is not defaultdict:
+            return self.touch(owner)[key]
+        if key in owner or not self.is_open:
+            return owner[key]
+        if owner.default_factory not in (int, float, list, set, dict):
+            raise Unjournalled
+        return self.made(self.touch(owner)[key])
 
     def call(self, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
         kind = type(function)
@@ -100,14 +116,15 @@ class Journal:
             twin = self._twins.get(function.__func__) or self._twin(function.__func__)
             return twin(function.__self__, *arguments, **keywords)
         elif kind is FunctionType:
-            function = self._twins.get(function) or self._twin(function)
+            return (self._twins.get(function) or self._twin(function))(*arguments, **keywords)
         elif kind is not type and kind is not BuiltinMethodType:
             raise Unjournalled
         elif function in CHANGE_THE_FIRST:
             self.touch(arguments[0])
         elif not (function in PURE or isinstance(getattr(function, "__self__", None), UNCHANGING)):
             raise Unjournalled
-        return function(*arguments, **keywords)
+        result = function(*arguments, **keywords)
+        return self.made(result) if type(result) in TOUCHED and function.__name__ not in GIVING_A_MEMBER else result
 
     def _before_method(self, owner: Any, name: str, arguments: tuple[Any, ...]) -> None:
         if type(owner) is list and name == "append":
@@ -144,7 +161,7 @@ class _Items:
                 journal.restores.append(partial(owner.pop, key, None))
             elif old is not value:
                 journal.restores.append(partial(owner.__setitem__, key, old))
-        elif kind is np.ndarray and owner.dtype.kind in "biuf" and _is_fixed(key):
+        elif kind is np.ndarray and _is_fixed(key) and journal.is_known(owner):
             old, owner[key] = owner[key].copy(), value
             journal.restores.append(partial(owner.__setitem__, key, old))
             return

@@ -1,6 +1,7 @@
 """A copy of a function in which each store, subscript and call goes through a `Journal`."""
 
 import ast
+import inspect
 import linecache
 import warnings
 from functools import lru_cache
@@ -12,6 +13,8 @@ from clew.native.bytecode import nested_codes
 MARK = "clew's journal: "  # with a name, a constant that stands for that member of the journal
 # These reach variables that the journal can't see, catch its signal to give up, or call what they don't name.
 REFUSED = (ast.Global, ast.Nonlocal, ast.Try, ast.TryStar, ast.With, ast.Match, ast.Import, ast.ImportFrom)
+MAKERS = (ast.List, ast.Set, ast.Dict, ast.ListComp, ast.SetComp, ast.DictComp, ast.BinOp)
+ON_CONTAINERS = (ast.Add, ast.Sub, ast.Mult, ast.BitAnd, ast.BitOr, ast.BitXor)
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
@@ -21,6 +24,8 @@ class Unjournalled(BaseException):
 
 def rewritten(function: FunctionType, journal: Any) -> FunctionType:
     code = _rewritten_code(function.__code__, "".join(linecache.getlines(function.__code__.co_filename)))
+    if code.co_flags & inspect.CO_VARKEYWORDS:  # a new dict, which the journal would take for an old one
+        raise Unjournalled
     twin = FunctionType(_bound(code, journal), function.__globals__, None, function.__defaults__, function.__closure__)
     twin.__kwdefaults__ = function.__kwdefaults__
     return twin
@@ -70,11 +75,23 @@ def _target(member: str, owner: ast.expr, key: ast.expr, original: ast.Attribute
     return ast.copy_location(target, original)
 
 
+def _is_a_number(node: ast.AST) -> bool:
+    """Or at any rate no list, set or dict. Arithmetic is too common for a call of the journal each time."""
+    if isinstance(node, ast.BinOp):
+        sides = _is_a_number(node.left), _is_a_number(node.right)
+        return not isinstance(node.op, ON_CONTAINERS) or (all if isinstance(node.op, ast.Mult) else any)(sides)
+    return isinstance(node, ast.Constant)
+
+
 class _Rewriter(ast.NodeTransformer):
     def generic_visit(self, node: ast.AST) -> ast.AST:
-        if isinstance(node, REFUSED + DEFINITIONS):
+        is_target = isinstance(getattr(node, "ctx", None), ast.Store | ast.Del)
+        if isinstance(node, REFUSED + DEFINITIONS) or (is_target and isinstance(node, ast.Starred)):
             raise Unjournalled
-        return super().generic_visit(node)
+        super().generic_visit(node)
+        if isinstance(node, MAKERS) and not (is_target or _is_a_number(node)):
+            return ast.copy_location(_call("made", node), node)
+        return node
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
         self.generic_visit(node)

@@ -84,6 +84,7 @@ class Trail:
         """Walk once through all that no hook can change, such as a large table, so that no node has to."""
         everything = _whole(self._all, self.problem, option)
         changeable, self._unordered = everything.changes() | {None}, everything.unordered()
+        self._arrays = everything.arrays()
         self._fixed = _whole(self._scope, self.problem, None, changeable)
         self._version = self._scope.version
         self._warn_of(self._fixed.opaque)
@@ -145,7 +146,7 @@ class Trail:
         self.end()
         self._snapshots += 1
         if self._snapshots == FIRST_SNAPSHOTS and not (self._all.has_hidden_calls or self._warned):
-            self._journal = Journal(self._scope.is_readable, self._unordered)
+            self._journal = Journal(self._scope.is_readable, self._unordered, self._arrays)
 
     def take_back(self, *_: object) -> None:
         if self._before:  # the last choose raised, and its node was never entered

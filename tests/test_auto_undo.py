@@ -254,7 +254,6 @@ def test_what_other_hooks_change_stays(way, compiled):
 
         def choose(self, depth, option):
             self.row[0] += 1
-            self.row.append("chosen")
             self.array[0] += 1
             self.names["depth"] += 1
             self.marks.add(depth)
@@ -271,7 +270,7 @@ def test_what_other_hooks_change_stays(way, compiled):
             return self.row, self.array.tolist(), self.names["depth"], len(self.names), sorted(self.marks)
 
     *_, last = clew.solutions(Watching(), compiled=compiled)
-    assert last == ([2, 7, "chosen", "chosen"], [2, 7], 2, 8, list(range(-7, 2)))
+    assert last == ([2, 7], [2, 7], 2, 8, list(range(-7, 2)))
 
 
 @pytest.mark.parametrize(
@@ -291,6 +290,22 @@ def test_what_choose_has_made_is_left_as_it_is_for_a_hook_that_keeps_it(new, way
     Keeping.choose = space["choose"]
     clew.count(Keeping(), compiled=False)
     assert Keeping.kept[-4:] == [[2], [2, 0], [2, 1], [2, 2]]
+
+
+def test_a_list_whose_length_choose_changes_is_restored_whole(way):
+    class Sharing(Everything):
+        def choose(self, depth, option):
+            self.row.append(option)
+
+        def viable(self, depth):
+            self.row[0] += 1
+            return True
+
+        def solution(self):
+            return self.row
+
+    *_, last = clew.solutions(Sharing(), compiled=False)
+    assert last == [6, 1, 2, 2, 2]
 
 
 def test_what_options_hands_to_choose_is_restored(way):

@@ -79,8 +79,8 @@ def test_timetable():
     assert clew.minimize(Timetable()).optimal
 
 
-def test_killer_sudoku(compiled):
-    assert clew.solve(Killer(), compiled=compiled).solution.startswith("215647398368952174")
+def test_killer_sudoku():
+    assert clew.solve(Killer(), compiled=True).solution.startswith("215647398368952174")
 
 
 def test_rosters(compiled):

@@ -112,17 +112,6 @@ class Exposure:
         variables = {(holder_of(space), name) for space, name in self.variables}
         return variables | {id(container) for container, _ in self.containers}
 
-    def unordered(self) -> dict[int, Any]:
-        """By their ids, the sets whose members the code never looks at, so that it can't tell their order."""
-        sets = [(key, value) for key, value in self.seen.items() if type(value) is set]
-        looked_at = {id(value) for (_, use), value in sets if use.last}
-        return {id(value): value for _, value in sets if id(value) not in looked_at}
-
-    def arrays(self) -> dict[int, Any]:
-        """By their ids, what owns the memory of each array."""
-        arrays = [value for value in self.seen.values() if type(value) is np.ndarray]
-        return {id(owner): owner for owner in (array if array.base is None else array.base for array in arrays)}
-
     def _container(self, value: Any, keeper: Keeper, use: Use, is_exposed: bool) -> None:
         if is_exposed:
             self.containers.append((value, keeper))

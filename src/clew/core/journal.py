@@ -7,7 +7,7 @@ import bisect
 import heapq
 import math
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from functools import partial
 from numbers import Number
 from types import BuiltinMethodType, FunctionType, MemberDescriptorType, MethodType
@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 
+from clew.core.exposure import Exposure
 from clew.core.rewriting import Unjournalled, rewritten
 from clew.core.snapshots import KEEPERS, Keeper, Restore
 from clew.core.variables import ABSENT, Slot, Variable
@@ -34,14 +35,32 @@ GIVING_A_MEMBER = {"get", "pop", "popleft", "setdefault", "min", "max", "sum", "
 LOOKING = {"get", "keys", "values", "items", "copy", "count", "index", "isdisjoint", "issubset", "issuperset"}
 
 
+class Facts:
+    """About the objects at the root, by their ids, from what any hook and what the other hooks may do to them."""
+
+    def __init__(self, everything: Exposure, others: Exposure) -> None:
+        self._alive = found = everything.seen
+        looked_at = {id(value) for key, value in found.items() if type(value) is set and key[1].last}
+        # No hook can tell the order of these.
+        self.unordered_sets = {id(value) for value in found.values() if type(value) is set} - looked_at
+        # Only choose changes these, so it can be undone step by step.
+        self.own_lists = {id(value) for value in found.values() if type(value) is list} - others.changes()
+        self._memories = {_memory(value) for value in found.values() if type(value) is np.ndarray}
+
+    def has_array(self, array: Any) -> bool:
+        """Any other may be one that choose has just made."""
+        return array.dtype.kind in "biuf" and _memory(array) in self._memories
+
+
+def _memory(array: Any) -> int:
+    return id(array if array.base is None else array.base)
+
+
 class Journal:
-    """`unordered` has the ids of the sets whose order no hook can see, and `arrays` those of the problem's arrays.
+    """A lambda or a generator may outlast the `choose` that made it, so nothing is noted unless this `is_open`."""
 
-    A lambda or a generator may outlast the `choose` that made it, so nothing is noted unless the journal `is_open`.
-    """
-
-    def __init__(self, is_readable: Callable[[Any], bool], unordered: Container[int], arrays: Container[int]) -> None:
-        self._is_readable, self._unordered, self._arrays = is_readable, unordered, arrays
+    def __init__(self, is_readable: Callable[[Any], bool], facts: Facts) -> None:
+        self._is_readable, self.facts = is_readable, facts
         self._twins: dict[FunctionType, FunctionType] = {}
         self.restores: list[Any] = []
         # The containers that are new, or saved whole with a place in `restores`. They need no further notes.
@@ -74,10 +93,6 @@ class Journal:
         if not (type(function) is FunctionType and self._is_readable(function)) or len(self._twins) > 1000:
             raise Unjournalled
         return self._twins.setdefault(function, rewritten(function, self))
-
-    def is_known(self, array: Any) -> bool:
-        """Whether it is, or is a view of, an array of numbers that was there from the start."""
-        return array.dtype.kind in "biuf" and id(array if array.base is None else array.base) in self._arrays
 
     def touch(self, value: Any) -> Any:
         """It may be about to change in any way."""
@@ -127,11 +142,11 @@ class Journal:
         return self.made(result) if type(result) in TOUCHED and function.__name__ not in GIVING_A_MEMBER else result
 
     def _before_method(self, owner: Any, name: str, arguments: tuple[Any, ...]) -> None:
-        if type(owner) is list and name == "append":
+        if name == "append" and id(owner) in self.facts.own_lists:
             self.restores.append(partial(owner.__delitem__, slice(len(owner), None)))
-        elif type(owner) is list and name == "pop" and not arguments:
-            self.restores.append(partial(owner.__setitem__, slice(len(owner) - 1, None), owner[-1:]))
-        elif name in ("add", "remove", "discard") and id(owner) in self._unordered:
+        elif name == "pop" and not arguments and id(owner) in self.facts.own_lists:
+            self.restores.append(partial(owner.append, owner[-1]))
+        elif name in ("add", "remove", "discard") and id(owner) in self.facts.unordered_sets:
             if (arguments[0] in owner) != (name == "add"):
                 self.restores.append(partial(owner.discard if name == "add" else owner.add, arguments[0]))
         else:
@@ -161,7 +176,7 @@ class _Items:
                 journal.restores.append(partial(owner.pop, key, None))
             elif old is not value:
                 journal.restores.append(partial(owner.__setitem__, key, old))
-        elif kind is np.ndarray and _is_fixed(key) and journal.is_known(owner):
+        elif kind is np.ndarray and _is_fixed(key) and journal.facts.has_array(owner):
             old, owner[key] = owner[key].copy(), value
             journal.restores.append(partial(owner.__setitem__, key, old))
             return

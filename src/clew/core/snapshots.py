@@ -33,19 +33,11 @@ def _sequence(base: Any, has_objects: bool) -> Keeper:
     """Lists and deques hold objects, and their items go by identity. The others hold numbers."""
 
     def compare(target: Any, before: list[Any]) -> Restore | None:
-        length = base.__len__(target)
-        if length != len(before) and base is not list:
+        if base.__len__(target) != len(before):
             return partial(refill, target, before)
         now = base.__iter__(target)
         changed = list(compress(count(), map(is_not, now, before) if has_objects else map(_differ, now, before)))
-        items = [(place, before[place]) for place in changed]
-        if length != len(before):
-            return partial(put_back_with_tail, target, items, slice(min(length, len(before)), None), before[length:])
-        return partial(put_back, target, items) if changed else None
-
-    def put_back_with_tail(target: Any, items: list[tuple[int, Any]], place: slice, tail: list[Any]) -> None:
-        list.__setitem__(target, place, tail)
-        put_back(target, items)
+        return partial(put_back, target, [(place, before[place]) for place in changed]) if changed else None
 
     def refill(target: Any, before: list[Any]) -> None:
         if base is deque:

@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any
 
 from clew.core.exposure import ATOMS, Exposure
-from clew.core.journal import Journal
+from clew.core.journal import Facts, Journal
 from clew.core.problem import Problem
 from clew.core.scope import ANY_USE, Scope
 from clew.core.snapshots import Restore
@@ -50,6 +50,7 @@ def _trail_of(problem: Problem) -> "Trail":
 def quick_hooks(problem: Problem, choose: Any) -> tuple[Callable[..., None], Callable[..., None]]:
     """A `choose` and an `undo` for this problem alone, which keep it on lease. They do what the primitives would."""
     held, trail = lease(problem), _trail_of(problem)
+    trail.allow_a_journal()
     quick_choose = partial(trail.choose, choose)
     vars(quick_choose)["lease"] = held
     return quick_choose, trail.take_back
@@ -77,14 +78,19 @@ class Trail:
         self._before: Any = None
         self._warned: set[type] = set()
         self._journal: Journal | None = None
+        self._facts: Facts | None = None  # without which there will be no journal
         self._snapshots = 0
         self._plan(None)
+
+    def allow_a_journal(self) -> None:
+        if not (self._facts or self.choices):
+            others = Scope(self.problem, EVERY_HOOK - {"choose"})
+            self._facts = Facts(_whole(self._all, self.problem, None), _whole(others, self.problem, None))
 
     def _plan(self, option: Any) -> None:
         """Walk once through all that no hook can change, such as a large table, so that no node has to."""
         everything = _whole(self._all, self.problem, option)
-        changeable, self._unordered = everything.changes() | {None}, everything.unordered()
-        self._arrays = everything.arrays()
+        changeable = everything.changes() | {None}
         self._fixed = _whole(self._scope, self.problem, None, changeable)
         self._version = self._scope.version
         self._warn_of(self._fixed.opaque)
@@ -145,8 +151,8 @@ class Trail:
         choose(problem, depth, option)
         self.end()
         self._snapshots += 1
-        if self._snapshots == FIRST_SNAPSHOTS and not (self._all.has_hidden_calls or self._warned):
-            self._journal = Journal(self._scope.is_readable, self._unordered, self._arrays)
+        if self._snapshots == FIRST_SNAPSHOTS and self._facts and not (self._all.has_hidden_calls or self._warned):
+            self._journal = Journal(self._scope.is_readable, self._facts)
 
     def take_back(self, *_: object) -> None:
         if self._before:  # the last choose raised, and its node was never entered

@@ -1,4 +1,4 @@
-"""The search loop. The same source runs compiled and interpreted, and no other code puts the hooks in order."""
+"""The search loop. The same source runs compiled and interpreted, and it defines the order of the hooks."""
 
 from typing import Any
 

@@ -45,7 +45,7 @@ def advance(problem: Any, hooks: Hooks, stack: Stack, guide: Guide) -> int:
 
         while stack.phase != ENTER:
             if stack.phase == LEAVE:
-                if stack.depth == stack.floor:
+                if rarely(stack.depth == stack.floor):
                     stack.phase = DONE
                     return FINISHED
                 hooks.undo(problem, stack.depth - 1, stack.path[stack.depth - 1])
@@ -60,7 +60,7 @@ def advance(problem: Any, hooks: Hooks, stack: Stack, guide: Guide) -> int:
                         stack.cursor = stack.end
                         continue
                     # Stopping only here lets a tree of exactly `node_limit` nodes end as exhausted.
-                    if stack.nodes >= stack.node_limit:
+                    if rarely(stack.nodes >= stack.node_limit):
                         return NODE_LIMIT
                     hooks.choose(problem, stack.depth, option)
                     stack.skip(kind)
@@ -112,7 +112,7 @@ def enter(problem: Any, hooks: Hooks, stack: Stack, guide: Guide) -> bool:
     stack.phase = LEAVE if is_leaf else SCREEN if hooks.screens else OPEN
     if hooks.counts_below and stack.is_unlimited and not is_leaf and hooks.count_below(problem, depth, stack):
         stack.phase = LEAVE
-    return is_solution and stack.solutions >= stack.solution_limit and not stack.is_replaying
+    return is_solution and rarely(stack.solutions >= stack.solution_limit) and not stack.is_replaying
 
 
 def screen(problem: Any, hooks: Hooks, stack: Stack, guide: Guide) -> int:

@@ -16,8 +16,12 @@ from clew.native.primitives import (
     UNKNOWN,
     as_number,
     copy_into,
+    copy_path,
     kind_of,
+    known_kind,
+    known_step,
     lowest_bit,
+    rarely,
     read_shared,
     scramble,
     span_of,
@@ -101,7 +105,7 @@ class Stack(Compilable):
         self._earlier_best: tuple[Any, tuple[Any, ...] | None] | None = None  # a score, and its path
 
     def must_pause(self) -> bool:
-        return read_shared(self.clock) != self.tick
+        return rarely(read_shared(self.clock) != self.tick)
 
     def frame_kind(self, known: int) -> int:
         if self.lists_options:
@@ -115,7 +119,7 @@ class Stack(Compilable):
         if kind == SEQUENCE:
             self.cursor = self.pool_starts[depth]
             self.end = copy_into(self.pool, self.cursor, options)
-            if not 0 <= self.end <= POOL_LIMIT:
+            if rarely(not 0 <= self.end <= POOL_LIMIT):
                 return False
             self.pool_starts[depth + 1] = self.end
             if self.shuffled:
@@ -148,7 +152,7 @@ class Stack(Compilable):
         if kind == BITS:
             self.cursor &= self.cursor - 1
         else:
-            self.cursor += self.step if kind == RANGE else 1
+            self.cursor += (known_step() or self.step) if kind == RANGE else 1
 
     def keep_first(self, kind: int) -> None:
         """Drop all but the next option of the deepest frame, which must have one."""
@@ -165,8 +169,9 @@ class Stack(Compilable):
     def pop(self) -> None:
         self.depth -= 1
         self.cursor = self.cursors[self.depth]
-        self.end = self.ends[self.depth]
-        self.step = self.steps[self.depth]
+        self.end = 0 if known_kind() == BITS else self.ends[self.depth]
+        if known_kind() in (RANGE, UNKNOWN):
+            self.step = known_step() or self.steps[self.depth]
 
     def count_subtree(self, nodes: int, leaves: int, solutions: int, deepest: int) -> None:
         """Add the nodes below this one, in which every option was allowed and every node viable."""
@@ -189,8 +194,7 @@ class Stack(Compilable):
         self.buffer[row, ROW_ATTEMPTS] = self.attempts
         self.buffer[row, ROW_BACKTRACKS] = self.backtracks
         self.buffer[row, ROW_MAX_DEPTH] = self.max_depth
-        for depth in range(self.depth):
-            self.buffer[row, ROW_PATH + depth] = self.path[depth]
+        copy_path(self.buffer[row, ROW_PATH:], self.path, self.depth)
         self.buffered, self.solution_limit = row + 1, self.solutions + 1
         return True
 

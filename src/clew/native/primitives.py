@@ -95,6 +95,11 @@ def known_kind() -> int:
     return UNKNOWN
 
 
+def known_step() -> int:
+    """The step of every range that `options` returns, or else 0. Only the compiler can know."""
+    return 0
+
+
 def kind_of(values: Any) -> int:
     return RANGE if isinstance(values, range) else BITS if isinstance(values, Bits) else SEQUENCE
 

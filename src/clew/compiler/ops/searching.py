@@ -23,6 +23,7 @@ from clew.native import primitives as readable
 from clew.native.primitives import BITS, RANGE, SEQUENCE, UNKNOWN
 from clew.text import brief
 
+RANGES = "ranges"  # the key of the flag that has those among the options
 _SHARED = primitives.Field(0, volatile=True)
 _CALL = primitives.Instruction("inttoptr i64 {0} to ptr; call i64 $1(i64 {1})", has_effect=True)
 
@@ -92,6 +93,12 @@ def _known_kind(b: Builder) -> Value:
     return b.constant(met[0] if len(met) == 1 else UNKNOWN)
 
 
+@rule(readable.known_step)
+def _known_step(b: Builder) -> Value:
+    steps = {(shape.value or [0])[0] for shape in b.read(b.program.flag(RANGES))}
+    return b.constant(steps.pop() if len(steps) == 1 else 0)
+
+
 @rule(readable.kind_of)
 def _kind_of(b: Builder, given: Value) -> Value:
     def kind(number: int) -> Value:
@@ -121,6 +128,7 @@ def _span_of(b: Builder, given: Value) -> Value:
 
 def _span_of_range(b: Builder, span: Value) -> Value:
     """Its options are small ints, unless it is known to start where they may not be."""
+    b.program.widen(b.program.flag(RANGES), span.type)
     bounds = start, _, _ = [b.get(span, name) for name in ("start", "stop", "step")]
     options.offer(b, WORD if start.type == WORD or options.wraps(b) else SMALL)
     for bound in (bound for bound in bounds if shapes.huge in bound.type):

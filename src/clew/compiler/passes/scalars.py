@@ -6,12 +6,16 @@ mutable record share one set, which is right if no older record from that place 
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from clew.compiler import flow
 from clew.compiler.ir import Block, Function, Op, Operand
+from clew.compiler.runtime import primitives
 from clew.compiler.runtime.values import UNBOUND
 from clew.compiler.shapes import Shape
+
+MOST_SELECTED = 4  # items of a tuple that is indexed by a variable, as in a loop over it
 
 
 @dataclass(eq=False)
@@ -83,12 +87,10 @@ def _webs(function: Function, blocks: list[Block]) -> list[_Web]:
 
 
 def _note_use(web: _Web, op: Op, position: int) -> None:
-    if (
-        position
-        or op.name not in ("get", "set", "touch", "length", "item")
-        or (op.name == "item" and not isinstance(op.args[1], int))
-    ):
+    if position or op.name not in ("get", "set", "touch", "length", "item"):
         web.escapes = True
+    elif op.name == "item" and not isinstance(op.args[1], int):
+        web.escapes |= not all(0 < size_of(new) <= MOST_SELECTED for new, _ in web.news)
     elif op.name in ("get", "set", "item"):
         web.is_written |= op.name == "set"
         web.widest = max(web.widest, _index(op) + 1)
@@ -115,4 +117,15 @@ def _rewritten(op: Op, homes: dict[str, tuple[str, int]]) -> list[Op]:
         return [Op("copy", (f"{home}.{_index(op)}",), op.args[1:])]
     if op.name == "touch":
         return []
+    if op.name == "item" and not isinstance(op.args[1], int):
+        return list(_selected(op, home, size))
     return [Op("copy", op.targets, (size if op.name == "length" else f"{home}.{_index(op)}",))]
+
+
+def _selected(item: Op, home: str, size: int) -> Iterator[Op]:
+    chosen, name = f"{home}.0", item.targets[0]
+    for index in range(1, size):
+        is_this, before, chosen = f"{name} is {index}", chosen, f"{name} up to {index}"
+        yield Op("instruction", (is_this,), (item.args[1], index), primitives.same)
+        yield Op("instruction", (chosen,), (is_this, f"{home}.{index}", before), primitives.select)
+    yield Op("copy", item.targets, (chosen,))

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from clew.compiler import flow
 from clew.compiler.ir import Function, Op, Operand
-from clew.compiler.runtime import floats, integers, scalars
+from clew.compiler.runtime import floats, integers, primitives, scalars
 
 
 class Boxing(NamedTuple):
@@ -40,6 +40,9 @@ def _shadow(function: Function, boxing: Boxing, mark: str) -> None:
     for op in (op for block in blocks for op in block.ops):
         if op.name == "copy":
             copies[op.args[0]].append(op.targets[0])
+        elif op.detail is primitives.select:
+            for source in op.args[1:]:
+                copies[source].append(op.targets[0])
         elif op.name == "call" and op.detail in boxing.makers:
             boxes.append(op.targets[0])
     shadowed = set(flow.reachable(boxes, lambda name: copies.get(name, ())))
@@ -59,6 +62,11 @@ def _shadow(function: Function, boxing: Boxing, mark: str) -> None:
         if op.targets and op.targets[0] in shadowed:
             if op.name == "call" and op.detail in boxing.makers:
                 yield from (Op("copy", (f"{op.targets[0]}{mark}{index}",), (op.args[index],)) for index in indices)
+            elif op.detail is primitives.select:
+                ways = [f"{op.targets[0]} way {way}" for way in (1, 2)]
+                yield from (new for way, source in zip(ways, op.args[1:], strict=True) for new in reading(way, source))
+                for part in (f"{mark}{index}" for index in indices):
+                    yield Op(op.name, (op.targets[0] + part,), (op.args[0], *(way + part for way in ways)), op.detail)
             elif op.args != op.targets:
                 yield from reading(op.targets[0], op.args[0] if op.name == "copy" else op.targets[0])
 

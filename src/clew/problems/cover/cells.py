@@ -15,6 +15,8 @@ class Cells(Tournament, bounds_check=False):
     The open primary items are such a set too.
     """
 
+    _trusted = True
+
     def __init__(self, cover: Cover) -> None:
         super().__init__(cover)
         self.cells = np.argsort(self.entries, kind="stable").astype(np.int32)

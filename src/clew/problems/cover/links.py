@@ -14,6 +14,8 @@ class Links(Tournament, bounds_check=False):
     An entry that leaves keeps its own links, so it can be put back, in the reverse order.
     """
 
+    _trusted = True
+
     def __init__(self, cover: Cover) -> None:
         super().__init__(cover)
         self.first_head, items = len(self.entries), np.arange(len(cover.items))

@@ -20,6 +20,8 @@ class Masks(CoverSearch, bounds_check=False):
     A node's cost grows with the options that fit and with the primary items, so this suits small problems.
     """
 
+    _trusted = True
+
     def __init__(self, cover: Cover) -> None:
         super().__init__(cover)
         options = self.option_count = len(cover.options)

@@ -15,8 +15,8 @@ import numpy as np
 import pytest
 
 import clew
-from clew.core import exposure, set_tables, undoing
-from clew.core.journal import Journal
+from clew.core.undo import exposure, set_tables, trail
+from clew.core.undo.journal import Journal
 
 TALLY, LEVEL = [], 0
 
@@ -168,7 +168,7 @@ CHANGES = [
 
 @pytest.fixture(params=["snapshots", "journal"])
 def way(request, monkeypatch):
-    monkeypatch.setattr(undoing, "FIRST_SNAPSHOTS", 1 if request.param == "journal" else None)
+    monkeypatch.setattr(trail, "FIRST_SNAPSHOTS", 1 if request.param == "journal" else None)
     return request.param
 
 
@@ -334,7 +334,7 @@ def test_a_table_that_choose_only_reads_is_not_saved_at_each_node():
         def choose(self, depth, option):
             self.number += self.grid[option][0] + self.table[option, 0] + len(self.words)
 
-    assert undoing.Trail(Reading())._fixed.containers == []
+    assert trail.Trail(Reading())._fixed.containers == []
 
 
 def test_a_journal_saves_no_container_whole(monkeypatch):
@@ -357,11 +357,11 @@ def test_a_journal_saves_no_container_whole(monkeypatch):
         def complete(self, depth):
             return self.total == 6
 
-    begun, begin = [], undoing.Trail.begin
-    monkeypatch.setattr(undoing.Trail, "begin", lambda *arguments: begun.append(begin(*arguments)))
+    begun, begin = [], trail.Trail.begin
+    monkeypatch.setattr(trail.Trail, "begin", lambda *arguments: begun.append(begin(*arguments)))
     monkeypatch.setattr(Journal, "touch", None)
     assert clew.count(Wide(), compiled=False).solutions == 720
-    assert len(begun) == undoing.FIRST_SNAPSHOTS
+    assert len(begun) == trail.FIRST_SNAPSHOTS
 
 
 def test_a_file_that_was_edited_since_it_was_loaded_is_not_believed(monkeypatch):
@@ -389,7 +389,7 @@ def test_a_class_with_the_setting_must_not_define_undo():
 def test_a_search_that_is_dropped_leaves_no_trail():
     next(iter(clew.solutions(Seating(), compiled=False)))
     gc.collect()
-    assert not undoing._trails
+    assert not trail._trails
 
 
 @pytest.mark.filterwarnings("ignore:a beam ranks nodes")

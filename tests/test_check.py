@@ -213,7 +213,7 @@ def test_chance_and_exceptions_are_faults():
     assert "IndexError" in check(Raising(4))["undo"].message
 
 
-class NumpyProducts(overflow.Products):
+class NumpyProducts(overflow.Products, arithmetic="exact"):
     def __init__(self, n):
         super().__init__(n)
         self.products = np.ones(n + 1, np.int64)

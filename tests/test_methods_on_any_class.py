@@ -125,7 +125,7 @@ def test_an_edit_during_a_search_changes_no_optimum(way):
 
 
 class BoundOutgrows(clew.Problem):
-    """The first node below the root is the best solution, and its bound needs more than 64 bits."""
+    """The first node below the root is the best solution, and its bound is beyond compiled code."""
 
     def options(self, depth):
         return range(1)
@@ -143,7 +143,7 @@ class BoundOutgrows(clew.Problem):
         return depth
 
     def bound(self, depth):
-        return min(depth, 1 << (70 * depth))
+        return max(depth, abs((-depth) ** 0.5))
 
 
 @pytest.mark.parametrize("method", ["depth-first", "beam"])

@@ -2,6 +2,7 @@
 
 import enum
 import signal
+import sys
 import threading
 from collections import Counter, deque
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from trees import timeless
 
 import clew
 from clew.errors import ArithmeticWarning, EndlessHookWarning
+from clew.running.limits import Limits
 
 
 class Side(enum.Enum):
@@ -294,6 +296,120 @@ def test_an_endless_hook_obeys_ctrl_c_and_the_search_can_go_on(impatient, compil
         assert search.run().status == "interrupted"
     search._cursor.original.is_stuck[0] = False
     assert timeless(search.run()) == timeless(clew.count(Stuck(False), compiled=compiled))
+
+
+def test_python_can_be_traced_after_a_hook_was_stopped(impatient):
+    with pytest.warns(EndlessHookWarning):
+        clew.count(Stuck(), time=0.05, compiled=False)
+    calls, before = [], sys.gettrace()
+    sys.settrace(lambda frame, event, _: calls.append(event))
+    Part(1)
+    sys.settrace(before)
+    assert calls == ["call"]
+
+
+def test_a_search_in_a_hook_is_stopped_with_it(impatient):
+    class Nesting(Growing):
+        def viable(self, depth):
+            return clew.count(Stuck(), compiled=False).solutions > 0
+
+    with pytest.warns(EndlessHookWarning, match="Nesting.viable"):
+        result = clew.count(Nesting(2), time=0.05, compiled=False)
+    assert (result.status, result.nodes) == ("time_limit", 0)
+
+
+class SlowToShow(clew.Problem, undo="auto"):
+    def __init__(self):
+        self.value = 0
+
+    def options(self, depth):
+        return [3, 2, 1]
+
+    def choose(self, depth, option):
+        self.value = option
+
+    def complete(self, depth):
+        return depth == 1
+
+    def cost(self, depth):
+        return self.value
+
+    def solution(self):
+        while self.value == 2 and STUCK:
+            pass
+        return self.value
+
+
+STUCK = []
+
+
+def test_a_solution_that_is_stopped_is_found_again(impatient, compiled):
+    STUCK.append(True)
+    with pytest.warns(EndlessHookWarning, match="SlowToShow.solution"):
+        result = clew.minimize(SlowToShow(), time=0.2, compiled=compiled)
+    assert (result.solution, result.cost, result.solutions) == (3, 3, 1)
+    listing = clew.Search(SlowToShow(), compiled=compiled)
+    with pytest.warns(EndlessHookWarning):
+        found = list(clew.Solutions(listing, Limits.checked(0.2, None, None)))
+    STUCK.clear()
+    assert [*found, *clew.Solutions(listing)] == [3, 2, 1]
+
+
+class Replacing(clew.Problem, undo="auto"):
+    """Another hook drops the arrays and shortens the list that choose has changed, while the trail grows."""
+
+    def __init__(self):
+        self.array, self.row = np.zeros(50_000, np.int64), [0]
+
+    def options(self, depth):
+        return range(2)
+
+    def choose(self, depth, option):
+        for place in range(0, 50_000, 50):
+            self.array[place] += 1
+        self.row.append(option)
+
+    def complete(self, depth):
+        return depth == 10
+
+    def solution(self):
+        self.array, self.row[:] = np.zeros(50_000, np.int64), []
+        return [[number] for number in range(20)]
+
+
+def test_the_trail_outlasts_what_other_hooks_drop():
+    assert sum(1 for _ in clew.solutions(Replacing(), compiled=True)) == 1024
+
+
+MADE = []
+
+
+class Counted:
+    def __init__(self, size):
+        self.size = size
+        MADE.append(size)
+
+
+class Linked:
+    def __init__(self, size):
+        self.size = size
+
+
+FIRST = Linked(1)
+
+
+def test_a_constructor_may_change_its_own_object_and_no_global():
+    class Making(Growing):
+        def viable(self, depth):
+            return Linked(depth).size + FIRST.size
+
+    class Counting(Growing):
+        def viable(self, depth):
+            return Counted(depth).size + 1
+
+    assert clew.count(Making(2), compiled=True).solutions == clew.count(Growing(2)).solutions
+    with pytest.raises(clew.CompileError, match="changes a global"):
+        clew.count(Counting(2), compiled=True)
 
 
 def test_check_names_an_endless_hook(impatient):

@@ -196,8 +196,8 @@ class Lopsided(Queens):
 def test_a_lopsided_tree_is_split_again(monkeypatch):
     nodes_by_search = {}
 
-    def perform(search, unit):
-        outcome = tasks.perform(search, unit)
+    def perform(search, *arguments):
+        outcome = tasks.perform(search, *arguments)
         nodes_by_search[search] = nodes_by_search.get(search, 0) + outcome.result.nodes
         return outcome
 

@@ -1,9 +1,9 @@
-"""A product that outgrows 64 bits. Try: clew check examples/faults/overflow.py 4"""
+"""A product that outgrows the 64 bits that its class asks for. Try: clew check examples/faults/overflow.py 4"""
 
 import clew
 
 
-class Products(clew.Problem):
+class Products(clew.Problem, arithmetic="wrap"):
     """The lists of n factors, each 100,000 or 200,000, whose product is a multiple of 5."""
 
     def __init__(self, n):

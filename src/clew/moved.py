@@ -13,6 +13,7 @@ _OF_THE_NUMBA_PIPELINE = "arithmetic arrays build intrinsics passes patches pipe
 
 # Each old module, and the modules that now have its names. All are within `clew`.
 MOVED = {
+    "checking.watchdog": "core.watchdog",
     "cli.classics": "problems.combinatorics.kind",
     "cli.cover": "problems.cover.kind",
     "cli.edge": "problems.edge.commands",

@@ -55,6 +55,11 @@ class Compilable:
     _wraps: ClassVar[bool] = False
 
 
+def is_clews(module: object) -> bool:
+    """Whether this is the name of one of clew's own modules."""
+    return str(module).startswith("clew.")
+
+
 def is_trusted(maker: type) -> bool:
     return vars(maker).get("_trusted") is True
 
@@ -62,7 +67,7 @@ def is_trusted(maker: type) -> bool:
 def wraps(maker: type[Compilable]) -> bool:
     """A user's subclass of one of clew's own problems is exact, unless it says otherwise."""
     giver = next(base for base in maker.__mro__ if "_wraps" in vars(base))
-    return maker._wraps and maker.__module__.startswith("clew.") >= giver.__module__.startswith("clew.")
+    return maker._wraps and (is_clews(maker.__module__) or not is_clews(giver.__module__))
 
 
 class Extensions(Compilable):

@@ -15,7 +15,7 @@ from textwrap import indent
 from unittest import mock
 
 import clew
-from clew.core import undoing
+from clew.core.undo import trail
 from fuzzing import kinds, programs, statements, trial
 from fuzzing.compare import Describer, contrast, data_globals, innermost_line, loaded
 from fuzzing.kinds import parse
@@ -193,7 +193,7 @@ def against_copying(source):
     source = source.replace("def key(", "def unused(")  # a random key cuts the tree at random
     expected = observe(source, lambda module: {"listed": copying(module.Fuzzed(), vars(module))})
     for way, first_snapshots in {"snapshots": None, "a journal": 1}.items():
-        with mock.patch.object(undoing, "FIRST_SNAPSHOTS", first_snapshots):
+        with mock.patch.object(trail, "FIRST_SNAPSHOTS", first_snapshots):
             found = observe(source, lambda module: {"listed": searched(module, False, "solutions")["listed"]})
         if found != expected:
             return f"with {way}, against copying: {contrast(expected, found)}"

@@ -6,6 +6,7 @@ from typing import Any
 
 from clew.core.copying import private_copy, quick_copy
 from clew.core.names import AGAIN, Names, is_constant
+from clew.core.undo.trail import lease
 
 DEEPEST_DESCRIBED = 4
 
@@ -35,6 +36,9 @@ class State:
     parts: list[Any]
     fixed: dict[int, Any]
     offered: list[dict[Choice, Any]] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self._lease = lease(self.problem) if self.problem._has_auto_undo else None
 
     def copy(self) -> "State":
         objects = [option for frame in self.offered for option in frame.values()]

@@ -42,7 +42,7 @@ class Description:
     oddities: list[Obstacle]
     holds_options: bool  # its tables may have handles
     offers_objects: bool  # and not only ints
-    walks_sets: bool  # whose order is not Python's, and depends on what was searched before
+    walks_sets: bool  # in an order that is not Python's
 
 
 def dump(description: Description, objects: list[Any]) -> bytes:

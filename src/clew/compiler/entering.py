@@ -9,6 +9,7 @@ from clew.compiler.linking import Linked
 from clew.compiler.runtime import protocol, state
 from clew.compiler.runtime.hosted import Stopped
 from clew.core import clock
+from clew.core.stack import NO_LIMIT
 
 if TYPE_CHECKING:
     from clew.running.result import Status
@@ -20,7 +21,6 @@ _OUTCOME, _EFFECTS, _RUNNING, _OWN_STACK, _TOP = (
     WORD[name] for name in ("outcome", "effects", "running", "own_stack", "stack_top")
 )
 _ODDITY, _WIDEST = WORD["oddity"], WORD["widest"]
-NO_LIMIT = 2**63 - 1
 
 
 class Misfit(Exception):

@@ -1,7 +1,9 @@
 """A function as machine code that is called again and again on the same objects, as the loop is."""
 
+import sys
 from array import array
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import repeat
 from operator import is_
 from types import FunctionType
@@ -9,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from clew.compiler import heaps, loading
+from clew.compiler import flow, heaps, loading
 from clew.compiler.description import Layout
 from clew.compiler.dialects import Dialect
 from clew.compiler.entering import Meter, Misfit, enter, error_for
@@ -17,13 +19,14 @@ from clew.compiler.linking import Linked
 from clew.compiler.obstacles import Obstacle, listing
 from clew.compiler.parts import Call, Parts
 from clew.compiler.read import classes
-from clew.compiler.read.kernels import INCUMBENT, KernelSurvey, attributes_of, is_clews
+from clew.compiler.read.kernels import INCUMBENT, KernelSurvey, attributes_of, is_problem
 from clew.compiler.read.syntax import UNBOUND
-from clew.compiler.runtime import protocol
+from clew.compiler.runtime import protocol, values
 from clew.compiler.runtime.hosted import Abandoned, is_same_value, plain_number
 from clew.compiler.shapes import VARIABLE, Shape
 from clew.errors import CannotGoOn, CompileError
 from clew.native import machine
+from clew.protocols import is_clews
 
 MOST_FAMILIES, MOST_IN_A_FAMILY = 64, 8
 DEEPEST_RECURSION = 1_000_000  # of a hook, unless Python's own limit is higher
@@ -39,13 +42,13 @@ def _are_same(found: Sequence[Any], expected: Sequence[Any]) -> bool:
 
 def _is_watched(cls: type) -> bool:
     """Python may change or read any attribute of clew's own objects between steps."""
-    return is_clews(cls) or not hasattr(cls, INCUMBENT)
+    return is_clews(cls.__module__) or not is_problem(cls)
 
 
 def _is_fixed(function: Shape) -> bool:
     """One of clew's own that is not made anew for each search. Nobody edits it."""
     code = function.value
-    return str(code.names.get("__name__")).startswith("clew.") and "<locals>" not in code.code.co_qualname
+    return is_clews(code.names.get("__name__")) and "<locals>" not in code.code.co_qualname
 
 
 class _Remembering(dict[Any, Parts]):
@@ -72,6 +75,12 @@ class Kernel(Linked):
         self.watch_count = 0
         super().__init__(compiled, survey, digest)
         del self._survey, self._soles
+        if "numba" in sys.modules:  # now, since Numba's compiling is no part of a search
+            from clew.compiler.jitted import Entrance
+
+            for constant in (layout.shape.value for layout in layouts.values()):
+                if isinstance(constant, Entrance):
+                    constant()
 
     def _read_roots(self, call: Call) -> Parts | None:
         found = super()._read_roots(call)
@@ -86,7 +95,20 @@ class Kernel(Linked):
             read = _reader(self._survey, self._soles[layout.shape.number], layout.shape.fields)
         elif layout.shape.family is FunctionType and _is_fixed(layout.shape):
             read = _Remembering(read).__getitem__
+        elif layout.shape.kind == values.SET and self.description.walks_sets and self._holds_objects(layout):
+            read = _by_contents
         return read, make, fill
+
+    def _holds_objects(self, container: Layout) -> bool:
+        """Of a kind that `runtime.set_order` ranks by when they were copied in."""
+        layouts = self.description.layouts
+
+        def inside(number: int) -> list[int]:
+            is_open = layouts[number].shape.kind != values.RECORD or layouts[number].traits & protocol.RANKED_BY_FIELDS
+            return [choice for slot in layouts[number].slots for choice in slot.choices] if is_open else []
+
+        found = map(layouts.__getitem__, flow.reachable([container.shape.number], inside))
+        return any(each.shape.kind == values.RECORD and not each.traits & protocol.RANKED_BY_FIELDS for each in found)
 
     def _more_words(self) -> tuple[int, ...]:
         watches = array("Q")
@@ -104,6 +126,13 @@ class Kernel(Linked):
         return len(self._soles), self.watch_count, self._record(*watches)
 
 
+def _by_contents(members: Any) -> Parts:
+    """Python's order of these depends on their addresses."""
+    from clew.core.digests import SKETCH_DEPTH, DataWalk
+
+    return tuple(sorted(members, key=partial(DataWalk().sketch, depth=SKETCH_DEPTH)))
+
+
 def _reader(survey: KernelSurvey, shape: Shape, fields: list[str]) -> Callable[[Any], Parts | None]:
     """An attribute that no code names may be anything, or absent."""
     named, wraps = frozenset(survey.names_for(shape.cls)), survey.wraps(shape.cls)
@@ -118,8 +147,8 @@ def _reader(survey: KernelSurvey, shape: Shape, fields: list[str]) -> Callable[[
             return None
         if baked and not _are_same([plain_number(found[name]) for name in baked], expected):
             return None
-        values = tuple(map(found.get, fields, repeat(UNBOUND)))
-        return tuple(map(plain_number, values)) if wraps and not _USUAL.issuperset(map(type, values)) else values
+        parts = tuple(map(found.get, fields, repeat(UNBOUND)))
+        return tuple(map(plain_number, parts)) if wraps and not _USUAL.issuperset(map(type, parts)) else parts
 
     return read
 
@@ -141,9 +170,10 @@ class Session:
             self._pin = self._heap.new_pin()
         self._ask(protocol.OPEN, call, self._keep, Watch())
 
-    def __del__(self) -> None:
-        self._heap.free_pin(self._pin)
-        heaps.give_back(self._heap)
+    def __del__(self, is_finalizing: Callable[[], bool] = sys.is_finalizing) -> None:
+        if not is_finalizing():  # by when the modules may have gone
+            self._heap.free_pin(self._pin)
+            heaps.give_back(self._heap)
 
     def _ask(self, action: int, call: list[Any], keep: list[Any], meter: Meter) -> Any:
         outcome, value = enter(self._heap, self.kernel, action, call, keep, self._pin, meter)

@@ -24,7 +24,7 @@ from clew.compiler.obstacles import Obstacle
 from clew.compiler.read.fingerprint import Fingerprint
 from clew.compiler.read.survey import Survey
 from clew.native import cache as disk
-from clew.native import machine
+from clew.native import machine, primitives
 
 ENTER = "clew.bridge.enter"
 PREBUILT = Path(__file__).with_name(f"runtime{disk.SUFFIX}")  # written by `prebuilding`
@@ -48,7 +48,7 @@ def room_to_work() -> Iterator[None]:
 
 @cache
 def _sources() -> str:
-    digest = hashlib.sha256(Path(machine.__file__).read_bytes())
+    digest = hashlib.sha256(b"".join(Path(module.__file__ or "").read_bytes() for module in (machine, primitives)))
     for folder, folders, files in os.walk(Path(__file__).parent):
         folders[:] = sorted(set(folders) - {"__pycache__"})
         for name in sorted(name for name in files if name.endswith(".py")):

@@ -8,7 +8,7 @@ from types import FunctionType
 from typing import Any
 
 from clew.core.problem import Problem
-from clew.core.undoing import begin_choice, end_choice, take_back
+from clew.core.undo.trail import begin_choice, end_choice, take_back
 from clew.errors import InputError
 from clew.protocols import Compilable, Shared
 
@@ -70,7 +70,7 @@ class Hooks(Compilable, Shared):
         if not isinstance(problem, Problem):
             given = f"the class {problem.__name__}" if isinstance(problem, type) else type(problem).__name__
             raise TypeError(f"expected an instance of a subclass of clew.Problem, not {given}")
-        own = {name: hook for name in THROUGH_THE_OBJECT if (hook := _own_hook(problem, name))}
+        own: dict[str, Any] = {name: hook for name in THROUGH_THE_OBJECT if (hook := _own_hook(problem, name))}
         if problem._has_auto_undo:
             own.pop("undo", None)  # an inherited one
         if missing := [name for name in REQUIRED if name not in own]:

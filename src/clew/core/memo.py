@@ -35,7 +35,7 @@ class RememberingStack(Stack):
     def __init__(self, depth_limit: int, shuffled: bool, seed: int, lists_options: bool, memory: float) -> None:
         super().__init__(depth_limit, shuffled, seed, lists_options)
         self.memory = memory
-        self.wanted_words = 0
+        self.wanted_words, self._kernel = 0, ""
         self.numbering = np.array([0, min(max(memory * 1e6 / KEY_BYTES, 1), 2**62)], np.int64)  # see `put_key`
         self.empty_table()
 
@@ -113,6 +113,12 @@ class RememberingStack(Stack):
     def use_lists(self) -> None:
         super().use_lists()
         self.empty_table()
+
+    def use_kernel(self, digest: str) -> None:
+        """Another kernel may write a key as other words."""
+        if digest != self._kernel:
+            self._kernel = digest
+            self.empty_table()
 
     def empty_table(self) -> None:
         self.entries, self.table, self.old_table = (

@@ -39,9 +39,13 @@ def _members(value: Any) -> Iterable[Any] | None:
     """Of a container that can't change."""
     if isinstance(value, tuple | frozenset):
         return value
-    settings = getattr(type(value), "__dataclass_params__", None)
-    is_record = settings and settings.frozen and settings.eq
-    return [getattr(value, field.name) for field in dataclasses.fields(value)] if is_record else None
+    return [getattr(value, field.name) for field in dataclasses.fields(value)] if is_record(type(value)) else None
+
+
+def is_record(cls: type) -> bool:
+    """A frozen dataclass, which is compared by its fields."""
+    settings = getattr(cls, "__dataclass_params__", None)
+    return bool(settings and settings.frozen and settings.eq)
 
 
 def _snapshot(value: Any) -> Any:

@@ -6,7 +6,7 @@ from typing import Any
 from clew.core.copying import detached, private_copy
 from clew.core.hooks import hooks_of
 from clew.core.problem import Problem
-from clew.core.undoing import lease
+from clew.core.undo.trail import lease
 
 
 class Relay(Problem):

@@ -281,6 +281,9 @@ class Stack(Compilable):
             return self._earlier_best[1]
         return self._options(self.best[: self.best_depth]) if self.best_depth >= 0 else None
 
+    def use_kernel(self, digest: str) -> None:
+        """It is about to be stepped by this machine code."""
+
     def let_go(self) -> None:
         """Of the step that it is bound to. Only the best path outlasts that."""
         if self.holder and self.best_depth >= 0:

@@ -15,13 +15,16 @@ class Overrun(BaseException):
 
 
 class Watchdog:
-    """While it is entered, it raises Overrun in this thread whenever `progress` stays at one number for a second."""
+    """While it is entered, it raises Overrun in this thread whenever `progress` stays at one number for a second.
+
+    A hook may run a search of its own, so whoever catches an Overrun must pass it on unless `has_raised`.
+    """
 
     def __init__(self, progress: Callable[[], int | None]) -> None:
         self._progress, self._thread = progress, threading.get_ident()
         self._before: int | None = None
         self._since = 0.0
-        self._has_raised = False
+        self.has_raised = False
 
     def __enter__(self) -> None:
         clock.WATCHERS[id(self)] = self._look
@@ -30,16 +33,12 @@ class Watchdog:
     def __exit__(self, *_: object) -> None:
         del clock.WATCHERS[id(self)]
         clock.stop()
-        if self._has_raised:
-            self._raise(None)  # the hook may have returned at that very moment
 
     def _look(self) -> None:
         now = self._progress()
         if now is None or now != self._before:
             self._before, self._since = now, perf_counter()
         elif perf_counter() - self._since >= SECONDS:
-            self._before, self._has_raised = None, True
-            self._raise(ctypes.py_object(Overrun))
-
-    def _raise(self, error: object) -> None:
-        ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(self._thread), error)
+            self._before, self.has_raised = None, True
+            # It is never withdrawn: after that, Python 3.11 hangs as soon as a debugger or coverage traces it.
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(self._thread), ctypes.py_object(Overrun))

@@ -27,6 +27,7 @@ class Work:
     A node's options may come in another order when it is opened again, as a set's do. `orders` may therefore hold,
     for each depth, their names in the order that the counts refer to.
     `widths` may hold how many options each open node had, to judge the work's size by.
+    `reorders_sets` is that of the executor which made the path, if one did.
     """
 
     path: tuple[Any, ...] = ()
@@ -37,6 +38,7 @@ class Work:
     incumbents: tuple[Any, ...] = field(default=(), repr=False)
     orders: tuple[tuple[Any, ...] | None, ...] = field(default=(), repr=False)
     widths: tuple[int, ...] = field(default=(), repr=False, compare=False)
+    reorders_sets: bool | None = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         for name in ("path", "above", "incumbents", "orders", "widths"):
@@ -56,7 +58,7 @@ class Work:
 
     def _at(self, depth: int, left: int, above: tuple[int, ...] = (), spared: int = 0) -> "Work":
         seen, orders = self.incumbents[: depth + 1], self.orders[: depth + 1]
-        return Work(self.path[:depth], True, left, above, spared, seen, orders, self.widths)
+        return Work(self.path[:depth], True, left, above, spared, seen, orders, self.widths, self.reorders_sets)
 
     def begins_with(self, part: "Work") -> bool:
         """Whether `part` starts at the same place, and ends no later."""

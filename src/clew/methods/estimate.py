@@ -192,8 +192,9 @@ def _probe_for(seconds: float, original: Problem, tally: Probes, compiled: bool)
     hooks = hooks_of(original, weighted=True)
     step = executor.bind(probe_on, private_copy(original), hooks, stack, tally)
     budget = Budget(Limits.checked(seconds, None, None))
+    watchdog = Watchdog(lambda: stack.tick if budget.is_overdue() else None)
     try:
-        with budget, Watchdog(lambda: stack.tick if budget.is_overdue() else None):
+        with budget, watchdog:
             while not tally.probes or budget.judge() == "running":
                 stack.tick = clock.now()
                 if (event := step()) == FINISHED:
@@ -201,6 +202,8 @@ def _probe_for(seconds: float, original: Problem, tally: Probes, compiled: bool)
                 if event == NEEDS_ROOM:
                     stack.grow()
     except Overrun as overrun:
+        if not watchdog.has_raised:
+            raise
         if not budget.is_interrupted:
             raise InputError(f"there is no estimate, since {endless_hook(overrun)}") from None
     if budget.is_interrupted:

@@ -10,7 +10,7 @@ from clew.compiler.dialects import Arithmetic, Dialect, Indexing
 from clew.core.problem import Problem
 from clew.core.stack import Stack
 from clew.errors import ArithmeticWarning, warn
-from clew.protocols import is_trusted, wraps
+from clew.protocols import is_clews, is_trusted, wraps
 from clew.running.executors import Executor, Step
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def dialect_of(maker: type) -> Dialect:
     return Dialect(
         Arithmetic.WIDENED if is_problem and not wraps(maker) else Arithmetic.WRAP,
         Indexing.TRUSTED if is_trusted(maker) else Indexing.CHECKED if is_checked else Indexing.UNCHECKED,
-        polls=not maker.__module__.startswith("clew."),
+        polls=not is_clews(maker.__module__),
     )
 
 
@@ -52,6 +52,7 @@ class Compiled(Executor):
         self.needs_names = description.offers_objects or description.walks_sets
         step = _CompiledStep(session, type(objects[0]).__name__, self._warned)
         for stack in (item for item in objects if isinstance(item, Stack)):
+            stack.use_kernel(session.kernel.digest)
             if description.holds_options:  # else it gains no attribute, so it still fits the kernel in another thread
                 stack.holder = weakref.ref(step)
         return step

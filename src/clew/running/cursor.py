@@ -18,6 +18,7 @@ from clew.core.names import Names
 from clew.core.optimising import first_incumbent
 from clew.core.problem import Problem
 from clew.core.stack import DONE, ENTER, LEAVE, NO_LIMIT, Stack
+from clew.core.watchdog import Overrun
 from clew.core.work import Work, go_to, named, open_work, widths_of
 from clew.errors import Beyond64Bits, CannotGoOn, CompileError, InputError, InterpretedWarning, warn
 from clew.running.compiled import executor_for
@@ -28,6 +29,13 @@ from clew.running.result import Result, Status, is_optimal
 
 DEPTH_FIRST = Guide()
 UNSEEN = object()
+MOST_COMPARED = 200  # depths of a path
+SET_ORDER = "the class's choices depend on the order of a set, which is another in compiled code"
+OTHER_TREE = f"{SET_ORDER}. Run the whole search in one mode, or sort the set."
+
+
+class OtherTree(InputError):
+    """A search that was begun compiled can't go on interpreted."""
 
 
 class Cursor:
@@ -51,8 +59,11 @@ class Cursor:
         self.standing: Work | None = None  # its open work, if it has not moved since that was asked for
         self._incumbents = [first_incumbent(problem, request.sign)] if request.sign else []  # one for each era
         self._parts: Sequence[Any] | None = None  # of the problem, if options go by name
+        self._part_ids: list[int] = []  # in their place, while a search that is not shared goes over to a new copy
+        self._reorders_sets = False  # as the executor did on the present path
         self._is_broken = False
         self._is_cut_off = False  # in a hook that did not return, so that it must find its place again
+        self._before_solution: tuple[Any, int] = None, 0  # the cost and the count
         self.steps = 0  # odd while the user's code may be running
         self.problem, self.stack = self._copy(), self._new_stack()
         self.executor = executor or executor_for(request.compiled)
@@ -67,11 +78,16 @@ class Cursor:
     def _copy(self) -> Problem:
         copies: dict[int, Any] = {}
         problem = self.original if self.original._is_private else quick_copy(self.original, copies)
-        self.names = Names(partial(_counterparts, self._parts or (), copies))
+        self.names = self._names_in(copies)
         self._copies = copies
         if self._incumbents:
             problem.incumbent = self._incumbents[0]
         return problem
+
+    def _names_in(self, copies: dict[int, Any]) -> Names:
+        if self._parts:
+            return Names(partial(_counterparts, self._parts, copies))
+        return Names(partial(_copies_of, self._part_ids, copies))
 
     def freeze(self) -> None:
         """Make later copies from the problem as it is now, whatever its owner does to it meanwhile."""
@@ -99,7 +115,9 @@ class Cursor:
         if not (self.executor.needs_arrays or isinstance(self.stack.path, list)):
             self.stack.use_lists()
         self.guide.begin(self.stack, self.names)
-        return self.executor.bind(loop.advance, self.problem, hooks, self.stack, self.guide)
+        step = self.executor.bind(loop.advance, self.problem, hooks, self.stack, self.guide)
+        self._reorders_sets = self.executor.reorders_sets
+        return step
 
     def _report_interpreted(self, why: str) -> None:
         name, why = type(self.problem).__name__, why if why.startswith("\n") else f" {why}"
@@ -125,6 +143,7 @@ class Cursor:
         stack.tick, solutions = clock.NEVER if hurry else clock.now(), stack.solutions
         event = loop.FINISHED if stack.phase == DONE else self._advance()
         if event == loop.SOLUTION:
+            self._before_solution = self.cost, stack.solutions - 1 if self.hooks.remembers else solutions
             if self.hooks.sign:
                 self._take_bound(_plain((guide if guide.hides_incumbent else self.problem).incumbent))
             elif stack.lists_solutions and guide.is_repeat(stack):
@@ -158,7 +177,10 @@ class Cursor:
         why = f"At depth {self.stack.depth}, {failure}."
         self.cut_off(getattr(failure, "has_begun", True))
         self._interpret()
-        self._go_on_afresh()
+        try:
+            self._go_on_afresh()
+        except OtherTree as error:
+            raise OtherTree(f"{why} Only Python can go on from there, but {error}") from None
         self.stack.tick = clock.NEVER
         event = self._advance() if self.stack.phase != DONE else loop.FINISHED  # first, in case it only raises
         self._report_interpreted(why)
@@ -177,22 +199,22 @@ class Cursor:
     def _go_on_afresh(self) -> None:
         stack = self.stack
         if self.guide.steers:
+            has_listed = stack.lists_solutions and (stack.solutions or self.guide.most_solutions)
+            if has_listed and self._reorders_sets != self.executor.reorders_sets:
+                raise OtherTree(OTHER_TREE)
             self.guide.start_over(stack)
             self._walk_again()
             return
         # The problem's copies of the original's parts are the same parts in the next copy.
-        parts, names = list(self._copies), self.names
-        if not self._parts:
-            names = Names(partial(_copies_of, parts, self._copies))
-        work = open_work(stack, self._incumbents)
+        self._part_ids = list(self._copies)
+        work = self.open_work()
         if work and not self.original._label:
-            work = named(work, stack, names)
+            work = named(work, stack, self.names if self._parts else self._names_in(self._copies))
         carried, self._is_cut_off = stack.start_again(), False
         self.problem = self._copy()
-        if not self._parts:
-            self.names = Names(partial(_copies_of, parts, self._copies))
         self._step = self._bind_loop()
         self._go_to(work)
+        self._part_ids = []
         vars(stack).update(carried, phase=stack.phase if work else DONE)
 
     def _walk_again(self) -> None:
@@ -228,10 +250,41 @@ class Cursor:
 
     def _go_to(self, work: Work | None) -> None:
         if work is not None:
+            if work.reorders_sets not in (None, self._reorders_sets) and not self._is_alike_in_both_orders(work):
+                if not self.executor.is_compiled:
+                    raise OtherTree(OTHER_TREE)
+                self._interpret()
+                self._step = self._bind_loop()
+                self._report_interpreted(f"It goes on from an interpreted search, and {SET_ORDER}.")
             go_to(work, self.stack, self._advance, partial(self._see, self.problem, self.stack), self.names)
         if self._incumbents:
             self._see(self.problem, self.stack, self._incumbents[0] if self.cost is None else self.cost)
         self._step = self.executor.take_over(self._step, self.problem, self.stack)
+
+    def _is_alike_in_both_orders(self, work: Work) -> bool:
+        """Whether the path leads through the same states, compiled and interpreted."""
+        compiled = self.executor.fork() if self.executor.is_compiled else executor_for(True)
+        try:
+            return self.fork(compiled)._states_to(work) == self.fork(Executor())._states_to(work)
+        except Exception:  # as when the path is not in one of the two trees
+            return False
+
+    def _states_to(self, work: Work) -> dict[tuple[int, int], str]:
+        from clew.core.digests import digest
+
+        self.problem, stack, states = self._copy(), self.stack, {}
+        self._step, stride = self._bind_loop(), 1 + len(work.path) // MOST_COMPARED
+
+        def advance() -> int:
+            event = self._step()
+            if (len(work.path) - stack.depth) % stride == 0:
+                states[stack.depth, stack.phase] = digest(sorted(self.attributes().items()))
+            return event
+
+        go_to(work, stack, advance, partial(self._see, self.problem, stack), self.names)
+        self._is_broken = False
+        self.unwind()
+        return states
 
     def move_to(self, work: Work) -> None:
         """Leave what is open, and stand at another place with the counters at 0. A table of counts is kept."""
@@ -315,7 +368,8 @@ class Cursor:
     def open_work(self) -> Work | None:
         """What is left to search, or None if nothing is."""
         self.check_usable()
-        return open_work(self.stack, self._incumbents)
+        work = open_work(self.stack, self._incumbents)
+        return work and replace(work, reorders_sets=self._reorders_sets)
 
     @property
     def needs_names(self) -> bool:
@@ -325,7 +379,7 @@ class Cursor:
     def share(self, parts: Sequence[Any]) -> None:
         """From now on, name options in terms that hold for any copy of the problem. `parts` are the original's."""
         self._parts = parts
-        self.names = Names(partial(_counterparts, parts, self._copies))
+        self.names = self._names_in(self._copies)
         if not self.executor.is_compiled:
             self._step = self._bind_loop()
 
@@ -342,7 +396,8 @@ class Cursor:
     def subtree(self) -> Work:
         """All that is at and below the present node."""
         eras = self.stack.eras[: self.stack.depth if self._incumbents else 0]
-        return self._named(Work(self.stack.current_path(), incumbents=tuple(self._incumbents[era] for era in eras)))
+        seen = tuple(self._incumbents[era] for era in eras)
+        return self._named(Work(self.stack.current_path(), incumbents=seen, reorders_sets=self._reorders_sets))
 
     # What it has found.
 
@@ -358,6 +413,10 @@ class Cursor:
                 self.steps += 1
                 try:
                     value = detached(hooks.solution(self.problem))
+                except Overrun:  # the node is to be entered again
+                    self.stack.phase, (self.cost, solutions) = ENTER, self._before_solution
+                    self.stack.solutions = self.stack.solutions if hooks.sign else solutions
+                    raise
                 finally:
                     self.steps += 1
         if self.first is UNSEEN or hooks.sign:

@@ -9,7 +9,7 @@ from typing import Any
 from clew.core import loop, quick_loop
 from clew.core.hooks import Hooks
 from clew.core.stack import Stack
-from clew.core.undoing import quick_hooks
+from clew.core.undo.trail import quick_hooks
 
 Step = Callable[[], int]
 

@@ -140,9 +140,9 @@ class Traversal(Run):
             stack.buffer_room = max(1, min(ahead, MOST_BUFFERED_WORDS // width))
             if len(stack.buffer) < stack.buffer_room or stack.buffer.shape[1] != width:
                 stack.buffer = np.empty((stack.buffer_room, width), np.int64)
-        last, event = UNSEEN, loop.PAUSED
+        last, event, watchdog = UNSEEN, loop.PAUSED, Watchdog(self._stuck_at)
         try:
-            with budget, Watchdog(self._stuck_at):
+            with budget, watchdog:
                 while event != loop.SOLUTION and budget.status == "running" and not stack.buffered:
                     stack.solution_limit = int(min(stack.solutions + 1 if is_wanted else stack.last_solution, NO_LIMIT))
                     stack.is_unlimited = (
@@ -156,6 +156,8 @@ class Traversal(Run):
                     budget.report(self._progress)
                     self._judge(event)
         except Overrun as overrun:
+            if not watchdog.has_raised:
+                raise
             cursor.cut_off()
             budget.give_up()
             warn(endless_hook(overrun), EndlessHookWarning)

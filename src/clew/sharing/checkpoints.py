@@ -18,7 +18,9 @@ from clew.sharing.ledger import Ledger
 
 FORMAT, VERSION = "clew checkpoint", 2
 SIZE_LIMIT = 2**28
-SCALARS = ("max_depth", "seconds", "path", "incumbents", "cost", "best", "score", "before_path", "before_best")
+SCALARS = ("max_depth", "seconds", "path", "incumbents", "cost", "best", "score")
+IN_PYTHONS_ORDER = {"reorders_sets": False}
+DEFAULTS = {"before_path": 0, "before_best": 0} | IN_PYTHONS_ORDER  # of what version 1 lacks
 
 
 def save(path: StrPath, identity: Identity, ledger: Ledger) -> None:
@@ -77,13 +79,10 @@ def _piece(work: Work) -> dict[str, Any]:
 
 
 def _ledger(content: dict[str, Any]) -> Ledger:
-    works = [
-        Work(**{name: _tuples(part) for name, part in piece["work"].items()}, widths=piece["widths"])
-        for piece in content["pieces"]
-    ]
-    content = {"before_path": 0, "before_best": 0} | content  # version 1 lacks them
-    counters = {name: content["counters"][name] for name in COUNTERS}
-    return Ledger(works, content["whole"], counters, **{name: _tuples(content[name]) for name in SCALARS})
+    pieces = [IN_PYTHONS_ORDER | piece["work"] | {"widths": piece["widths"]} for piece in content["pieces"]]
+    works = [Work(**{name: _tuples(part) for name, part in piece.items()}) for piece in pieces]
+    counters, content = {name: content["counters"][name] for name in COUNTERS}, DEFAULTS | content
+    return Ledger(works, content["whole"], counters, **{name: _tuples(content[name]) for name in (*SCALARS, *DEFAULTS)})
 
 
 def _tuples(value: Any) -> Any:

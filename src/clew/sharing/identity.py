@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from operator import itemgetter
 from typing import Any
 
+from clew.core.digests import digest
 from clew.core.names import Name
 from clew.core.work import Work
 from clew.errors import warn
@@ -17,10 +18,10 @@ from clew.running.executors import Executor
 from clew.running.limits import Limits
 from clew.running.traversal import Traversal
 from clew.sharing import identity_v1
-from clew.sharing.digests import digest
 from clew.sharing.reach import Reach
 
 FIRST_NODES = 200
+COMPILED_TREE = "compiled tree"  # of a class that walks sets, whose interpreted one may vary between processes
 # Why a checkpoint is another search's, by the first part of its identity that differs.
 DIFFERENCES = {
     "problem": "it is of {theirs}, and this is {ours}",
@@ -56,7 +57,11 @@ class Identity:
     @cached_property
     def parts(self) -> dict[str, Any]:
         """The first steps come last, since they may change a global that the rest covers."""
-        return self._given | {"tree": digest(_first_steps(self._cursor, by_name=True))}
+        cursor = self._cursor
+        parts = self._given | {"tree": digest(_first_steps(cursor, by_name=True))}
+        if cursor.executor.reorders_sets:
+            parts[COMPILED_TREE] = digest(_steps_of(cursor.fork(), cursor, by_name=True))
+        return parts
 
     def difference(self, theirs: dict[str, Any], version: int) -> str | None:
         """Why the checkpoint with this identity is another search's, if it is."""
@@ -71,6 +76,8 @@ class Identity:
             ours["code"] = theirs.get("code")
         elif "bytecode" in ours and self._lacks_source(theirs):
             ours["code"] = ours["bytecode"]  # which differs
+        if COMPILED_TREE in ours and COMPILED_TREE in theirs:
+            ours["tree"], theirs = ours[COMPILED_TREE], theirs | {"tree": theirs[COMPILED_TREE]}
         for part, wording in DIFFERENCES.items():
             if theirs.get(part) != ours.get(part):
                 if part == "code" and ours.get("python") != theirs.get("python") and self._lacks_source(theirs):
@@ -111,7 +118,11 @@ def _first_steps(cursor: Cursor, by_name: bool) -> tuple[int, int, Any]:
     if by_name and cursor.needs_names:
         probe.hooks = copy.copy(probe.hooks)
         probe.hooks.options = in_order
-    probe.move_to(cursor.named_work() or Work())
+    return _steps_of(probe, cursor, by_name)
+
+
+def _steps_of(probe: Cursor, cursor: Cursor, by_name: bool) -> tuple[int, int, Any]:
+    probe.move_to(dataclasses.replace(cursor.named_work() or Work(), reorders_sets=None))
     steps = Traversal(probe, Budget(Limits.checked(None, FIRST_NODES, None))).finish()
     place = probe.named_work() if by_name else probe.open_work()
     probe.unwind()

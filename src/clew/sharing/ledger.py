@@ -27,6 +27,7 @@ class Ledger:
     seconds: float = 0
     path: Path | None = None
     incumbents: tuple[Any, ...] = ()  # that the nodes on `path` saw
+    reorders_sets: bool | None = False  # of the executor that found `path`
     cost: Any = None
     best: Path | None = None
     score: Any = None
@@ -57,6 +58,7 @@ class Ledger:
         self.replace(work, [outcome.left] if outcome.left else [])
         if is_new and at:
             self.path, self.incumbents, self.cost, self.before_path = at.path, at.incumbents, result.cost, place
+            self.reorders_sets = at.reorders_sets
         if is_best:
             self.best, self.score, self.before_best = result.best, result.score, place
         for name in COUNTERS:
@@ -70,4 +72,4 @@ class Ledger:
             cursor.hooks.solution is None and not any(isinstance(option, Name) for option in self.path)
         ):
             return self.path
-        return cursor.fork().solution_at(Work(self.path, incumbents=self.incumbents))
+        return cursor.fork().solution_at(Work(self.path, incumbents=self.incumbents, reorders_sets=self.reorders_sets))

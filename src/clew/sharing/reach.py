@@ -11,12 +11,12 @@ from functools import cached_property
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
+from clew.core.contents import Content, is_value, name_of
 from clew.core.copying import held
+from clew.core.digests import DataWalk
 from clew.core.ownership import is_the_users, is_users_file, module_name_of
 from clew.core.problem import Problem
 from clew.native.bytecode import instructions, nested_codes
-from clew.sharing.contents import Content, is_value, name_of
-from clew.sharing.digests import DataWalk
 from clew.sharing.sources import bytecode_text, source_text
 
 # What Python or clew puts on a class, and that has no bearing on the tree.

@@ -12,7 +12,7 @@ from clew.compiler.runtime import floats, primitives
 from clew.compiler.runtime.primitives import Instruction
 
 Dtype = np.dtype[Any]
-BOOL, INT64, UINT64, FLOAT64 = (np.dtype(name) for name in ("bool", "int64", "uint64", "float64"))
+BOOL, INT64, FLOAT64 = (np.dtype(name) for name in ("bool", "int64", "float64"))
 INDEX = np.dtype(np.intp)
 NUMBER = (int, float, bool, shapes.Scalar)
 

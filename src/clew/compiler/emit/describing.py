@@ -2,6 +2,7 @@
 
 from collections import Counter, OrderedDict
 from dataclasses import replace
+from enum import Enum
 from types import ModuleType
 from typing import Any
 
@@ -12,9 +13,11 @@ from clew.compiler.infer.program import Program
 from clew.compiler.ir import Line
 from clew.compiler.lower import generators, words
 from clew.compiler.lower.options import OPTIONS
+from clew.compiler.ops.iteration import WALKS_SETS
 from clew.compiler.read.classes import CACHED
 from clew.compiler.runtime import protocol, values
 from clew.compiler.shapes import EXTRA, ITEM, VALUE, Shape, Slot
+from clew.core.names import is_record
 
 _SLOTS = {values.LIST: [ITEM], values.SET: [ITEM], values.DEQUE: [ITEM, EXTRA], values.DICT: [ITEM, VALUE, EXTRA]}
 
@@ -22,7 +25,6 @@ _SLOTS = {values.LIST: [ITEM], values.SET: [ITEM], values.DEQUE: [ITEM, EXTRA], 
 def describe(program: Program, entries: list[str], places: list[tuple[Line, ...]]) -> Description:
     roots, offered = program.roots, program.flag(OPTIONS).type
     soles = [shape for shape in program.survey.shapes if shape.is_sole]
-    walks_sets = any(shape and shape.family is shapes.Cursor and shape.value == "members" for shape in program.shapes)
     return Description(
         layouts={shape.number: _layout(program, shape) for shape in program.shapes if shape},
         roots=roots.number,
@@ -36,7 +38,7 @@ def describe(program: Program, entries: list[str], places: list[tuple[Line, ...]
         oddities=list(program.oddities),
         holds_options=not offered <= shapes.WORD,
         offers_objects=not offered <= shapes.INT,
-        walks_sets=walks_sets,
+        walks_sets=bool(program.flag(WALKS_SETS).type),
     )
 
 
@@ -79,6 +81,7 @@ def _traits(shape: Shape) -> int:
         protocol.SHOWN_AS_IS: shapes.is_shown_as_is(shape),
         protocol.MEMOISED: shape.cls is CACHED and shape.family is shapes.Instance,
         protocol.SOLE: shape.is_sole,
+        protocol.RANKED_BY_FIELDS: is_record(shape.cls) or issubclass(shape.cls, Enum),
         protocol.ENDS_ITERATION: issubclass(shape.cls, StopIteration),
     }
     return sum(trait for trait, applies in flags.items() if applies)

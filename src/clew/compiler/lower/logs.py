@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from clew.compiler.runtime import lists, sets, sorting, tables, trail
+from clew.compiler.runtime import lists, set_order, sets, sorting, tables, trail
 
 # For each routine that changes its first argument: the one that logs the change, how many of the arguments that takes,
 # and whether it moves a list's items or changes their number.
@@ -25,7 +25,7 @@ LOGS: dict[Any, tuple[Any, int, bool]] = {
     **dict.fromkeys((sets.add, sets.add_other), (trail.before_adding, 3, False)),
     **dict.fromkeys((sets.discard, sets.discard_other), (trail.before_discarding, 3, False)),
     sets.update: (trail.before_updating, 2, False),
-    sets.pop: (trail.before_taking_one, 1, False),
+    set_order.pop: (trail.before_taking_one, 1, False),
     sets.empty: (trail.before_taking_all, 1, False),
 }
 # The kinds of entry that a program undoes in line, by the routine that makes them.

@@ -51,7 +51,9 @@ def name_of(function: Any) -> str:
     owner = getattr(function, "__self__", None)
     module = getattr(function, "__module__", None) or (type(owner).__module__ if owner is not None else "builtins")
     name = getattr(function, "__qualname__", None) or getattr(function, "__name__", None) or type(function).__name__
-    return f"{'numpy' if isinstance(function, np.ufunc) else module.lstrip('_')}.{name}"
+    return (
+        name if module == "__main__" else f"{'numpy' if isinstance(function, np.ufunc) else module.lstrip('_')}.{name}"
+    )
 
 
 FOR_CLASSES = {

@@ -143,10 +143,9 @@ def _set(b: Builder, array: Value, index: Value, value: Value) -> Value:
             raise Unsupported("this assigns to a whole row of an array", mistakes.fix_for("numpy"))
         number = b.each(value, lambda each: Value(scalars.as_element(b, cls, each), SMALL)).word
         size = np.dtype(cls).itemsize
-        if b.program.is_kernel and b.read(b.program.flag(MAKES_ARRAYS)):
-            b.note_change(Change(one.type, trail.before_writing_in), b.get_word(one, "base"), *place, size)
-        elif b.program.is_kernel:
-            b.note_change(Change(one.type, trail.before_writing), *place, size)
+        if b.program.is_kernel:
+            log = trail.before_writing_in if b.read(b.program.flag(MAKES_ARRAYS)) else trail.before_writing
+            b.note_change(Change(one.type, log), b.get_word(one, "base"), *place, size)
         else:
             b.do("store", STATE, 1, detail=FIELDS["effects"])
         store(b, cls, place, number)

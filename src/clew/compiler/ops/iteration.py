@@ -13,11 +13,12 @@ from clew.compiler.lower import calls, generators, mistakes
 from clew.compiler.lower.builder import Builder, Value
 from clew.compiler.ops import attributes, logic
 from clew.compiler.ops.table import rule
-from clew.compiler.runtime import lists, primitives, sets, strings, tables, values
+from clew.compiler.runtime import lists, primitives, set_order, sets, strings, tables, values
 from clew.compiler.shapes import ITEM, SMALL, VALUE, Shape
 
 SEQUENCE = (list, deque, tuple, str)
 _STAMPS: dict[type, primitives.Field] = {deque: lists.VERSION, dict: tables.DELETIONS}
+WALKS_SETS = "the flag of a kernel that may depend on the order of a set"
 PAST_THE_END = 1 << 60  # an iterator that has finished stays so, though its container grows
 
 
@@ -65,6 +66,10 @@ def _of_tables(mode: str, b: Builder, container: Value, backward: Value | None =
     def start(table: Value) -> Value:
         position = b.run(primitives.subtract, b.run(tables.USED, table), 1) if backward else 0
         way = f"{mode} backward" if backward else mode
+        if mode == "members" and b.program.is_kernel:
+            b.program.widen(b.program.flag(WALKS_SETS), shapes.NONE)
+            order = b.run(set_order.order_of, table)
+            return _cursor(b, way, table, position=position, size=length(b, table), order=order)
         return _cursor(b, way, table, position=position, size=length(b, table), stamp=_stamp(b, table))
 
     return b.each(container, start)
@@ -157,13 +162,16 @@ def _step_table(b: Builder, cursor: Value, done: Block) -> Value:
     changed = "OrderedDict mutated" if table.shape.cls is OrderedDict else f"{kind} changed size"
     is_same = b.run(primitives.same, length(b, table), b.get_word(cursor, "size"))
     b.unless(is_same, lambda: b.fail(RuntimeError, f"{changed} during iteration"))
-    if mode != "members":  # what Python does then depends on how much room its table has
+    if mode == "members":
+        walk, where = (set_order, [table, b.get_word(cursor, "order")]) if b.program.is_kernel else (sets, [table])
+        found = b.run(walk.seek, *where, position)
+    else:  # what Python does then depends on how much room its table has
         b.unless(_is_unchanged(b, cursor, table), lambda: b.abandon("a dict's keys changed during a loop over it"))
-    found = b.run(sets.seek if mode == "members" else tables.seek_back if backward else tables.seek, table, position)
+        found = b.run(tables.seek_back if backward else tables.seek, table, position)
     _go_on_if(b, b.run(primitives.less, -1, found), done, cursor)
     b.set_word(cursor, "position", b.run(primitives.increase, found, -1 if backward else 1))
     if mode == "members":
-        return b.value(b.run(sets.key_at, table, found), b.held(table))
+        return b.value(b.run(walk.key_at, *where, found), b.held(table))
     key = b.value(b.run(tables.key_at, table, found), b.held(table, ITEM))
     value = b.value(b.run(tables.value_at, table, found), b.held(table, VALUE))
     return key if mode == "keys" else value if mode == "values" else b.tuple([key, value])

@@ -18,7 +18,7 @@ from clew.compiler.ops.elements import Place
 from clew.compiler.ops.table import rule
 from clew.compiler.runtime import holding, integers, primitives, scalars, spans, trail
 from clew.compiler.shapes import SMALL, WORD, Shape, Type
-from clew.core import undoing
+from clew.core.undo.trail import begin_choice, end_choice, take_back
 from clew.native import primitives as readable
 from clew.native.primitives import BITS, RANGE, SEQUENCE, UNKNOWN
 from clew.text import brief
@@ -259,6 +259,6 @@ def _copy_words(b: Builder, array: Value, to: Value, start: Value, length: Value
 
 # Automatic undo. `passes.changes` decides what goes on the trail.
 
-rule(undoing.begin_choice)(lambda b, problem, option: _done(b, b.run(trail.begin)))
-rule(undoing.end_choice)(lambda b, problem: _done(b, b.run(trail.end)))
-rule(undoing.take_back)(lambda b, problem: _done(b, b.note_change(Change(Type(), trail.take_back))))
+rule(begin_choice)(lambda b, problem, option: _done(b, b.run(trail.begin)))
+rule(end_choice)(lambda b, problem: _done(b, b.run(trail.end)))
+rule(take_back)(lambda b, problem: _done(b, b.note_change(Change(Type(), trail.take_back))))

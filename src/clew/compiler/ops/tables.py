@@ -12,8 +12,9 @@ from clew.compiler.library import intrinsics, protocols
 from clew.compiler.lower import calls, words
 from clew.compiler.lower.builder import Builder, Value
 from clew.compiler.obstacles import Unsupported
+from clew.compiler.ops.iteration import WALKS_SETS
 from clew.compiler.ops.table import rule
-from clew.compiler.runtime import errors, primitives, sets, tables, values
+from clew.compiler.runtime import errors, primitives, set_order, sets, tables, values
 from clew.compiler.shapes import EXTRA, ITEM, VALUE, Type
 
 SET = (set, frozenset)
@@ -210,9 +211,14 @@ def _remove(b: Builder, members: Value, key: Value, /) -> Value:
     return b.none
 
 
+@rule(set.pop, set)
+def _pop_member(b: Builder, members: Value, /) -> Value:
+    b.program.widen(b.program.flag(WALKS_SETS), shapes.NONE)
+    return b.value(b.run(set_order.pop if b.program.is_kernel else sets.pop, members), b.held(members))
+
+
 rule(set)(lambda b: new_set(b))
 rule(frozenset)(lambda b: b.make(frozenset, sets.new))
-rule(set.pop, set)(lambda b, members: b.value(b.run(sets.pop, members), b.held(members)))
 rule(set.clear, set)(_doing(sets.empty))
 rule([frozenset, frozenset.copy], frozenset)(lambda b, members: members)
 rule([set, set.copy], SET)(lambda b, members: b.make(set, sets.copy, members, items=b.held(members)))

@@ -70,9 +70,10 @@ class Changes:
         shared = {
             shape for shape in given if shape in self._lasting and not shape.is_sole and shape.family is not np.ndarray
         }
-        for function in (function for function in self._called if function.name not in _CONSTRUCTORS):
+        for function, procedure in self._called.items():
             for op in _changes([function]):
-                if op.detail.log not in _NO_CHANGE and not op.detail.type.isdisjoint({roots, *shared}):
+                is_change = op.detail.log not in _NO_CHANGE and not _builds(procedure, op)
+                if is_change and not op.detail.type.isdisjoint({roots, *shared}):
                     cause = "this changes a global, or something that belongs to a class or a function"
                     yield Obstacle(op.lines[-1], cause, "keep it on self")
 
@@ -110,6 +111,12 @@ class Changes:
         """A view that is made on the spot writes to its base."""
         has_arrays = any(shape.family is np.ndarray for shape in change.type)
         return has_arrays or not change.type.isdisjoint(self._lasting)
+
+
+def _builds(procedure: Procedure, change: Op) -> bool:
+    """Whether a constructor sets an attribute of its new object, which may share a shape with a global."""
+    is_constructor = procedure.lowered.name in _CONSTRUCTORS and change.detail.log is trail.before_setting
+    return is_constructor and change.args[0] == next(iter(procedure.parameters), None)
 
 
 def _given_in(shape: Shape) -> list[Shape]:

@@ -17,15 +17,21 @@ from clew.compiler.runtime.hosted import plain_number
 from clew.compiler.shapes import Shape, Type
 from clew.errors import CompileError
 from clew.native.primitives import bits
+from clew.protocols import is_clews
 
 INCUMBENT = "incumbent"  # the one attribute of a user's problem that Python sets between steps
-_WITH_RULES = ("clew.native.primitives", "clew.core.undoing", "clew.text")
+_WITH_RULES = ("clew.native.primitives", "clew.core.undo.trail", "clew.text")
 _NEVER_CALLED = {"__init__", "__post_init__", "__init_subclass__", "__deepcopy__", "__getstate__", "__setstate__"}
 _CONSTANT = (int, bool, float)
 
 
-def is_clews(cls: Any) -> bool:
-    return str(cls.__module__).startswith("clew.")
+def is_problem(cls: type) -> bool:
+    return hasattr(cls, INCUMBENT)
+
+
+def _is_machinery(cls: type) -> bool:
+    """Such as a stack, a guide, or a built-in solver's state."""
+    return is_clews(cls.__module__) and not is_problem(cls)
 
 
 def attributes_of(item: Any) -> dict[str, Any]:
@@ -73,10 +79,10 @@ class KernelSurvey(Survey):
 
     def names_for(self, cls: type) -> set[str]:
         """A user's hook may well name `path` or `grow`, and mean nothing of the stack's."""
-        return self.own_names if is_clews(cls) and not hasattr(cls, INCUMBENT) else self.attribute_names
+        return self.own_names if _is_machinery(cls) else self.attribute_names
 
     def wraps(self, cls: type) -> bool:
-        return self.dialect.wraps or (is_clews(cls) and not hasattr(cls, INCUMBENT))
+        return self.dialect.wraps or _is_machinery(cls)
 
     def _names_for(self, holder: Any) -> set[str]:
         if holder is sys.modules["clew"]:
@@ -91,7 +97,7 @@ class KernelSurvey(Survey):
 
     def _read_code(self, code: CodeType, names: dict[str, Any]) -> None:
         super()._read_code(code, names)
-        if str(names.get("__name__")).startswith("clew."):
+        if is_clews(names.get("__name__")):
             self.own_names |= names_in(code).attributes
 
     def _bind_attributes(self) -> None:

@@ -23,6 +23,7 @@ WRITTEN_THROUGH = 256  # a resident table whose new entries go to Python. Its EX
 OPTIONAL = 512  # a table of that kind whose function has no effects, so that Python gets only its first entries
 SOLE = 1024  # only one object may have this shape
 WATCHED = 2048  # all its attributes are copied at each step of a kernel, and at no other time
+RANKED_BY_FIELDS = 4096  # an instance that never changes; see `set_order`
 MOST_OPTIONAL = 10_000
 
 # A slot's description: a bit for each kind of number or string that it takes, and its shapes.

@@ -21,11 +21,13 @@ from clew.compiler.runtime.values import CHANGED, UNBOUND, field, is_unique, sma
 BITS = field(9, "set bits")  # LENGTH counts only the table
 WORDS = 4
 BIT_COUNT = 64 * WORDS
+# For `set_order`: the list that it made last, and how many at its start are known to have been removed.
+ORDER, SKIPPED = field(9 + WORDS, "set order"), field(10 + WORDS, "set order")
 
 
 @inline
 def new(header: int) -> int:
-    return tables.new_sized(header, tables.TABLE_BYTES + 8 * WORDS)
+    return tables.new_sized(header, tables.TABLE_BYTES + 8 * WORDS + 16)
 
 
 @inline
@@ -115,7 +117,7 @@ def _add(members: int, key: int) -> None:
     elif entry:
         _revive(members, entry, key)
     else:
-        tables.add_entry(members, key, key)
+        _append(members, key, key)
 
 
 @hot
@@ -129,13 +131,22 @@ def _add_coded(members: int, key: int, code: int) -> None:
             _revive(members, entry, key)
             return
         slot = (slot + 1) & tables.MASK[members]
-    tables.add_entry(members, key, code)
+    _append(members, key, code)
+
+
+@inline
+def _append(members: int, key: int, code: int) -> None:
+    used = tables.USED[members]
+    tables.VALUE[tables.add_entry(members, key, code)] = key
+    if tables.USED[members] <= used:  # the table was compacted
+        ORDER[members] = 0
 
 
 @inline
 def _revive(members: int, entry: int, key: int) -> None:
     tables.KEY[entry] = key
     tables.LENGTH[members] += 1
+    SKIPPED[members] = 0
 
 
 @inline
@@ -175,13 +186,22 @@ def _discard(members: int, key: int) -> int:
 @inline
 def seek(members: int, position: int) -> int:
     """The first member from this position on, or -1. The bits come first, and then the entries."""
+    position = seek_bit(members, position)
+    if position < BIT_COUNT:
+        return position
+    found = tables.seek(members, position - BIT_COUNT)
+    return found + BIT_COUNT if found >= 0 else -1
+
+
+@inline
+def seek_bit(members: int, position: int) -> int:
+    """If there is none, the result is BIT_COUNT, or the position itself if that is higher."""
     while position < BIT_COUNT:
         rest = unsigned_shift(BITS[members, position >> 6], position & 63)
         if rest:
             return position + trailing_zeros(rest)
         position = (position | 63) + 1
-    found = tables.seek(members, position - BIT_COUNT)
-    return found + BIT_COUNT if found >= 0 else -1
+    return position
 
 
 @inline
@@ -191,16 +211,13 @@ def key_at(members: int, position: int) -> int:
     return tables.key_at(members, position - BIT_COUNT)
 
 
-def next_to_pop(members: int) -> int:
-    """It goes on from where `pop` last stopped, so emptying a set takes linear time."""
-    position = seek(members, BIT_COUNT + tables.FIRST[members] if length(members) == tables.LENGTH[members] else 0)
-    return seek(members, 0) if position < 0 else position
-
-
 def pop(members: int) -> int:
+    """It goes on from where it last stopped, so emptying a set takes linear time."""
     if length(members) == 0:
         errors.fail(errors.KEY_ERROR, "pop from an empty set")
-    position = next_to_pop(members)
+    position = seek(members, BIT_COUNT + tables.FIRST[members] if length(members) == tables.LENGTH[members] else 0)
+    if position < 0:
+        position = seek(members, 0)
     tables.FIRST[members] = max(position - BIT_COUNT, 0)
     key = key_at(members, position)
     discard(members, key, 0)
@@ -209,6 +226,7 @@ def pop(members: int) -> int:
 
 def empty(members: int) -> None:
     tables.empty(members)
+    ORDER[members] = 0
     for index in range(WORDS):
         BITS[members, index] = 0
 
@@ -221,11 +239,12 @@ def copy(header: int, members: int) -> int:
         BITS[result, index] = BITS[members, index]
     if 2 * tables.LENGTH[members] > tables.USED[members]:
         tables.copy_entries(result, members)
+        ORDER[result] = ORDER[members]
     elif tables.LENGTH[members]:
         for position in range(tables.USED[members]):
             entry = tables.entry_at(members, position)
             if tables.KEY[entry] != UNBOUND:
-                tables.add_entry(result, tables.KEY[entry], tables.CODE[entry])
+                _append(result, tables.KEY[entry], tables.CODE[entry])
     return result
 
 

@@ -1,16 +1,19 @@
 """The trail of `undo="auto"`: what `choose` is about to overwrite, so that it can be put back in reverse order.
 
-An entry is a kind, an object and two words. An object that this very `choose` made is YOUNG, and its changes are left
+An entry is a kind, an object and two words; that of an array's elements has their size beside the kind, and their
+base for the object, which keeps them alive. An object that this very `choose` made is YOUNG, and its changes are left
 off the trail: another hook may keep it, as the best answer so far.
 """
 
-from clew.compiler.runtime import comparing, heap, lists, python, sets, tables
+from clew.compiler.runtime import comparing, heap, lists, python, set_order, sets, tables
 from clew.compiler.runtime.primitives import BYTE, HALF, QUARTER, WORD, Field, hot, inline, move
+from clew.compiler.runtime.protocol import TRAIL
 from clew.compiler.runtime.state import state
 from clew.compiler.runtime.values import CHANGED, DEQUE, FIELDS, KIND, NONE, UNBOUND, YOUNG, is_unique
 
 ENTRY = 32
 WHAT, TARGET, PLACE, OLD = (Field(8 * index, "trail") for index in range(4))
+SIZE_SHIFT, KIND_MASK = 8, 255
 MARK, FIELD, ITEM, LONGER, ADDED, REMOVED, VALUE, NEW_KEY, ELEMENT = range(9)
 SHORTER, PUSHED_LEFT, POPPED_LEFT, ITEMS, LOST_KEY, EMPTIED, BYTES = range(9, 16)
 
@@ -31,6 +34,7 @@ def _grow() -> None:
     larger = heap.allocate(size + ENTRY, 0)
     move(larger, state.trail, used)
     state.trail, state.trail_top, state.trail_end = larger, larger + used, larger + size
+    TRAIL[state.session] = larger  # for the collector
 
 
 @inline
@@ -74,19 +78,19 @@ def before_setting(record: int, index: int) -> None:
 
 
 @inline
-def before_writing(address: int, offset: int, size: int) -> None:
+def before_writing(base: int, address: int, offset: int, size: int) -> None:
     """An element of an array."""
     if state.is_logging:
         at = address + offset * size
         old = BYTE[at] if size == 1 else QUARTER[at] if size == 2 else HALF[at] if size == 4 else WORD[at]
-        _push(ELEMENT, at, size, old)
+        _push(size << SIZE_SHIFT | ELEMENT, base, at, old)
 
 
 @inline
 def before_writing_in(base: int, address: int, offset: int, size: int) -> None:
     """The same, where the array may be one that `choose` made."""
     if _logs(base):
-        before_writing(address, offset, size)
+        before_writing(base, address, offset, size)
 
 
 @hot
@@ -101,10 +105,10 @@ def before_overwriting(base: int, address: int, rows: int, row_stride: int, coun
         if stride == size and count > 1:
             old = heap.allocate(count * size, 1)
             move(old, start, count * size)
-            _push(BYTES, start, count * size, old)
+            _push(count * size << SIZE_SHIFT | BYTES, base, start, old)
         else:
             for index in range(count):
-                before_writing(start + index * stride, 0, size)
+                before_writing(base, start + index * stride, 0, size)
 
 
 # Lists and deques
@@ -215,7 +219,7 @@ def before_updating(members: int, others: int) -> None:
 
 def before_taking_one(members: int) -> None:
     if _logs(members) and sets.length(members):
-        _push(REMOVED, members, 0, sets.key_at(members, sets.next_to_pop(members)))
+        _push(REMOVED, members, 0, set_order.first(members))
 
 
 def before_taking_all(members: int) -> None:
@@ -234,8 +238,8 @@ def take_back(kinds: int) -> None:
     entry = state.trail_top - ENTRY
     while WHAT[entry] != MARK:
         what, target, place, old = WHAT[entry], TARGET[entry], PLACE[entry], OLD[entry]
-        if kinds >> ELEMENT & 1 and what == ELEMENT:
-            _put_element(target, place, old)
+        if kinds >> ELEMENT & 1 and what & KIND_MASK == ELEMENT:
+            _put_element(place, what >> SIZE_SHIFT, old)
         elif kinds >> ADDED & 1 and what == ADDED:
             sets.discard(target, old, place)
         elif kinds >> ITEM & 1 and what == ITEM:
@@ -244,7 +248,7 @@ def take_back(kinds: int) -> None:
         elif kinds >> FIELD & 1 and what == FIELD:
             FIELDS[target, place], CHANGED[target] = old, 1
         elif kinds >> LONGER & 1 and what == LONGER and KIND[target] != DEQUE:
-            lists.LENGTH[target], CHANGED[target] = place, 1
+            lists.LENGTH[target], CHANGED[target] = min(place, lists.LENGTH[target]), 1
         elif kinds >> REMOVED & 1 and what == REMOVED:
             sets.add(target, old, place)
         else:
@@ -272,10 +276,10 @@ def _undo(what: int, target: int, place: int, old: int) -> None:
     elif what == NEW_KEY:
         if tables.find(target, place):
             tables.delete(target, place)
-    elif what == BYTES:
-        move(target, old, place)
-    elif what == ELEMENT:
-        _put_element(target, place, old)
+    elif what & KIND_MASK == BYTES:
+        move(place, old, what >> SIZE_SHIFT)
+    elif what & KIND_MASK == ELEMENT:
+        _put_element(place, what >> SIZE_SHIFT, old)
     elif what == ADDED:
         sets.discard(target, old, place)
     elif what == REMOVED:
@@ -293,7 +297,7 @@ def _undo_in_sequence(what: int, items: int, place: int, old: int) -> None:
     if what == SHORTER:
         lists.append(items, old)
     elif what == LONGER:
-        lists.LENGTH[items], CHANGED[items] = place, 1
+        lists.LENGTH[items], CHANGED[items] = min(place, lists.LENGTH[items]), 1
     elif what == PUSHED_LEFT:
         lists.pop_left(items)
     elif what == POPPED_LEFT:

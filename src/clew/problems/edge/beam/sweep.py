@@ -312,7 +312,7 @@ class Sweep(Compilable):
 
     def wind_up(self) -> None:
         """Finish the pass at once, from the cheapest boards that it has."""
-        self.scale, self.is_exact = min(self.scale, WIND_UP_WIDTH), False
+        self.scale, self.is_exact = min(self.scale, float(WIND_UP_WIDTH)), False
         if self.phase == KEEP and self.children - self.cursor > WIND_UP_WIDTH:
             self.phase = SAMPLE  # the parents are still whole, so the level can start again
         if self.phase != KEEP and max(self.count, self.width) > WIND_UP_WIDTH:

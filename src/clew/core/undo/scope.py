@@ -13,10 +13,10 @@ from dataclasses import dataclass
 from types import BuiltinFunctionType, FunctionType, MemberDescriptorType, SimpleNamespace
 from typing import Any
 
-from clew.core.effects import BUILT_IN, FAR, Effects, Use, effects_of
 from clew.core.ownership import is_the_users, module_name_of
 from clew.core.problem import Problem
-from clew.core.snapshots import KEEPERS, Keeper, keeper_of
+from clew.core.undo.effects import BUILT_IN, FAR, Effects, Use, effects_of
+from clew.core.undo.snapshots import KEEPERS, Keeper, keeper_of
 
 ANY_USE = Use(0, FAR, 0)
 # With these, code reaches attributes whose names it doesn't spell out.

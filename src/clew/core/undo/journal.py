@@ -15,10 +15,10 @@ from typing import Any
 
 import numpy as np
 
-from clew.core.exposure import Exposure
-from clew.core.rewriting import Unjournalled, rewritten
-from clew.core.snapshots import KEEPERS, Keeper, Restore
-from clew.core.variables import ABSENT, Slot, Variable
+from clew.core.undo.exposure import Exposure
+from clew.core.undo.rewriting import Unjournalled, rewritten
+from clew.core.undo.snapshots import KEEPERS, Keeper, Restore
+from clew.core.undo.variables import ABSENT, Slot, Variable
 
 DICTS = frozenset({dict, defaultdict, Counter})
 TOUCHED: dict[type, Keeper] = {

@@ -11,12 +11,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from clew.core.exposure import ATOMS, Exposure
-from clew.core.journal import Facts, Journal
 from clew.core.problem import Problem
-from clew.core.scope import ANY_USE, Scope
-from clew.core.snapshots import Restore
-from clew.core.variables import ABSENT, Variable
+from clew.core.undo.exposure import ATOMS, Exposure
+from clew.core.undo.journal import Facts, Journal
+from clew.core.undo.scope import ANY_USE, Scope
+from clew.core.undo.snapshots import Restore
+from clew.core.undo.variables import ABSENT, Variable
 from clew.errors import warn
 from clew.protocols import SHOWING
 

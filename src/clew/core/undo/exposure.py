@@ -20,10 +20,10 @@ from typing import Any
 import numpy as np
 
 from clew.core.copying import held
-from clew.core.effects import FAR, Use
-from clew.core.scope import ANY_USE, CONSTRUCTORS, Scope
-from clew.core.snapshots import KEEPERS, Keeper
-from clew.core.variables import ABSENT, Cell, Members, Slot, Variable, holder_of
+from clew.core.undo.effects import FAR, Use
+from clew.core.undo.scope import ANY_USE, CONSTRUCTORS, Scope
+from clew.core.undo.snapshots import KEEPERS, Keeper
+from clew.core.undo.variables import ABSENT, Cell, Members, Slot, Variable, holder_of
 from clew.protocols import Shared
 
 ATOMS = frozenset({int, float, bool, str, bytes, complex, range, type(None), object, np.int64, np.float64, np.bool_})

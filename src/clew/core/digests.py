@@ -4,8 +4,8 @@ import hashlib
 from collections import deque
 from typing import Any
 
+from clew.core.contents import Content, content_of, is_value
 from clew.core.ownership import is_the_users
-from clew.sharing.contents import Content, content_of, is_value
 
 SKETCH_DEPTH = 3
 

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from clew.core.set_tables import Table, put_table, table_of
+from clew.core.undo.set_tables import Table, put_table, table_of
 
 Restore = Callable[[], object]
 

@@ -1,0 +1,1 @@
+"""`undo="auto"`, interpreted. `trail.py` is the way in."""

@@ -170,6 +170,53 @@ def test_compiled_code_agrees_with_numpy(topic):
     assert differences([case.strip() for case in CASES[topic].strip().splitlines()]) == {}
 
 
+ODD_NUMBERS = """
+import cmath, enum, numba
+
+class Wall(enum.IntFlag):
+    LEFT, RIGHT, ROOF = 1, 2, 8
+
+class Axis(enum.IntEnum):
+    X, Y = 0, 1
+
+TURNS = (1, 1j, -1, -1j)
+POINTS = np.array([0, 1 + 2j, -0.0, 1e308 + 1e308j, complex(np.inf, 1), 3j])
+PLANE = np.arange(6, dtype=np.complex64).reshape(2, 3) * (1 - 1j)
+"""
+ODD_CASES = {
+    "complex numbers": """
+        q = complex(x, y); q + 1j, q - 2, 0.5 - q, q * q, x * q, q * -0.0, -q, q.conjugate(), q.real, q.imag, abs(q)
+        q = x * 1j; q += y; q *= TURNS[y % 4]; q, q == y, q != 0j, bool(q), f"{q}"
+        complex(x, 1) / y, 1j ** x
+        complex(w[0], w[1]) * complex(w[2], y), abs(complex(w[3], w[4]))
+        f[0] * 1j, 1j * a[0], h[0] + 1j, 1j * (x > 0), 2**70 * x + 1j
+        cmath.sqrt(x), cmath.phase(complex(x, y)), cmath.polar(y), complex(x)
+        sum([TURNS[x % 4], 1j, y]), isinstance(1j, complex), x.real, (x / 2).imag
+        POINTS[x], POINTS[x] - POINTS[y], POINTS[y].imag, len(POINTS)
+        POINTS[x] * POINTS[y], abs(POINTS[x] + 1), POINTS[x] == 0
+        PLANE[x, y] * 2, abs(PLANE[x, y]), PLANE[1, 1].real, PLANE.shape
+        old = POINTS[1]; POINTS[1] = x + 1j; new = POINTS[1]; POINTS[1] = old; new
+    """,
+    "flags": """
+        q = Wall(x % 16); q | Wall.LEFT, q & y % 4, 4 ^ q, ~q, q + 1, bool(q), q.value, Wall.ROOF in q, q == 3
+        q = Wall.LEFT; q |= Wall(y % 4); q &= ~Wall.RIGHT; q, q is Wall.LEFT, f"{q!r}", True | q, a[0] & q
+        [wall for wall in Wall if x % 16 & wall], {Wall(y % 4): 1}.get(1)
+        a[Axis.Y], g[Axis.X, y], a[Wall(x % 4)]
+        u[0] + Axis.Y, Axis.Y * h[0], z[0] - Axis.X, u[0] == Axis.Y, Axis.Y < f[0], u[0] & Wall.ROOF
+        u * Axis.Y, u == Axis.Y, (k != Axis.X).sum(), Wall.LEFT | s
+        a[0] = Axis.Y; u[x:] = Wall.ROOF; a |= Wall.LEFT; a, u
+        u += Axis.Y; u
+        np.maximum(u, Axis.Y), np.where(m, Axis.Y, u), np.full(2, Axis.Y), Axis.X in k, np.count_nonzero(k == Axis.Y)
+    """,
+    "Numba's types": "numba.int64(x / 2), numba.uint8(y), numba.float32(x), numba.boolean(y)",
+}
+
+
+@pytest.mark.parametrize("topic", ODD_CASES)
+def test_other_kinds_of_number(topic):
+    assert differences([case.strip() for case in ODD_CASES[topic].strip().splitlines()], ODD_NUMBERS) == {}
+
+
 def test_an_njit_helper_keeps_numbas_meaning():
     cases = ["divide(a, by=x)", "put(a, y); a", "t = tail(a); t[0] = x; t"]
     assert differences(cases, HELPERS) == {}

@@ -408,7 +408,7 @@ def attributes_come_in_the_order_that_they_were_set(fast):
     return [vars(box) for box in fast(fill)(given)]
 
 
-@falls_back
+@compiles
 def flags_are_no_plain_ints(fast):
     class Wall(enum.IntFlag):
         LEFT, RIGHT = 1, 2

@@ -23,6 +23,14 @@ def is_jitted(item: Any) -> bool:
     return type(item).__module__.startswith("numba.") and bool(sys.modules["numba"].extending.is_jitted(item))
 
 
+def number_class(item: Any) -> Any:
+    """What one of Numba's types of number, such as `numba.int64`, makes when Python calls it. Otherwise None."""
+    if not type(item).__module__.startswith("numba."):
+        return None
+    types = sys.modules["numba"].types
+    return type(item(0)) if type(item) in (types.Integer, types.Float, types.Boolean) else None
+
+
 def call(function: Any, /, *args: Any, **keywords: Any) -> Any:
     """Also the key of the rows for calling one. A list is only a copy, so if it changes, the result is none to use."""
     lists = [arg for arg in (*args, *keywords.values()) if type(arg) is list and np.ndarray not in map(type, arg)]

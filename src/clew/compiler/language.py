@@ -5,11 +5,13 @@ import importlib
 from clew.compiler.ops import text
 
 _OPS = (
-    "logic numbers maths iteration sequences tables attributes reflection construction type_tests overloading "
+    "logic numbers maths iteration sequences tables attributes reflection construction flags type_tests overloading "
     "errors wrapping scalars elements arrays entries searching"
 )
 _LIBRARY = "iterators sequences sets dicts text builtins ordering combining functions copying searching arrays"
-_ARRAYS = "functions describing indexing elementwise reductions making rearranging ordering keys helpers"
+_ARRAYS = (
+    "functions describing indexing elementwise reductions making rearranging ordering keys helpers complexes members"
+)
 
 for _package, _modules in (("ops", _OPS), ("library", _LIBRARY), ("arrays", _ARRAYS)):
     for _module in _modules.split():

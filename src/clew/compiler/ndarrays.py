@@ -13,6 +13,7 @@ from clew.compiler.shapes import ArrayForm
 _FIRST_ADDRESS = 8  # a buffer can't start at 0
 _MEMORY: Any = (ctypes.c_char * (sys.maxsize >> 1)).from_address(_FIRST_ADDRESS)
 PLAIN = (int, float, bool, str, NoneType)
+COMPLEX = (complex, np.complex64, np.complex128)
 
 
 def is_dense(array: Any) -> bool:
@@ -82,6 +83,8 @@ def _encoded(value: Any, kinds: tuple[Kind, ...]) -> tuple[int, Any] | None:
                 return index, value
         elif cls in PLAIN:
             return index, value
+        elif cls in COMPLEX:
+            return index, (float(value.real), float(value.imag))
         elif isinstance(value, np.generic):
             return index, value.item()
         elif cls is list or len(value) == len(parts):

@@ -64,6 +64,10 @@ def is_numeric(dtype: "np.dtype[Any]") -> bool:
     return dtype.isnative and (dtype.kind in "biu" or dtype.type in (np.float32, np.float64))
 
 
+def is_complex(array: Any) -> bool:
+    return array.dtype.type in ndarrays.COMPLEX and array.dtype.isnative and array.ndim > 0
+
+
 def is_data(cls: type, name: str) -> bool:
     """Whether a class attribute is a value for compiled code, and not a piece of the class's machinery."""
     item = vars(cls)[name]
@@ -84,6 +88,8 @@ def field_names(shape: Shape, count: int) -> list[Any]:
             "data",
             *(f"{measure} {axis}" for axis in range(shape.value.rank) for measure in ("size", "stride")),
         ]
+    if shape.family in (complex, shapes.ComplexArray):
+        return ["real", "imag"] if shape.family is complex else ["pairs"]
     if shape.family is FunctionType:
         return [*range(count - len(shape.value.attributes)), *shape.value.attributes]
     return list(FIELDS.get(shape.cls) or range(count))
@@ -92,7 +98,7 @@ def field_names(shape: Shape, count: int) -> list[Any]:
 def reader(shape: Shape) -> Callable[[Any], Any]:
     """The function gives None for an object that doesn't have the shape."""
     if shape.family is shapes.Opaque:
-        return lambda item: None if type(item) is np.ndarray and is_numeric(item.dtype) else ()
+        return lambda item: None if type(item) is np.ndarray and (is_numeric(item.dtype) or is_complex(item)) else ()
     if shape.family is FunctionType:
         return partial(_read_function, shape.value)
     if shape.cls is classes.CACHED:
@@ -103,6 +109,10 @@ def reader(shape: Shape) -> Callable[[Any], Any]:
         return _instance_reader(shape.cls, shape.fields)
     if shape.family is np.ndarray:
         return _array_reader(shape.value)
+    if shape.family is complex:
+        return lambda item: (float(item.real), float(item.imag))
+    if shape.family is shapes.ComplexArray:
+        return partial(_read_complex_array, shape.value)
     if shape.family is bytes:  # see `arrays.keys`
         return lambda item: ((UNBOUND, item.decode("latin-1")),)
     if shape.kind == values.BOXED:
@@ -114,6 +124,10 @@ def reader(shape: Shape) -> Callable[[Any], Any]:
     if shape.cls in FIELDS:
         return lambda item: tuple(getattr(item, name) for name in FIELDS[shape.cls])
     return tuple if shape.kind != values.TUPLE else _read_named_tuple
+
+
+def _read_complex_array(form: shapes.ArrayForm, array: Any) -> Parts | None:
+    return (array[..., None].view(array.real.dtype),) if ndarrays.has_form(array, form) else None
 
 
 def _read_named_tuple(item: tuple[Any, ...]) -> Parts | None:
@@ -201,6 +215,10 @@ def maker(shape: Shape) -> Callable[..., Any]:
         return partial(ndarrays.make, shape.value)
     if shape.family is shapes.Scalar:
         return partial(_make_scalar, cls)
+    if shape.family is complex:
+        return lambda parts: cls(complex(*parts))
+    if shape.family is shapes.ComplexArray:
+        return lambda parts: parts[0].view(shape.value.element)[..., 0]
     if shape.family is bytes:
         return lambda parts: parts[0][1].encode("latin-1")
     if shape.family is shapes.Instance:

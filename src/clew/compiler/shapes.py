@@ -31,6 +31,10 @@ class Scalar(Family):
     """A number of NumPy's."""
 
 
+class ComplexArray(Family):
+    """See `arrays.complexes`."""
+
+
 class Static(Family):
     """A class, a module, or a function that is not compiled as the user's are."""
 
@@ -181,6 +185,11 @@ def is_from_library(item: Any) -> bool:
     return isinstance(item, type | FunctionType) and str(item.__module__).startswith(LIBRARY)
 
 
+def is_int_member(shape: Shape) -> bool:
+    """Of an IntEnum or an IntFlag."""
+    return shape.family is Member and issubclass(shape.cls, int)
+
+
 def in_order(shapes: Type) -> list[Shape]:
     return sorted(shapes, key=lambda shape: shape.number)
 
@@ -195,7 +204,9 @@ def is_shown_as_is(shape: Shape) -> bool:
     """Whether its text says only what it is, and not what it holds."""
     if shape.family is Instance:
         return classes.find(shape.cls, "__repr__")[0] is object or shape.cls is classes.CACHED
-    return shape.family is Opaque or (shape.is_given and shape.kind == values.RECORD and shape.family is not slice)
+    return shape.family is Opaque or (
+        shape.is_given and shape.kind == values.RECORD and shape.family not in (slice, complex)
+    )
 
 
 def hooks(shape: Shape) -> int:

@@ -12,10 +12,10 @@ from clew.compiler.arrays.views import View
 from clew.compiler.arrays.words import Declined, Guard, Word, go_to, mark, repeat
 from clew.compiler.infer.demands import SHOWN
 from clew.compiler.ir import Operand
-from clew.compiler.lower import boxes, calls, mistakes
+from clew.compiler.lower import boxes, calls, constants, mistakes
 from clew.compiler.lower.builder import Builder, Unreachable, Value
 from clew.compiler.lower.calls import NO_KEYWORDS, Keywords
-from clew.compiler.ndarrays import Kind, Request
+from clew.compiler.ndarrays import COMPLEX, Kind, Request
 from clew.compiler.obstacles import Unsupported
 from clew.compiler.ops import elements, scalars, sequences, table
 from clew.compiler.runtime import lending, primitives, values
@@ -131,6 +131,9 @@ def _value(b: Builder, word: Operand, kind: Kind, path: tuple[int, ...]) -> Valu
         views.note_making(b)
         numbers = [Value(b.emit("item", word, index), shapes.SMALL) for index in range(1, 2 + 2 * kind.form.rank)]
         return views.record(b, kind.form, b.emit("item", word, 0), numbers)
+    if kind.cls in COMPLEX:
+        parts = {name: Value(b.emit("item", word, index), shapes.FLOAT) for index, name in enumerate(("real", "imag"))}
+        return b.record(constants.complex_shape(b.program, kind.cls), parts)
     if issubclass(kind.cls, np.generic):
         return b.scalar(kind.cls, b.number(Value(word, boxes.contents(kind.cls))))
     if kind.cls is list:

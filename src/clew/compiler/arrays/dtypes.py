@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from clew.compiler import parts, shapes
+from clew.compiler import jitted, parts, shapes
 from clew.compiler.arrays.words import Declined, Guard, Word
 from clew.compiler.lower.builder import Builder, Value
 from clew.compiler.ops import elements, scalars
@@ -30,7 +30,7 @@ def named_by(value: Value | None, default: Dtype | None) -> Dtype | None:
     """The dtype that an argument stands for."""
     if value is None or value.type == shapes.NONE:
         return default
-    name = value.constant
+    name = jitted.number_class(value.constant) or value.constant
     if not (isinstance(name, str | np.dtype) or name in (int, float, bool) or name in np.sctypeDict.values()):
         raise Declined
     try:

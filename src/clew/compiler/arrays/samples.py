@@ -13,7 +13,7 @@ import numpy as np
 
 from clew.compiler import jitted, parts, shapes
 from clew.compiler.lower.builder import Builder, Value
-from clew.compiler.ndarrays import PLAIN, Kind
+from clew.compiler.ndarrays import COMPLEX, PLAIN, Kind
 from clew.compiler.runtime import values
 from clew.compiler.shapes import VARIABLE, ArrayForm, Shape, Type
 
@@ -97,10 +97,10 @@ class Sampler:
             return [self._array(shape.value)]
         if shape.kind == values.BOOL or (shape.kind == values.SINGLETON and _is_harmless(shape.value)):
             return [shape.value]
-        if shape.family in (int, float, shapes.Scalar) or (
-            shape.family is shapes.Member and issubclass(shape.cls, int)
-        ):
-            return [number if shape.family is shapes.Member else shape.cls(number)]
+        if shape.family in (int, float, complex, shapes.Scalar):
+            return [shape.cls(number)]
+        if shapes.is_int_member(shape):  # which is what NumPy takes it for
+            return [np.int64(number)]
         if shape.family is str:
             return ["left", "stable", "C"]
         if shape.family in (range, slice):
@@ -134,6 +134,8 @@ def _is_harmless(item: Any) -> bool:
 def kind_of(value: Any) -> Kind | None:
     """None if compiled code can't hold it."""
     cls = type(value)
+    if cls in COMPLEX:
+        return Kind(cls)
     if cls is np.ndarray or isinstance(value, np.generic):
         form = ArrayForm(value.dtype.type, value.ndim, value.flags.writeable) if cls is np.ndarray else None
         return Kind(cls, form) if parts.is_numeric(value.dtype) else None

@@ -224,7 +224,7 @@ def _is_builtin_value(shape: Shape) -> bool:
 
 
 def _has_foreign(shape: Shape, name: str) -> bool:
-    is_odd = shape.family in (shapes.Opaque, MethodType, slice, np.ndarray)
+    is_odd = shape.family in (shapes.Opaque, MethodType, slice, np.ndarray, complex, shapes.ComplexArray)
     return is_odd and getattr(shape.cls, name) not in (None, getattr(object, name))
 
 

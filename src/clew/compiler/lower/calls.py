@@ -80,6 +80,7 @@ def construct(cls: Any, *args: Any) -> Any:
 def call_static(
     b: Builder, function: Any, args: Sequence[Value], keywords: Keywords, rest: Value | None = None
 ) -> Value:
+    function = jitted.number_class(function) or function
     rows = table.rows(function)
     if b.dialect.wraps:
         rows = table.rows((table.WRAPPING, function)) + rows

@@ -6,9 +6,10 @@ from typing import Any
 from clew.compiler import parts, shapes
 from clew.compiler.infer.program import Program
 from clew.compiler.read.survey import LONGEST_RECORD
+from clew.compiler.runtime import values
 from clew.compiler.shapes import ITEM, Shape, Type
 
-UNHELD: dict[type, str] = {bytes: "use a string, or a tuple of ints", complex: "use (x, y) tuples"}
+UNHELD: dict[type, str] = {bytes: "use a string, or a tuple of ints"}
 
 
 def unheld_class(value: Any) -> type | None:
@@ -23,11 +24,23 @@ def type_of(program: Program, value: Any) -> Type:
         return shapes.type_of_ints(value, value)
     if shape := shapes.scalar_shape(value):
         return shapes.BOOL if shape.cls is bool else Type({shape})
+    if type(value) is complex:
+        return Type({complex_shape(program, complex)})
     if type(value) not in (tuple, frozenset):
         return Type({program.singleton(value, shapes.Member if isinstance(value, enum.Enum) else shapes.Static)})
     program.kept.append(value)
     is_record = type(value) is tuple and len(value) <= LONGEST_RECORD
     return Type({_container(program, ("constant", id(value)), [value], len(value) if is_record else None)})
+
+
+def complex_shape(program: Program, cls: type) -> Shape:
+    def make() -> Shape:
+        slots: dict[Any, shapes.Slot] = {
+            name: shapes.Slot(shapes.FLOAT, tuple(shapes.FLOAT)) for name in ("real", "imag")
+        }
+        return Shape(values.RECORD, complex, cls, slots=slots, fields=list(slots))
+
+    return program.shape((complex, cls), make)
 
 
 def _container(program: Program, key: Any, alike: list[Any], length: int | None) -> Shape:

@@ -27,7 +27,6 @@ _FIXES = {
     "io.open": "read or write the file outside the function",
     "io.TextIOWrapper": "use print to write, and read any input before the call",
     "builtins.bytearray": "use a list of ints",
-    "builtins.complex": "use (x, y) tuples",
     "builtins.vars": "name each attribute",
     "collections.namedtuple": "define the class outside the function",
     "functools.cached_property": "use property, or set the attribute in __init__",
@@ -75,7 +74,7 @@ def check_class(b: Builder, cls: type) -> None:
 
 def _fix_for_class(cls: type) -> str:
     if issubclass(cls, enum.Flag):
-        return "use plain ints as the bits"
+        return "use enum.IntFlag, or plain ints as the bits"
     return "use a plain class that holds its data in attributes"
 
 

@@ -178,6 +178,8 @@ def _of_member(b: Builder, item: Value, name: str) -> Value | None:
         return None
     if shape.kind == values.BOXED and name == "_value_":
         return b.get(item, 0)
+    if issubclass(shape.cls, enum.Flag):
+        raise Unsupported(f"the attribute {name.strip('_')} of a flag is not in the language", "use its value")
     if not all(name in vars(member) for member in members):
         raise Unsupported(f"only some members of {shape.cls.__name__} have {name}", "give it to all of them")
     found = [b.constant(each._name_) if name == "_name_" else member(b, each, name) for each in members]

@@ -48,6 +48,8 @@ def position_of(b: Builder, index: Value, count: Operand, axis: int) -> Value:
     """A machine number, though it has the type of an int so that the ways to it can be joined."""
     if index.shape.family is float or issubclass(index.shape.cls, np.floating):
         b.fail(IndexError, message_of(operator.getitem, np.empty(1), 0.0))
+    if shapes.is_int_member(index.shape):
+        return b.each(calls.unboxed(b, index), lambda number: position_of(b, number, count, axis))
     if not is_index(index.shape):
         raise Unsupported(f"an array is indexed by a {index.shape.cls.__name__}", mistakes.fix_for("numpy"))
     if b.dialect.indexing is Indexing.TRUSTED:

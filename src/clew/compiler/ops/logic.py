@@ -82,7 +82,19 @@ rule(TRUTH, SIZED)(lambda b, value: calls.apply(b, operator.truth, calls.apply(b
 
 
 def _has_no_identity(shape: Shape) -> bool:
-    return shape.family in (int, float, str, bytes, tuple, frozenset, range, shapes.Scalar, MethodType, np.ndarray)
+    return shape.family in (
+        int,
+        float,
+        str,
+        bytes,
+        tuple,
+        frozenset,
+        range,
+        complex,
+        shapes.Scalar,
+        MethodType,
+        np.ndarray,
+    )
 
 
 @rule(operator.is_)

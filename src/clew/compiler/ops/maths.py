@@ -57,6 +57,10 @@ def _float_of_text(b: Builder, text: Value) -> Value:
     return ask(b, float, [text], FLOAT)
 
 
+rule([(int, "real"), (float, "real")])(lambda b, value: value)
+rule([int.conjugate, float.conjugate], (int, float))(lambda b, value: value)
+rule((int, "imag"))(lambda b, value: b.constant(0))
+rule((float, "imag"))(lambda b, value: b.constant(0.0))
 rule(abs, float)(lambda b, value: boxed(b, _magnitude(b, value)))
 rule(math.fabs, NUMBER)(lambda b, value: boxed(b, _magnitude(b, value)))
 rule(math.isfinite, NUMBER)(lambda b, value: b.boolean(b.run(floats.is_finite, bits(b, value))))

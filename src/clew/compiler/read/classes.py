@@ -17,7 +17,7 @@ from clew.compiler.read.syntax import UNBOUND
 CACHED = type(functools.cache(len))
 FAST = "_clew_fast"  # on what `clew.fast` returns: the function that it stands for, and itself
 # Bases that add nothing that compiled code would have to imitate.
-NEUTRAL = {object, ABC, typing.Generic, enum.Enum, enum.IntEnum, enum.StrEnum, enum.ReprEnum}
+NEUTRAL = {object, ABC, typing.Generic, enum.Enum, enum.IntEnum, enum.StrEnum, enum.ReprEnum, enum.IntFlag}
 _INSTALLED = tuple({sysconfig.get_path("purelib"), sysconfig.get_path("platlib")})
 _HEAP_TYPE = 1 << 9
 _MAGIC = ("__getattr__", "__getattribute__", "__del__", "__get__", "__set__", "_missing_")
@@ -103,6 +103,8 @@ def _is_plain_base(base: type, cls: type) -> bool:
         return not issubclass(base, OSError | UnicodeError | SyntaxError | BaseExceptionGroup) and (
             base.__module__ in ("builtins", "dataclasses")
         )
+    if base is enum.Flag:
+        return issubclass(cls, enum.IntFlag) and vars(cls).get("_boundary_", enum.KEEP) is enum.KEEP
     if base in (int, str):
         return issubclass(cls, enum.Enum)
     return base in NEUTRAL or (base is tuple and hasattr(cls, "_fields"))

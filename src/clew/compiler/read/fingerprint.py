@@ -78,6 +78,8 @@ class Fingerprint:
             return self._class(item)
         if jitted.is_jitted(item):
             return [self._describe(part) for part in jitted.identity(item)]
+        if jitted.number_class(item):
+            return "numba", str(item)
         if isinstance(item, np.dtype | np.iinfo | np.finfo):
             return np.dtype(getattr(item, "dtype", item)).char
         return ("module", item.__name__) if isinstance(item, ModuleType) else _full_name(item)

@@ -31,6 +31,7 @@ from clew.compiler import jitted, parts, shapes
 from clew.compiler.dialects import Dialect
 from clew.compiler.ir import Line
 from clew.compiler.memos import KEYWORD_MARK
+from clew.compiler.ndarrays import COMPLEX
 from clew.compiler.read import classes
 from clew.compiler.read.names import names_in
 from clew.compiler.read.syntax import UNBOUND
@@ -268,6 +269,7 @@ class Survey:
             or kind in (FunctionType, classes.CACHED)
             or _is_plain_builtin(item)
             or jitted.is_jitted(item)
+            or jitted.number_class(item)
             or item is _DEFAULT_FACTORY
             or item is KEYWORD_MARK
         ):
@@ -281,6 +283,11 @@ class Survey:
             return form, partial(Shape, values.RECORD, np.ndarray, kind, form)
         if isinstance(item, np.generic) and parts.is_numeric(item.dtype):
             return kind, partial(Shape, values.BOXED, shapes.Scalar, kind)
+        if kind in COMPLEX:
+            return kind, partial(Shape, values.RECORD, complex, kind)
+        if kind is np.ndarray and parts.is_complex(item):
+            form = self._form_of(item)._replace(is_dense=False)
+            return form, partial(Shape, values.RECORD, shapes.ComplexArray, kind, form)
         if kind is bytes:
             return kind, partial(Shape, values.BOXED, bytes, kind)
         flaw = self.ownership.flaw(kind)

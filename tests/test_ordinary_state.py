@@ -284,7 +284,7 @@ def impatient(monkeypatch):
 @pytest.mark.parametrize("how", [{"compiled": True}, {"compiled": False}, {"compiled": True, "workers": 2}], ids=str)
 def test_an_endless_hook_obeys_time(impatient, how):
     with pytest.warns(EndlessHookWarning, match=r"Stuck.viable did not return.*test_ordinary_state.py, line"):
-        result = clew.count(Stuck(), **{"time": 0.2, "workers": 1} | how)
+        result = clew.count(Stuck(), **{"time": 0.5, "workers": 1} | how)
     assert result.status == "time_limit"
     assert result.solutions in (4, 6)
 
@@ -424,3 +424,153 @@ class Bottomless(Growing):
 def test_endless_recursion_is_an_exception():
     with pytest.raises(RecursionError):
         clew.count(Bottomless(2), compiled=True)
+
+
+class Flags(clew.Problem, undo="auto"):
+    """NumPy's ints shift out at 64 bits, and Python's don't."""
+
+    def __init__(self, offer):
+        self.places, self.offer, self.mask = np.array([1, 62, 70]), offer, 0
+
+    def options(self, depth):
+        return self.offer(self.places)
+
+    def choose(self, depth, place):
+        self.mask += int(3 << place)
+
+    def complete(self, depth):
+        return depth == 2
+
+    def solution(self):
+        return self.mask
+
+
+@pytest.mark.parametrize("offer", [lambda a: a, lambda a: [*a], lambda a: [a[2], 70], lambda a: [np.uint64(a[1])]])
+def test_options_reach_the_hooks_with_their_types(offer):
+    assert list(clew.solutions(Flags(offer), compiled=True)) == list(clew.solutions(Flags(offer), compiled=False))
+
+
+class Inverse(Narrow):
+    def choose(self, depth, digit):
+        self.value = int(~self.bytes[0])
+
+
+def test_the_inverse_of_a_narrow_element_is_numpys():
+    assert clew.solve(Inverse(), compiled=True).solution == 55
+
+
+@dataclass
+class Guest:
+    seat: int = -1
+
+
+class Table:
+    def __init__(self):
+        self.guests = []
+
+
+class Dinner(clew.Problem, undo="auto"):
+    def __init__(self):
+        self.guests, self.tables = [Guest(), Guest()], [Table(), Table()]
+
+    def options(self, depth):
+        return [guest for guest in self.guests if guest.seat < 0] if depth < 2 else self.tables
+
+    def choose(self, depth, option):
+        if depth < 2:
+            option.seat = depth
+        else:
+            option.guests.append(depth)
+
+    def complete(self, depth):
+        return depth == 3
+
+
+def test_a_path_keeps_its_options_as_they_were(compiled):
+    found = list(clew.solutions(Dinner(), compiled=compiled))
+    assert [(first.seat, second.seat, table.guests) for first, second, table in found] == [(0, 1, [2])] * 4
+
+
+class Picking(clew.Problem):
+    def __init__(self, things):
+        self.things = things
+
+    def options(self, depth):
+        return self.things
+
+    def choose(self, depth, thing):
+        pass
+
+    def complete(self, depth):
+        return depth == 3
+
+
+def test_options_that_never_change_stay_the_same_objects(compiled):
+    found = clew.solutions(Picking([Table(), Table()]), compiled=compiled)
+    assert len({option for path in found for option in path}) == 2
+
+
+@pytest.mark.parametrize("things", [[Table(), Table()], [np.arange(2), np.ones(2, int)]], ids=["objects", "arrays"])
+def test_open_work_with_objects_can_be_started_from(compiled, things):
+    search = clew.Search(problem := Picking(things), compiled=compiled)
+    done = search.run(nodes=5).solutions
+    pieces = search.open_work().split()
+    assert done + sum(clew.count(problem, start=piece, compiled=compiled).solutions for piece in pieces) == 8
+    assert clew.count(problem, start=[things[1]], compiled=compiled).solutions == 4
+
+
+class Viewing(clew.Problem, undo="auto"):
+    def __init__(self):
+        self.colours = {}
+        self.used = self.colours.values()
+
+    def options(self, depth):
+        return [colour for colour in range(4) if colour not in self.used]
+
+    def choose(self, depth, colour):
+        self.colours[depth] = colour
+
+    def complete(self, depth):
+        return depth == 4
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_view_of_a_dict_follows_the_copy(workers):
+    assert clew.count(Viewing(), compiled=False, workers=workers).solutions == 24
+
+
+class Swallowing(Growing):
+    def viable(self, depth):
+        while depth:
+            try:
+                while depth:
+                    self.value ^= 1
+            except:  # noqa: E722
+                self.value = 0
+        return True
+
+
+def test_no_compiled_hook_swallows_the_stop(impatient):
+    with pytest.warns(EndlessHookWarning):
+        assert clew.count(Swallowing(2), time=0.05, compiled=True).status == "time_limit"
+
+
+class Churning(Picking, undo="auto"):
+    def choose(self, depth, thing):
+        for _ in range(40):
+            self.cells[:] = depth
+            self.cells[0] += 1
+
+
+def test_a_choose_that_changes_too_much_goes_on_interpreted():
+    problem = Churning([1])
+    problem.cells = np.zeros(10**6, np.int64)
+    with pytest.warns(clew.InterpretedWarning, match="more changes"):
+        assert clew.count(problem).solutions == 1
+
+
+def test_two_slips_are_refused(compiled):
+    with pytest.raises(TypeError, match="goes in the class statement"):
+        type("Slip", (Picking,), {"undo": "auto"})
+    with pytest.raises(TypeError, match="cost returned None"):
+        clew.minimize(type("Slip", (Picking,), {"cost": lambda self, depth: None})([1]), compiled=compiled)

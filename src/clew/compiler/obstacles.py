@@ -5,6 +5,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from clew.compiler.ir import Line
+from clew.core.ownership import PACKAGE
+
+_OF_THE_SEARCH = str(PACKAGE / "core"), str(PACKAGE / "methods")  # whose lines would tell the user nothing
 
 
 class Obstacle(NamedTuple):
@@ -14,6 +17,8 @@ class Obstacle(NamedTuple):
 
     def __str__(self) -> str:
         file, number = self.line.code.co_filename, self.line.number
+        if file.startswith(_OF_THE_SEARCH):
+            return f"  {self.cause}\n    Fix: {self.fix}"
         source = linecache.getline(file, number).strip()
         quoted = f"\n      {source}" if source else ""
         return f"  {file}, line {number}: {self.cause}{quoted}\n    Fix: {self.fix}"

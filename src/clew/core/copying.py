@@ -2,8 +2,9 @@
 
 import copy
 import copyreg
+import gc
 import operator
-from collections import defaultdict, deque
+from collections import OrderedDict, defaultdict, deque
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -21,6 +22,7 @@ ATOMS = {bool, int, float, str}
 SIMPLE = {*ATOMS, type(None), np.ndarray}
 UNCHANGING = (np.number, np.bool_, Shared)
 HOLDERS = (dict, list, tuple, set, frozenset, deque)
+VIEWS = {type(getattr(kind(), name)()): name for kind in (dict, OrderedDict) for name in ("keys", "values", "items")}
 UNCOPYABLE = (TypeError, ValueError, copy.Error)
 
 
@@ -86,6 +88,8 @@ def _copied(value: Any, copies: dict[int, Any], parts: set[int]) -> Any:
         return copies.get(id(value), value)
     if kind is BuiltinMethodType and id(value.__self__) in parts:
         return getattr(_copied(value.__self__, copies, parts), value.__name__)
+    if kind in VIEWS:
+        return getattr(_copied(viewed(value), copies, parts), VIEWS[kind])()
     if kind is tuple:
         members = [_copied(member, copies, parts) for member in value]
         return copies.setdefault(id(value), _kept(value, _tuple_of(members, value), copies))
@@ -101,6 +105,11 @@ def _copied(value: Any, copies: dict[int, Any], parts: set[int]) -> Any:
     for key, item in pairs or ():
         duplicate[_copied(key, copies, parts)] = _copied(item, copies, parts)
     return duplicate
+
+
+def viewed(view: Any) -> Any:
+    """The dict itself, where `view.mapping` gives only a proxy."""
+    return gc.get_referents(view)[0]
 
 
 def _tuple_of(members: list[Any], original: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -182,6 +191,12 @@ def detached(value: Any) -> Any:
         return value
 
 
+def originals(problem: object, copies: dict[int, Any]) -> dict[int, Any]:
+    """The problem's parts, by the ids of their copies."""
+    parts = _contents(list(_attributes(problem).values()), {id(problem): problem})
+    return {id(copies[id(part)]): part for part in parts if copies.get(id(part), part) is not part}
+
+
 def _attributes(problem: object) -> dict[str, Any]:
     """The object's own attributes, and the arrays of its class, which a hook might write."""
     members = {name: member for owner in reversed(type(problem).__mro__) for name, member in vars(owner).items()}
@@ -209,6 +224,8 @@ def _contents(pending: list[Any], known: dict[int, Any]) -> list[Any]:
             pending += [value.func, value.args, value.keywords]
         elif isinstance(value, dict):
             pending += [*value, *value.values(), getattr(value, "default_factory", None)]
+        elif type(value) in VIEWS:
+            pending.append(viewed(value))
         elif isinstance(value, HOLDERS):
             pending += value
         elif not isinstance(value, type | ModuleType | FunctionType | Shared):

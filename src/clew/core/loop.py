@@ -134,6 +134,8 @@ def screen(problem: Any, hooks: Hooks, stack: Stack, guide: Guide) -> int:
 def improves(problem: Any, hooks: Hooks, stack: Stack, guide: Guide) -> bool:
     """If this solution is the best so far, make it the incumbent."""
     cost = hooks.cost(problem, stack.depth)
+    if cost is None:
+        raise TypeError("cost returned None")
     if cost != cost:
         raise ValueError("cost returned NaN")
     if stack.has_incumbent and not beats(cost, problem, hooks, guide):

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from clew.core.copying import held, own_attributes
-from clew.native.primitives import SEQUENCE, kind_of
+from clew.native.primitives import SEQUENCE, as_list, kind_of
 
 CONSTANTS = (Number, str, bytes, range, date, time, timedelta, type(None), np.generic, Enum)
 AGAIN = " again"
@@ -81,7 +81,7 @@ class Names:
         def noted(problem: Any, depth: int) -> Any:
             if kind_of(given := options(problem, depth)) != SEQUENCE:
                 return given
-            listed = given.tolist() if hasattr(given, "tolist") else list(given)
+            listed = as_list(given)
             self.note(depth, listed, listed)
             return listed
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, Literal
 
-from clew.errors import check_choice
+from clew.errors import InputError, check_choice
 from clew.protocols import Extensions
 
 NO_INCUMBENT = 2**62
@@ -37,8 +37,11 @@ class Problem(Extensions):
         if depth_limit is not None:
             cls._depth_limit = depth_limit
         if undo is not None:
-            check_choice("undo", undo, ["auto"])
+            if undo != "auto":
+                raise InputError(f'the setting undo must be "auto", not {undo!r}')
             cls._has_auto_undo = True
+        if isinstance(vars(cls).get("undo"), str):
+            raise TypeError(f'a setting goes in the class statement: class {cls.__name__}(clew.Problem, undo="auto")')
         if cls._has_auto_undo and "undo" in vars(cls):
             raise TypeError(f'{cls.__name__} has undo="auto", so it must not define undo')
         if arithmetic is not None:

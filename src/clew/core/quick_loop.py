@@ -168,6 +168,8 @@ def _positions(mask: int) -> tuple[int, ...]:
 
 def _improves(problem: Any, hooks: Hooks, stack: Stack, depth: int) -> bool:
     cost = hooks.cost(problem, depth)
+    if cost is None:
+        raise TypeError("cost returned None")
     if cost != cost:
         raise ValueError("cost returned NaN")
     if stack.has_incumbent and (cost >= problem.incumbent if hooks.sign > 0 else cost <= problem.incumbent):

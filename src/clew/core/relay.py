@@ -7,6 +7,7 @@ from clew.core.copying import detached, private_copy
 from clew.core.hooks import hooks_of
 from clew.core.problem import Problem
 from clew.core.undo.trail import lease
+from clew.native.primitives import as_list
 
 
 class Relay(Problem):
@@ -36,7 +37,7 @@ class Relay(Problem):
         if hook in ("allowed", "viable", "complete", "accept"):
             return bool(answer)
         if hook == "options" and not isinstance(answer, range):
-            return answer.tolist() if hasattr(answer, "tolist") else list(answer)
+            return as_list(answer)
         return None if hook in ("choose", "undo") else detached(answer) if hook == "solution" else answer
 
     def chosen(self) -> tuple[Any, ...]:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import Any
 
+import numpy as np
+
 from clew.core import clock
 from clew.core.loop import NEEDS_ROOM
 from clew.core.names import Name, Names
@@ -195,7 +197,9 @@ def _in_order(work: Work, stack: Stack, names: Names) -> Any:
 def _place_of_option(work: Work, depth: int, options: Any, total: int) -> int:
     """How many options there are from the path's own on."""
     option = work.path[depth]
-    _check(work, option in options, depth, f"does not offer {option}")
+    if isinstance(option, np.ndarray):  # which has no plain ==
+        options, option = list(map(id, options)), id(option)
+    _check(work, option in options, depth, f"does not offer {work.path[depth]}")
     position = options.index(option)
     if depth >= work.floor:  # an option may be listed twice, so its place comes from what follows it
         position = total - 1 - work.above[depth - work.floor]

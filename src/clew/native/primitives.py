@@ -112,12 +112,17 @@ def span_of(values: Any) -> tuple[int, int, int]:
     return values.start, values.start + length * values.step, values.step
 
 
+def as_list(options: Any) -> list[Any]:
+    """An array gives Python's numbers, which are the faster in the interpreter."""
+    return options.tolist() if hasattr(options, "tolist") else list(options)
+
+
 def copy_into(target: Any, start: int, values: Any) -> int:
     """Store the values from `start` on and return where they end, or -1 if they don't fit.
 
     A list is extended to fit, since an iterator can't be read twice.
     """
-    items = values.tolist() if hasattr(values, "tolist") else list(values)
+    items = as_list(values)
     end = start + len(items)
     if end > len(target) and not isinstance(target, list):
         return -1

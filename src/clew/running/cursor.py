@@ -16,6 +16,7 @@ from clew.core.hooks import hooks_of
 from clew.core.memo import DominanceStack, RememberingStack
 from clew.core.names import Names
 from clew.core.optimising import first_incumbent
+from clew.core.paths import OwnPaths
 from clew.core.problem import Problem
 from clew.core.stack import DONE, ENTER, LEAVE, NO_LIMIT, Stack
 from clew.core.watchdog import Overrun
@@ -73,13 +74,13 @@ class Cursor:
             self._report_interpreted(str(error))
             self._interpret()
             self._step = self._bind_loop()
-        self._go_to(request.start)
+        self._go_to(request.start and replace(request.start, path=self.paths.inward(request.start.path)))
 
     def _copy(self) -> Problem:
         copies: dict[int, Any] = {}
         problem = self.original if self.original._is_private else quick_copy(self.original, copies)
         self.names = self._names_in(copies)
-        self._copies = copies
+        self._copies, self.paths = copies, OwnPaths(self.original, copies)
         if self._incumbents:
             problem.incumbent = self._incumbents[0]
         return problem
@@ -407,7 +408,7 @@ class Cursor:
         if hooks.solutions_at:
             [value] = hooks.solutions_at(self.original, np.array([self.stack.current_path()], np.int64))
         elif hooks.solution is None:
-            value = self.stack.current_path()
+            value = self.paths.kept(self.stack.current_path())
         else:
             with self.executor.exposed(self._step):
                 self.steps += 1

@@ -1,6 +1,7 @@
 """The searches that a user drives: `clew.Search`, run by run, and `clew.Solutions`, solution by solution."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
@@ -96,7 +97,8 @@ class Search:
 
     def open_work(self) -> Work | None:
         """What is left to search, or None if nothing is."""
-        return self._cursor.open_work()
+        work = self._cursor.open_work()
+        return work and replace(work, path=self._cursor.paths.outward(work.path))
 
     @property
     def result(self) -> Result:

@@ -11,7 +11,7 @@ from clew.core.digests import digest
 from clew.core.names import Name
 from clew.core.work import Work
 from clew.errors import warn
-from clew.native.primitives import SEQUENCE, kind_of
+from clew.native.primitives import SEQUENCE, as_list, kind_of
 from clew.running.budget import Budget
 from clew.running.cursor import Cursor
 from clew.running.executors import Executor
@@ -106,7 +106,7 @@ def _first_steps(cursor: Cursor, by_name: bool) -> tuple[int, int, Any]:
     def in_order(problem: Any, depth: int) -> Any:
         if kind_of(given := options(problem, depth)) != SEQUENCE:
             return given
-        listed = given.tolist() if hasattr(given, "tolist") else list(given)
+        listed = as_list(given)
         names = probe.names.of_all(listed, -1)
         is_named = any(isinstance(name, Name) for name in names)
         return (

@@ -7,8 +7,10 @@ import traceback
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from enum import Enum
+from operator import methodcaller
 from typing import Any
 
+from clew.core.copying import VIEWS, viewed
 from clew.core.ownership import has_users_file, is_users_file
 from clew.errors import InputError
 
@@ -37,6 +39,8 @@ class Parcel:
 
         class Noting(cloudpickle.Pickler):  # type: ignore[misc]
             def reducer_override(self, part: Any) -> Any:
+                if type(part) in VIEWS:  # cloudpickle would part it from its dict
+                    return methodcaller(VIEWS[type(part)]), (viewed(part),)
                 hashing: Any = type(part).__hash__
                 if hashing is object.__hash__ or isinstance(part, type | Enum):
                     objects.append(part)

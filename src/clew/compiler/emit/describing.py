@@ -12,7 +12,7 @@ from clew.compiler.infer.demands import is_internal
 from clew.compiler.infer.program import Program
 from clew.compiler.ir import Line
 from clew.compiler.lower import generators, words
-from clew.compiler.lower.options import OPTIONS
+from clew.compiler.lower.options import OPTIONS, are_ints, needs_handles
 from clew.compiler.ops.iteration import WALKS_SETS
 from clew.compiler.read.classes import CACHED
 from clew.compiler.runtime import protocol, values
@@ -36,8 +36,8 @@ def describe(program: Program, entries: list[str], places: list[tuple[Line, ...]
         can_be_tried=not (program.is_final or program.residents),
         assigned={(shape.number, name) for shape in soles for name, slot in shape.slots.items() if slot.is_written},
         oddities=list(program.oddities),
-        holds_options=not offered <= shapes.WORD,
-        offers_objects=not offered <= shapes.INT,
+        holds_options=needs_handles(offered),
+        offers_objects=not are_ints(offered),
         walks_sets=bool(program.flag(WALKS_SETS).type),
     )
 

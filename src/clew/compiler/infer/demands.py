@@ -51,10 +51,6 @@ class Demands:
 
     def settle(self) -> None:
         program = self.program
-        for shape in filter(None, program.shapes):
-            if shape.kind in (values.DICT, values.SET) and shape.is_given:
-                self.lines = program.first_lines
-                self.keyed(shape.slot(ITEM).type, shape.slot(ITEM).type)
         for (what, *types), self.lines in list(program.demands.items()):
             if what == KEYED:
                 self.keyed(*types)
@@ -64,6 +60,10 @@ class Demands:
                 getattr(self, what)(*types)
             else:
                 self.compared(what, *types)
+        for shape in filter(None, program.shapes):  # last, since these have no line of their own
+            if shape.kind in (values.DICT, values.SET) and shape.is_given:
+                self.lines = program.first_lines
+                self.keyed(shape.slot(ITEM).type, shape.slot(ITEM).type)
 
     def refuse(self, cause: str, fix: str, lines: tuple[Line, ...] = ()) -> None:
         self.program.obstacles.append(Obstacle((lines or self.lines)[-1], cause, fix))
@@ -91,7 +91,7 @@ class Demands:
                 elif _has_foreign(shape, "__hash__"):
                     self.refuse(
                         f"hashing a {shape.cls.__name__} is not in the language",
-                        "use a tuple or a string that describes it as the key",
+                        "put a number, a string or a tuple that describes it in the set or dict",
                     )
 
     def compared(self, hook: int, lefts: Type, rights: Type, is_key: bool = False) -> None:

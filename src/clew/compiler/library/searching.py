@@ -22,7 +22,7 @@ def count_of(mask: Any) -> int:
     return int(mask).bit_count()
 
 
-def word_for(option: Any, place: int) -> int:
+def word_for(option: Any, place: int, is_from_array: bool) -> int:
     """As the pool is to have it."""
     return int(option)
 
@@ -66,7 +66,7 @@ def _copy_into(target: Any, start: int, values: Any) -> int:
     for value in _options_in(values):
         if start == len(target):
             return -1
-        target[start] = word_for(value, start)
+        target[start] = word_for(value, start, True) if has_type(values, np.ndarray) else word_for(value, start, False)
         start += 1
     return start
 

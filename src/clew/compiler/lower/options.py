@@ -24,7 +24,22 @@ def offered(b: Builder) -> Type:
 
 
 def are_held(b: Builder) -> bool:
-    return not offered(b) <= shapes.WORD
+    return needs_handles(offered(b))
+
+
+def needs_handles(found: Type) -> bool:
+    return not (found <= shapes.WORD or _numpy_class(found))
+
+
+def are_ints(found: Type) -> bool:
+    return all(shape.cls is int or issubclass(shape.cls, np.integer) for shape in found)
+
+
+def _numpy_class(found: Type) -> type | None:
+    """If all options are of one of NumPy's classes that fit a word, the tables have just the numbers."""
+    classes = {shape.cls for shape in found}
+    cls = classes.pop() if len(classes) == 1 else object
+    return cls if issubclass(cls, np.integer) and np.can_cast(cls, np.int64) else None
 
 
 def wraps(b: Builder) -> bool:
@@ -35,6 +50,8 @@ def wraps(b: Builder) -> bool:
 def option_of(b: Builder, word: Value) -> Value:
     if are_held(b):
         return b.value(b.run(holding.option_of, b.number(word)), offered(b))
+    if cls := _numpy_class(offered(b)):
+        return b.scalar(cls, b.number(word))
     return (
         b.value(0, shapes.NOTHING) if not offered(b) else word if offered(b) == shapes.WORD else b.small(b.number(word))
     )

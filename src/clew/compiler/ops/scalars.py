@@ -342,9 +342,10 @@ def _on_ints(b: Builder, function: Any, operands: list[Value], cls: type, slowly
 
     def widely() -> Value:
         result, overflows = _int_result(b, function, operands, cls)
-        if _is_narrow(cls):
-            is_inverse = function is operator.invert and issubclass(cls, np.unsignedinteger)
-            _keep_wide(b, cls, [*tests, 0 if is_inverse else fits(b, cls, b.signed(result))])
+        if _is_narrow(cls) and function is operator.invert:  # of a value that fits, it is NumPy's
+            result = b.run(primitives.select, fits(b, cls, operands[0]), cut(b, cls, result), result)
+        elif _is_narrow(cls):
+            _keep_wide(b, cls, [*tests, fits(b, cls, b.signed(result))])
         elif boxes.form_of(cls) == scalars.SIGNED:
             _noting(
                 b, _all_of(b, [b.negate(overflows)]), "an int64 overflows, and wraps around as in NumPy", WRAP_SETTING

@@ -9,7 +9,7 @@ from clew.compiler import shapes
 from clew.compiler.infer.demands import KEYED
 from clew.compiler.ir import Operand
 from clew.compiler.library import searching
-from clew.compiler.lower import calls, options
+from clew.compiler.lower import boxes, calls, options
 from clew.compiler.lower.builder import Builder, Change, Value
 from clew.compiler.obstacles import Unsupported
 from clew.compiler.ops import elements, logic, wrapping
@@ -142,9 +142,9 @@ def _span_of_range(b: Builder, span: Value) -> Value:
 
 
 @rule(searching.word_for)
-def _word_for(b: Builder, option: Value, place: Value) -> Value:
-    """NumPy's numbers become Python's, as they do in an array's `tolist`."""
-    boxed = [shape for shape in option.type if shape.family is shapes.Scalar]
+def _word_for(b: Builder, option: Value, place: Value, is_from_array: Value) -> Value:
+    """The elements of an array become Python's numbers, as they do in its `tolist`."""
+    boxed = boxes.scalars_in(option.type) if is_from_array.type == {shapes.true} or options.wraps(b) else ()
     plain = b.split(option, boxed, lambda some: b.each(some, lambda one: b.get(one, 0)), lambda other: other)
     if options.wraps(b) and plain.type <= shapes.INT | shapes.BOOL:
         plain = b.signed(_word(b, plain))
@@ -176,10 +176,13 @@ def _as_number(b: Builder, word: Value) -> Value:
 
 @rule(readable.as_int)
 def _as_int(b: Builder, word: Value) -> Value:
-    if not options.offered(b) <= shapes.INT:
+    if not options.are_ints(options.offered(b)):
         raise Unsupported("beam search needs options that are ints", "offer numbers, and look the options up in a list")
     if options.are_held(b):
-        b.unless(b.negate(b.run(holding.is_handle, b.number(word))), lambda: b.abandon("an option is past 62 bits"))
+        b.unless(
+            b.negate(b.run(holding.is_handle, b.number(word))),
+            lambda: b.abandon("an option is past 62 bits, or only some are NumPy's"),
+        )
     return word
 
 

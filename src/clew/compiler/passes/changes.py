@@ -75,7 +75,7 @@ class Changes:
                 is_change = op.detail.log not in _NO_CHANGE and not _builds(procedure, op)
                 if is_change and not op.detail.type.isdisjoint({roots, *shared}):
                     cause = "this changes a global, or something that belongs to a class or a function"
-                    yield Obstacle(op.lines[-1], cause, "keep it on self")
+                    yield Obstacle(op.lines[-1], cause, "keep it on self, and make it in __init__")
 
     def settle(self) -> set[str]:
         """Returns the regions of the attributes that the trail may put back."""

@@ -27,6 +27,7 @@ class State:
     widest: int  # the most limbs that an int has had
     is_logging: int  # changes go on the trail
     young: int  # a chain of the objects that this `choose` has made
+    copied: int  # the bytes of lists and arrays that it has saved whole
     trail: int  # see `trail`
     trail_top: int
     trail_end: int
@@ -62,7 +63,7 @@ state = State()
 FIELDS = {name: Field(8 * index, f"state {name}", volatile=True) for index, name in enumerate(State.__annotations__)}
 # It is constant while the program runs, so LLVM may keep it in a register.
 FIELDS["roots"] = Field(FIELDS["roots"].offset, "state roots")
-_OF_KERNELS = ("is_logging", "young", "trail", "trail_top", "trail_end", "held")
+_OF_KERNELS = ("is_logging", "young", "copied", "trail", "trail_top", "trail_end", "held")
 FIELDS |= {name: Field(FIELDS[name].offset, f"state {name}") for name in _OF_KERNELS}
 CALL_WORDS = FIELDS["base"].offset // 8
 

@@ -13,6 +13,7 @@ from clew.compiler.runtime.values import CHANGED, DEQUE, FIELDS, KIND, NONE, UNB
 
 ENTRY = 32
 WHAT, TARGET, PLACE, OLD = (Field(8 * index, "trail") for index in range(4))
+MOST_BYTES = 2**27  # for one choice. The interpreter needs only a copy of the state, however often that changes.
 SIZE_SHIFT, KIND_MASK = 8, 255
 MARK, FIELD, ITEM, LONGER, ADDED, REMOVED, VALUE, NEW_KEY, ELEMENT = range(9)
 SHORTER, PUSHED_LEFT, POPPED_LEFT, ITEMS, LOST_KEY, EMPTIED, BYTES = range(9, 16)
@@ -30,11 +31,28 @@ def _push(what: int, target: int, place: int, old: int) -> None:
 def _grow() -> None:
     """The spare entry at the end keeps `trail_end` inside the cell."""
     used = state.trail_top - state.trail
+    start = state.trail_top
+    while start > state.trail and WHAT[start - ENTRY] != MARK:
+        start -= ENTRY
+    _check_size(state.trail_top - start)
     size = max(2 * used, 64 * ENTRY)
     larger = heap.allocate(size + ENTRY, 0)
     move(larger, state.trail, used)
     state.trail, state.trail_top, state.trail_end = larger, larger + used, larger + size
     TRAIL[state.session] = larger  # for the collector
+
+
+@inline
+def _check_size(size: int) -> None:
+    if size >= MOST_BYTES:
+        python.abandon("one call of choose made more changes than compiled code keeps for undo")
+
+
+@inline
+def _count_copy(size: int) -> None:
+    """The first copy is free, since the state may be of any size."""
+    _check_size(state.copied)
+    state.copied += size + ENTRY
 
 
 @inline
@@ -45,7 +63,7 @@ def _logs(target: int) -> int:
 @inline
 def begin() -> None:
     _push(MARK, 0, 0, 0)
-    state.is_logging = 1
+    state.is_logging, state.copied = 1, 0
 
 
 @inline
@@ -103,6 +121,7 @@ def before_overwriting(base: int, address: int, rows: int, row_stride: int, coun
     for row in range(rows):
         start = address + row * row_stride
         if stride == size and count > 1:
+            _count_copy(count * size)
             old = heap.allocate(count * size, 1)
             move(old, start, count * size)
             _push(count * size << SIZE_SHIFT | BYTES, base, start, old)
@@ -134,7 +153,9 @@ def before_popping(items: int) -> None:
 
 @inline
 def before_rearranging(items: int) -> None:
-    if _logs(items):
+    latest = state.trail_top - ENTRY
+    if _logs(items) and not (WHAT[latest] == ITEMS and TARGET[latest] == items):
+        _count_copy(8 * lists.LENGTH[items])
         _push(ITEMS, items, 0, lists.copy(lists.PRIVATE, items))
 
 

@@ -2,6 +2,7 @@
 
 from clew.compiler.runtime import errors, hosted, python
 from clew.compiler.runtime.primitives import below, cold, hosted_object, inline, pure, stack_pointer
+from clew.compiler.runtime.protocol import SOLE_COUNT
 from clew.compiler.runtime.state import state
 
 
@@ -40,7 +41,12 @@ def attend() -> None:
     if stack_pointer() < state.stack_floor:
         errors.fail(errors.RECURSION_ERROR, "maximum recursion depth exceeded")
     if state.watch:
+        abandoned, effects = state.abandoned, state.effects
+        if SOLE_COUNT[state.program]:  # no `except` in a hook may swallow the watchdog
+            state.abandoned = state.effects = 1
         _tell(state.watch)
+        if SOLE_COUNT[state.program]:
+            state.abandoned, state.effects = abandoned, effects
 
 
 @pure

@@ -3,7 +3,7 @@
 from functools import partial
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from trees import CostTree, RangeTree, trees
 
@@ -74,6 +74,7 @@ def test_each_stop(goal_and_tree, hooks, nodes, solutions, calls_a_tick):
 
 
 @given(trees, hook_names, st.integers(1, 200))
+@example(RangeTree(104, 5, 6), set(), 104)
 def test_a_hook_that_raises_leaves_the_same_path_and_counters(tree, hooks, failing_call):
     outcomes = []
     for executor in (TheLoop(), Executor()):

@@ -14,7 +14,7 @@ from clew.core.hooks import Hooks
 from clew.core.problem import Problem
 from clew.core.stack import DONE, ENTER, LEAVE, OPEN, POOL_LIMIT, SCAN, Stack
 from clew.errors import Beyond64Bits
-from clew.native.primitives import SEQUENCE, UNKNOWN, Bits
+from clew.native.primitives import SEQUENCE, UNKNOWN, Bits, as_list
 
 DENSE = 8  # nodes to a solution, below which a listing is left to the loop, since that starts and stops sooner
 # An open node that is not on the stack yet: what it has left, all its options, and its parent.
@@ -130,7 +130,8 @@ def _search_below(problem: Any, hooks: Hooks, stack: Stack, tick: object) -> int
                 phase = SCAN
                 continue
 
-            phase, offered = OPEN, options(problem, child)
+            phase = OPEN
+            offered = options(problem, child)
             if type(offered) is range:
                 listed: Any = offered
                 try:
@@ -144,7 +145,7 @@ def _search_below(problem: Any, hooks: Hooks, stack: Stack, tick: object) -> int
                 elif kind is Bits:
                     listed = _positions(offered.mask)
                 else:
-                    listed = offered = offered.tolist() if hasattr(offered, "tolist") else [*offered]
+                    listed = offered = as_list(offered)
                 if (total := attempts + len(listed)) > pool_is_safe_until:
                     break
                 attempts = total

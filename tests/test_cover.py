@@ -49,6 +49,21 @@ def test_equal_to_brute_force(variant, compiled, rows):
     assert sorted(found) == brute_force(rows)
 
 
+class FromTheStart(np.ndarray):
+    def __getitem__(self, key):
+        assert all(isinstance(it, slice) or np.all(it >= 0) for it in np.index_exp[key])
+        return super().__getitem__(key)
+
+
+@pytest.mark.parametrize("variant", cover.VARIANTS)
+@given(options)
+def test_no_index_is_negative_since_the_kernels_trust_that(variant, rows):
+    rows += [["a"], ["b", "x:1"], ["c", "y"], ["d", "x:1"]]
+    problem = cover.problem(rows, variant, primary="abcd", secondary="xy")
+    vars(problem).update({name: it.view(FromTheStart) for name, it in vars(problem).items() if type(it) is np.ndarray})
+    assert clew.count(problem, compiled=False).solutions == len(brute_force(rows))
+
+
 @given(options)
 def test_both_ways_to_lay_out_bit_sets_agree(rows):
     problem = cover.Cover(rows, primary="abcd", secondary="xy")

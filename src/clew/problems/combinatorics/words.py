@@ -11,7 +11,7 @@ from clew.errors import InputError
 from clew.problems.combinatorics.items import check_paths, checked_size, cut_up
 
 MOST_LETTERS = 4096
-OPEN = 0
+OPEN, CLOSE = 0, 1
 CODE_POINTS = "utf-32-le", "surrogatepass"  # four bytes for each character of any string
 
 
@@ -82,6 +82,8 @@ class Strings(Problem, arithmetic="wrap"):
 class Parentheses(Problem, arithmetic="wrap"):
     """Open while pairs are left, and close while one is open."""
 
+    _trusted = True
+
     def __init__(self, pairs: int) -> None:
         self.pairs = checked_size("the number of pairs", pairs)
         self.opened = 0
@@ -91,14 +93,14 @@ class Parentheses(Problem, arithmetic="wrap"):
         return range(2)
 
     def allowed(self, depth: int, sign: int) -> bool:
-        return self.opened < self.pairs if sign == OPEN else depth < 2 * self.opened
+        return (self.opened if sign == OPEN else depth) < (self.pairs if sign == OPEN else 2 * self.opened)
 
     def choose(self, depth: int, sign: int) -> None:
         self.picked[depth] = sign
-        self.opened += sign == OPEN
+        self.opened += CLOSE - sign
 
     def undo(self, depth: int, sign: int) -> None:
-        self.opened -= sign == OPEN
+        self.opened -= CLOSE - sign
 
     def complete(self, depth: int) -> bool:
         return depth == 2 * self.pairs

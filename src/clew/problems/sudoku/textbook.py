@@ -33,6 +33,8 @@ class Sudoku(Problem, arithmetic="wrap"):
 class ReadingOrder(Sudoku, bounds_check=False):
     """Fill the blanks in reading order, trying every digit."""
 
+    _trusted = True
+
     def load(self, puzzle: Grid) -> None:
         super().load(puzzle)
         self.digits = np.array(puzzle.cells)
@@ -72,6 +74,8 @@ class ReadingOrder(Sudoku, bounds_check=False):
 
 class FewestOptions(ReadingOrder, bounds_check=False):
     """Fill the blank that the fewest digits fit, and of those the first in reading order."""
+
+    _trusted = True
 
     def options(self, depth: int) -> Any:
         fewest = self.side + 1

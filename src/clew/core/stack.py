@@ -115,8 +115,9 @@ class Stack(Compilable):
     def open(self, options: Any, known: int) -> bool:
         """Start a frame with these options. False if the pool has no room for them."""
         depth = self.depth
-        kind = SEQUENCE if self.lists_options else kind_of(options)
-        if kind == SEQUENCE:
+        # Tested as it is made, so that a range is known not to reach the pool, whose options may be big ints.
+        if self.lists_options or (kind := kind_of(options)) == SEQUENCE:
+            kind = SEQUENCE
             self.cursor = self.pool_starts[depth]
             self.end = copy_into(self.pool, self.cursor, options)
             if rarely(not 0 <= self.end <= POOL_LIMIT):

@@ -22,6 +22,10 @@ class Constant:
 Operand = str | int | Constant
 
 
+# The detail of a branch whose ways are both safe to run, whatever its condition: it guards no index and no type.
+FREE = "free"
+
+
 class Line(NamedTuple):
     code: CodeType
     number: int

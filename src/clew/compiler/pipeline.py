@@ -17,7 +17,7 @@ from clew.compiler.lower import generators
 from clew.compiler.lower.builder import DEPTH
 from clew.compiler.lower.mistakes import FOR_CLASSES
 from clew.compiler.lower.walk import walk
-from clew.compiler.passes import cleaning, inlining, promoting, scalars, unboxing
+from clew.compiler.passes import cleaning, inlining, promoting, scalars, speculating, unboxing
 from clew.compiler.passes.changes import Changes
 from clew.compiler.passes.inlining import Inliner, calls_in, inline_routines
 from clew.compiler.passes.records import expand_records
@@ -138,6 +138,7 @@ def optimise(analysis: Analysis) -> list[Function]:
         expand_records(function, is_kernel or "resume" in analysis.entries)
         inline_routines(function)
         cleaning.tidy(function)
+        speculating.merge_tests(function)
     return doors
 
 

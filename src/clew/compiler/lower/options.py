@@ -8,7 +8,7 @@ from clew.compiler import dialects, shapes
 from clew.compiler.infer.demands import RETURNED
 from clew.compiler.lower import boxes
 from clew.compiler.lower.builder import Builder, Value
-from clew.compiler.runtime import holding
+from clew.compiler.runtime import holding, primitives
 from clew.compiler.shapes import Code, Type
 
 OPTIONS = "options"  # the key of the flag that has their type
@@ -68,7 +68,10 @@ def for_hook(b: Builder, args: Sequence[Value]) -> Sequence[Value]:
     """Exact code is faster if it knows that the depth is small."""
     problem, depth, *rest = args
     rest = [option_of(b, last) if last.type <= shapes.WORD else last for last in rest]
-    return [problem, depth if wraps(b) else b.small(b.number(depth)), *rest]
+    if not wraps(b):
+        depth = b.small(b.number(depth))
+        b.run(primitives.assume_modest, depth)
+    return [problem, depth, *rest]
 
 
 def from_hook(b: Builder, result: Value) -> Value:

@@ -7,8 +7,9 @@ from types import CellType
 from typing import NamedTuple
 
 from clew.compiler import flow, parts, shapes
+from clew.compiler.dialects import Indexing
 from clew.compiler.infer.program import Procedure, Program
-from clew.compiler.ir import Block, Constant, Function, Op, Operand
+from clew.compiler.ir import FREE, Block, Constant, Function, Op, Operand
 from clew.compiler.lower import generators, mistakes
 from clew.compiler.lower.builder import CLOSURE, DEPTH, Builder, Unreachable, Value
 from clew.compiler.lower.statements import STATEMENTS
@@ -155,7 +156,12 @@ class Walk:
         ]
         if not exits:
             raise Unreachable
-        self.b.do("branch" if len(exits) == 2 else "jump", *[bit] * (len(exits) == 2), exits=tuple(exits))
+        if len(exits) == 1:
+            self.b.do("jump", exits=tuple(exits))
+            return
+        is_checked = self.b.dialect.indexing is Indexing.CHECKED and not self.procedure.is_library
+        tells_nothing = types[0] == types[1] or types[0] | types[1] <= shapes.BOOL
+        self.b.do("branch", bit, detail=FREE if is_checked and tells_nothing else None, exits=tuple(exits))
 
     def _next(self, op: Op, _: Block, iterator: Value) -> None:
         item = iteration.advance(self.b, iterator, self.reach(op.exits[1]))

@@ -74,6 +74,8 @@ def _indexed(b: Builder, array: Value, index: Value, then: Callable[[Value, int,
             count = measure(b, one, f"size {axis}")
             position = b.each(given, lambda each, count=count, axis=axis: position_of(b, each, count, axis)).word  # type: ignore[misc]
             if form.is_dense and axis == form.rank - 1:
+                if given.type == SMALL and not b.dialect.wraps:
+                    b.run(primitives.assume_modest, given)
                 return then(one, form.rank, Place(address, position))
             distance = b.run(primitives.multiply, position, measure(b, one, f"stride {axis}"))
             address = b.run(primitives.add, address, distance)

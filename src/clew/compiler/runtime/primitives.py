@@ -174,6 +174,10 @@ clear = _effect(
     "inttoptr i64 {0} to ptr; call void @llvm.memset.p0.i64(ptr $1, i8 0, i64 {1}, i1 0)",
     "void @llvm.memset.p0.i64(ptr, i8, i64, i1)",
 )
+# Of a number that counts things in memory. LLVM then drops the tests for overflow in sums of such numbers.
+assume_modest = _effect(
+    f"add i64 {{0}}, {2**57}; icmp ult i64 $1, {2**58}; call void @llvm.assume(i1 $2)", "void @llvm.assume(i1)"
+)
 stack_pointer = Instruction("call ptr @llvm.stacksave.p0(); ptrtoint ptr $1 to i64", "ptr @llvm.stacksave.p0()")
 set_stack_pointer = _effect(
     "inttoptr i64 {0} to ptr; call void @llvm.stackrestore.p0(ptr $1)", "void @llvm.stackrestore.p0(ptr)"

@@ -197,8 +197,9 @@ def position(index: int, count: int, axis: int) -> int:
 @inline
 def position_of_int(index: int, count: int, axis: int) -> int:
     """The rotation makes a big int's tag the sign."""
-    if likely(below(rotate_left(index, 63), count)):
-        return index >> 1
+    number = rotate_left(index, 63)
+    if likely(below(number, count)):
+        return number
     if index & 1 or not below((index >> 1) + count, count):
         _out_of_bounds(index, count, axis)
     return (index >> 1) + count

@@ -45,7 +45,7 @@ def node_rates(pairs):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pairs", type=int, default=7)
+    parser.add_argument("--pairs", type=int, default=31)
     pairs = parser.parse_args().pairs
     require_shared()
     print(machine(), end="\n\n")

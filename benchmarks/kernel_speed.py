@@ -15,8 +15,8 @@ from functools import partial
 from measure import EDGE, ROOT, SHARED, SUDOKU, machine, paired_rates, require_shared
 
 QUEENS = {"brute-force": 8, "pruned": 11, "random-order": 11, "mirror": 12, "bitboard": 13, "symmetric": 14}
-EDGE_NODES = {"naive-codegen": 1e8, "naive-clean": 5e6, "spiral-in": 3e6, "border-mrv": 3e5, "mrv-fc": 1e5, "mrv-ac3": 2e4}
-EDGE_NODES |= {"mrv-gacolor": 2e4, "break-1": 5e6, "verhaard-slip": 5e6, "blackwood-comb-break": 5e6}
+EDGE_NODES = {"naive-codegen": 1e8, "naive-clean": 5e6, "spiral-in": 3e6, "border-mrv": 3e5, "mrv-fc": 1e5}
+EDGE_NODES |= {"mrv-ac3": 2e4, "mrv-gacolor": 2e4, "break-1": 5e6, "verhaard-slip": 5e6, "blackwood-comb-break": 5e6}
 EDGE_NODES |= {"beam-plain": 1e6, "beam": 1e6, "beam-merge": 1e6}
 SUDOKUS = {"reading-order": 4, "fewest-options": 30, "naked-singles": 60, "hidden-singles": 200}
 SUDOKUS |= {"locked-candidates": 200, "propagation": 200, "vector": 1400, "learning": 400}

@@ -6,7 +6,7 @@ from clew.compiler.ops import text
 
 _OPS = (
     "logic numbers maths iteration sequences tables attributes reflection construction flags type_tests overloading "
-    "errors wrapping scalars elements arrays entries searching"
+    "errors wrapping casts scalars elements arrays entries searching"
 )
 _LIBRARY = "iterators sequences sets dicts text builtins ordering combining functions copying searching arrays"
 _ARRAYS = (

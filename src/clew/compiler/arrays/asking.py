@@ -17,7 +17,7 @@ from clew.compiler.lower.builder import Builder, Unreachable, Value
 from clew.compiler.lower.calls import NO_KEYWORDS, Keywords
 from clew.compiler.ndarrays import COMPLEX, Kind, Request
 from clew.compiler.obstacles import Unsupported
-from clew.compiler.ops import elements, scalars, sequences, table
+from clew.compiler.ops import casts, elements, sequences, table
 from clew.compiler.runtime import lending, primitives, values
 from clew.compiler.shapes import Shape, Type
 
@@ -220,7 +220,7 @@ def attempt(
             announce_writes(b, written)
         answer = request(b, function, [_twin(b, arg) for arg in args], keywords, _kinds(b, found))
         if answer.type == shapes.INT and shapes.huge not in found:  # the rare way must not slow the common one
-            b.unless(scalars.fits(b, np.int64, answer), lambda: b.abandon(_UNEXPECTED))
+            b.unless(casts.fits(b, np.int64, answer), lambda: b.abandon(_UNEXPECTED))
             answer = b.signed(b.number(answer))
         b.copy(target, answer.word)
         found |= answer.type

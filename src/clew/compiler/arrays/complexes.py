@@ -15,7 +15,7 @@ from clew.compiler import shapes
 from clew.compiler.arrays import asking
 from clew.compiler.lower import calls, constants, mistakes
 from clew.compiler.lower.builder import Builder, Value
-from clew.compiler.ops import logic, scalars
+from clew.compiler.ops import casts, logic
 from clew.compiler.ops.elements import is_index
 from clew.compiler.ops.numbers import bits, boxed
 from clew.compiler.ops.table import ANY, rule
@@ -92,7 +92,7 @@ for _name in ("add", "sub", "mul", "truediv", "pow"):
     _implementation = partial(_ask if _name in ("truediv", "pow") else _arithmetic, _function)
     _binary(_function, _implementation)
     rule(getattr(operator, f"i{_name}"), complex, ANY, first=True)(_implementation)
-    rule(getattr(operator, f"i{_name}"), scalars.NUMERIC, complex, first=True)(_implementation)
+    rule(getattr(operator, f"i{_name}"), casts.NUMERIC, complex, first=True)(_implementation)
 for _function in (operator.eq, operator.ne):
     _binary(_function, partial(_equality, _function))
 for _name in ("real", "imag"):

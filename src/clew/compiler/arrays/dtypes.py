@@ -7,7 +7,7 @@ import numpy as np
 from clew.compiler import jitted, parts, shapes
 from clew.compiler.arrays.words import Declined, Guard, Word
 from clew.compiler.lower.builder import Builder, Value
-from clew.compiler.ops import elements, scalars
+from clew.compiler.ops import casts, elements
 from clew.compiler.runtime import floats, primitives
 from clew.compiler.runtime.primitives import Instruction
 
@@ -53,7 +53,7 @@ def store(address: Word, dtype: Dtype, word: Word) -> None:
 def wrapped(word: Word, dtype: Dtype) -> Word:
     """What is left of a result in an element of this type."""
     if dtype.kind == "f":
-        return Word(word.b, scalars.rounded(word.b, dtype.type, word.operand))
+        return Word(word.b, casts.rounded(word.b, dtype.type, word.operand))
     spare = 64 - 8 * dtype.itemsize
     return word << spare >> spare if dtype.kind == "i" else word & (2 ** (64 - spare) - 1)
 
@@ -116,7 +116,7 @@ def from_number(b: Builder, guard: Guard, value: Value, target: Dtype) -> Word:
     """Only if it is in the target's range, since NumPy's functions differ in what they do with one that is not."""
     source = of_number(value)
     if shapes.huge in value.type:
-        guard.require(Word(b, scalars.fits(b, np.int64, value)))
+        guard.require(Word(b, casts.fits(b, np.int64, value)))
     word = Word(b, b.number(value))
     if source.kind in "iu" and target.kind in "iu":
         require_fit(guard, word, source, target)
@@ -129,7 +129,7 @@ def from_number(b: Builder, guard: Guard, value: Value, target: Dtype) -> Word:
 def to_store(b: Builder, guard: Guard, value: Value, target: Dtype) -> Word:
     """Where numbers wrap around, it is cut to fit, as it would be for one element."""
     if b.dialect.wraps:
-        return Word(b, scalars.as_element(b, target.type, value))
+        return Word(b, casts.as_element(b, target.type, value))
     return from_number(b, guard, value, target)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from clew.compiler.lower import calls
 from clew.compiler.lower.builder import Builder, Value
-from clew.compiler.ops import elements, scalars
+from clew.compiler.ops import casts, elements
 from clew.compiler.ops.table import rule
 from clew.compiler.shapes import Scalar, is_int_member
 
@@ -18,7 +18,7 @@ _OF_NUMPY = (Scalar, np.ndarray)
 
 def _as_int64(b: Builder, member: Value) -> Value:
     number = calls.unboxed(b, member)
-    b.unless(scalars.fits(b, np.int64, number), lambda: b.abandon("NumPy is given an enum's member past 64 bits"))
+    b.unless(casts.fits(b, np.int64, number), lambda: b.abandon("NumPy is given an enum's member past 64 bits"))
     return elements.as_read(b, np.int64, b.number(number))
 
 

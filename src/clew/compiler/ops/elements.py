@@ -13,7 +13,7 @@ from clew.compiler.lower import boxes, calls, mistakes
 from clew.compiler.lower.builder import Builder, Change, Value
 from clew.compiler.lower.routines import STATE
 from clew.compiler.obstacles import Unsupported
-from clew.compiler.ops import scalars, wrapping
+from clew.compiler.ops import casts, wrapping
 from clew.compiler.ops.table import ANY, rule
 from clew.compiler.runtime import primitives, trail, values
 from clew.compiler.runtime import scalars as routines
@@ -95,7 +95,7 @@ def load(b: Builder, cls: type, place: Place) -> Operand:
     if cls is np.bool_:
         return b.run(primitives.unlike, number, 0)
     if issubclass(cls, np.signedinteger):
-        return scalars.cut(b, cls, number)
+        return casts.cut(b, cls, number)
     return b.run(primitives.widen_single, number) if cls is np.float32 else number
 
 
@@ -135,7 +135,7 @@ def refuse_to_write(b: Builder) -> Value:
     b.fail(ValueError, "assignment destination is read-only")
 
 
-@rule(operator.setitem, np.ndarray, ANY, scalars.NUMERIC)
+@rule(operator.setitem, np.ndarray, ANY, casts.NUMERIC)
 def _set(b: Builder, array: Value, index: Value, value: Value) -> Value:
     b.procedure.has_effects = b.program.is_final = True
 
@@ -145,7 +145,7 @@ def _set(b: Builder, array: Value, index: Value, value: Value) -> Value:
             if any(shape.family is tuple and shape.value is None for shape in index.type):
                 b.abandon("it assigned to a whole row of an array")
             raise Unsupported("this assigns to a whole row of an array", mistakes.fix_for("numpy"))
-        number = b.each(value, lambda each: Value(scalars.as_element(b, cls, each), SMALL)).word
+        number = b.each(value, lambda each: Value(casts.as_element(b, cls, each), SMALL)).word
         size = np.dtype(cls).itemsize
         if b.program.is_kernel:
             log = trail.before_writing_in if b.read(b.program.flag(MAKES_ARRAYS)) else trail.before_writing

@@ -8,7 +8,7 @@ int64. A result that NumPy would not give is then kept, with a warning.
 import operator
 import warnings
 from collections.abc import Callable
-from functools import partial, reduce
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,13 +17,26 @@ from clew.compiler import parts, shapes
 from clew.compiler.ir import Operand
 from clew.compiler.lower import boxes, calls, mistakes
 from clew.compiler.lower.builder import Builder, Value
-from clew.compiler.ops import attributes, delegation, logic, numbers, wrapping
+from clew.compiler.ops import attributes, logic, numbers, wrapping
+from clew.compiler.ops.casts import (
+    NUMERIC,
+    all_of,
+    by_numpy,
+    cut,
+    fits,
+    is_convertible,
+    is_narrow,
+    is_within,
+    kind_of,
+    python_number,
+    real,
+    rounded,
+)
 from clew.compiler.ops.table import ANY, rule
 from clew.compiler.ops.wrapping import COMPARISONS, INSTRUCTIONS, is_unsigned
-from clew.compiler.runtime import floats, hosted, primitives, scalars
-from clew.compiler.shapes import Scalar, Type
+from clew.compiler.runtime import floats, primitives, scalars
+from clew.compiler.shapes import Scalar
 
-NUMERIC = (int, float, bool, Scalar)
 WRAP_SETTING = 'for 64-bit ints that wrap around in silence, put arithmetic="wrap" in the class statement'
 _TO_INT = "put int(...) around the element"
 _SHIFTS = {operator.lshift: primitives.shift_left, operator.rshift: primitives.shift_right}
@@ -39,152 +52,6 @@ _ON_FLOATS = {
     operator.truediv: primitives.float_divide,
 }
 _BINARY = (*INSTRUCTIONS, *_SHIFTS, operator.floordiv, operator.mod, operator.truediv, operator.pow)
-
-
-def _contents(cls: type) -> Type:
-    return boxes.contents(cls)
-
-
-def _scalar(b: Builder, cls: type, word: Operand) -> Value:
-    return b.box(cls, Scalar, Value(word, boxes.contents(cls)))
-
-
-def _plain(b: Builder, value: Value) -> Value:
-    return b.get(value, 0) if value.shape.family is Scalar else value
-
-
-def kind_of(value: Value) -> str:
-    return {int: "i", float: "f", bool: "b"}.get(value.shape.cls) or np.dtype(value.shape.cls).kind
-
-
-def _is_narrow(cls: type) -> bool:
-    return issubclass(cls, np.integer) and np.dtype(cls).itemsize < 8
-
-
-def _all_of(b: Builder, bits: list[Operand]) -> Operand:
-    unknown = [bit for bit in bits if not isinstance(bit, int)]
-    return (
-        0 if 0 in bits else b.run(primitives.likely, reduce(partial(b.run, primitives.both), unknown)) if unknown else 1
-    )
-
-
-def _is_within(b: Builder, number: Operand, least: int, most: int) -> Operand:
-    if isinstance(number, int):
-        return int(least <= number <= most)
-    return b.run(primitives.below, b.run(primitives.subtract, number, least), most - least + 1)
-
-
-def fits(b: Builder, cls: type, value: Value) -> Operand:
-    """Whether an int or a bool is one that the class can hold."""
-    limits = np.iinfo(cls)
-    if type(value.constant) is int:
-        return int(limits.min <= value.constant <= limits.max)
-    if kind_of(value) == "b" or (value.shape.cls is cls and not _is_narrow(cls)):
-        return 1
-    if np.dtype(cls) == np.uint64:
-        if shapes.huge in value.type:
-            return b.run(scalars.fits_unsigned, value)
-        return 1 if is_unsigned(value) else b.run(primitives.less, -1, b.number(value))
-    bits = [b.run(scalars.fits_signed, value)] if shapes.huge in value.type else list[Operand]()
-    if is_unsigned(value):
-        bits.append(b.run(primitives.less, -1, b.number(value)))
-    return _all_of(b, [*bits, _is_within(b, b.number(value), limits.min, limits.max) if _is_narrow(cls) else 1])
-
-
-def _described(b: Builder, value: Value) -> list[Value]:
-    cls = np.int64 if b.is_widened and _is_narrow(value.shape.cls) else value.shape.cls
-    return [b.constant(cls), _plain(b, value)]
-
-
-def _by_numpy(b: Builder, function: Any, operands: list[Value], cls: type) -> Value:
-    described = [item for value in operands for item in _described(b, value)]
-    found = boxes.contents(cls, b.is_widened)
-    return b.box(cls, Scalar, delegation.ask(b, hosted.with_numpy, [b.constant(function), *described], found))
-
-
-def rounded(b: Builder, cls: type, bits: Operand) -> Operand:
-    return b.run(primitives.widen_single, b.run(primitives.narrow_to_single, bits)) if cls is np.float32 else bits
-
-
-def real(b: Builder, value: Value) -> Operand:
-    """The bits of the nearest float, unless it is an int past 64 bits."""
-    return b.number(value if kind_of(value) == "f" else wrapping.as_float(b, value))
-
-
-def _is_convertible(b: Builder, cls: type, value: Value) -> Operand:
-    """Whether `real`, and then `rounded`, give what NumPy does."""
-    if value.shape.family is float and cls is np.float32:
-        return b.run(scalars.is_quiet, rounded(b, cls, b.number(value)), b.number(value), 0)
-    if value.shape.family is int and type(value.constant) is int:
-        return int(abs(value.constant) < 2**53)
-    return b.run(floats.is_exact, value) if value.shape.family is int else 1
-
-
-def converted(b: Builder, cls: type, value: Value, slowly: Callable[[], Value]) -> Operand:
-    """The machine number of a value of one group, as an element of this class. `slowly` gives the Python number."""
-    kind, given = np.dtype(cls).kind, kind_of(value)
-
-    def checked(bit: Operand, number: Operand) -> Operand:
-        word = b.either(bit, lambda: Value(number, shapes.SMALL), lambda: Value(b.number(slowly()), shapes.SMALL))
-        return word.word
-
-    if value.shape.cls is cls or (kind == given == "b"):
-        return b.number(value)
-    if kind == "b":
-        return logic.truth(b, _plain(b, value))
-    if kind == "f":
-        number = rounded(b, cls, real(b, value))
-        if b.dialect.wraps or (cls is np.float64 and value.shape.family is not int):
-            return number
-        is_plain = b.run(floats.is_finite, number) if given == "f" else _is_convertible(b, cls, value)
-        return checked(is_plain if cls is np.float64 or value.shape.family is not Scalar or given == "f" else 0, number)
-    if given == "f":
-        number = b.run(primitives.truncate, b.number(value))
-        if b.dialect.wraps:
-            return number
-        is_modest = b.run(
-            primitives.less, b.run(primitives.both, b.number(value), floats.MAGNITUDE), floats.SMALL_LIMIT
-        )
-        return checked(_all_of(b, [is_modest, fits(b, cls, b.signed(number))]), number)
-    return b.number(value) if b.dialect.wraps else checked(fits(b, cls, value), b.number(value))
-
-
-def as_element(b: Builder, cls: type, value: Value) -> Operand:
-    def slowly() -> Value:
-        return delegation.ask(b, hosted.as_element, [b.constant(cls), *_described(b, value)], boxes.contents(cls))
-
-    return converted(b, cls, value, slowly)
-
-
-def _converted(b: Builder, cls: type, value: Value) -> Value:
-    return Value(b.plain(cls, as_element(b, cls, value)).word, boxes.contents(cls))
-
-
-def _construct(cls: type, b: Builder, value: Value, /) -> Value:
-    def of(one: Value) -> Value:
-        if one.shape.family is Scalar and kind_of(one) in "iu" and issubclass(cls, np.integer):  # a cast
-            number = cut(b, cls, b.number(one))
-        else:
-            number = converted(b, cls, one, lambda: _plain(b, _by_numpy(b, cls, [one], cls)))
-        return b.scalar(cls, cut(b, cls, number) if b.dialect.wraps else number)
-
-    return b.each(value, of)
-
-
-def cut(b: Builder, cls: type, number: Operand) -> Operand:
-    """The lowest bits, as an int of this class has them."""
-    if not _is_narrow(cls):
-        return number
-    spare = 64 - 8 * np.dtype(cls).itemsize
-    back = primitives.shift_right if issubclass(cls, np.signedinteger) else primitives.unsigned_shift
-    return b.run(back, b.run(primitives.shift_left, number, spare), spare)
-
-
-for _cls in {np.dtype(code).type for code in "?bBhHiIlLqQfd"}:
-    rule(_cls, NUMERIC)(partial(_construct, _cls))
-
-
-# Operators
 
 
 def _result_class(b: Builder, function: Any, operands: list[Value]) -> type:
@@ -214,7 +81,7 @@ def _operate(b: Builder, function: Any, operands: list[Value]) -> Value:
     b.program.is_final = True  # NumPy may warn
     operands = _widened(b, function, operands) if b.is_widened else operands
     cls = _result_class(b, function, operands)
-    slowly = partial(_by_numpy, b, function, operands, cls)
+    slowly = partial(by_numpy, b, function, operands, cls)
     has_floats = any(kind_of(operand) == "f" for operand in operands)
     if function in COMPARISONS:
         return _compare_floats(b, function, operands, slowly) if has_floats else _compare_ints(b, function, operands)
@@ -237,10 +104,12 @@ def _compare_ints(b: Builder, function: Any, operands: list[Value]) -> Value:
     left, right = operands
     is_mixed = is_unsigned(left) != is_unsigned(right) and function in (operator.eq, operator.ne)
     others = [operand for operand in operands if not is_unsigned(operand)]
-    is_plain = _all_of(b, [fits(b, np.uint64 if is_mixed else np.int64, operand) for operand in others])
+    is_plain = all_of(b, [fits(b, np.uint64 if is_mixed else np.int64, operand) for operand in others])
 
     def exactly() -> Value:
-        return b.scalar(np.bool_, logic.truth(b, wrapping.exactly(b, function, _plain(b, left), _plain(b, right))))
+        return b.scalar(
+            np.bool_, logic.truth(b, wrapping.exactly(b, function, python_number(b, left), python_number(b, right)))
+        )
 
     if is_mixed and is_plain == 1:
         return b.scalar(np.bool_, COMPARISONS[function](b, left, right))
@@ -256,7 +125,7 @@ def _compare_floats(b: Builder, function: Any, operands: list[Value], slowly: Ca
             return b.scalar(np.bool_, b.negate(logic.truth(b, calls.apply(b, operator.eq, *reals))))
         return b.scalar(np.bool_, logic.truth(b, calls.apply(b, function, *reals)))
 
-    return b.either(_all_of(b, [_is_convertible(b, cls, operand) for operand in operands]), compare, slowly)
+    return b.either(all_of(b, [is_convertible(b, cls, operand) for operand in operands]), compare, slowly)
 
 
 def _on_floats(b: Builder, function: Any, operands: list[Value], cls: type, slowly: Callable[[], Value]) -> Value:
@@ -271,13 +140,13 @@ def _on_floats(b: Builder, function: Any, operands: list[Value], cls: type, slow
             return slowly()
         # Python and NumPy agree on these, for positive numbers of a modest size.
         least, most = floats.as_bits(2.0**-20), floats.as_bits(2.0**40)
-        tests = [_is_within(b, reals[0], least, most), _is_within(b, reals[1], least, most)]
+        tests = [is_within(b, reals[0], least, most), is_within(b, reals[1], least, most)]
         if function is operator.pow:
-            tests[1] = _is_within(b, b.run(primitives.both, reals[1], floats.MAGNITUDE), 0, floats.as_bits(16.0))
+            tests[1] = is_within(b, b.run(primitives.both, reals[1], floats.MAGNITUDE), 0, floats.as_bits(16.0))
         plain = [numbers.boxed(b, bits) for bits in reals]
-        return b.either(_all_of(b, tests), lambda: b.box(cls, Scalar, calls.apply(b, function, *plain)), slowly)
+        return b.either(all_of(b, tests), lambda: b.box(cls, Scalar, calls.apply(b, function, *plain)), slowly)
 
-    return b.either(_all_of(b, [_is_convertible(b, cls, operand) for operand in operands]), compute, slowly)
+    return b.either(all_of(b, [is_convertible(b, cls, operand) for operand in operands]), compute, slowly)
 
 
 def _int_result(b: Builder, function: Any, operands: list[Value], cls: type) -> tuple[Operand, Operand]:
@@ -317,7 +186,7 @@ def _noting(b: Builder, is_plain: Operand, cause: str, fix: str) -> None:
 
 def _keep_wide(b: Builder, cls: type, bits: list[Operand]) -> None:
     cause = f"a value does not fit {np.dtype(cls).name}: it is kept as int64 here, and not when interpreted"
-    _noting(b, _all_of(b, bits), cause, _TO_INT)
+    _noting(b, all_of(b, bits), cause, _TO_INT)
 
 
 def _on_ints(b: Builder, function: Any, operands: list[Value], cls: type, slowly: Callable[[], Value]) -> Value:
@@ -326,40 +195,38 @@ def _on_ints(b: Builder, function: Any, operands: list[Value], cls: type, slowly
     if function in (operator.floordiv, operator.mod):
         divisor = b.number(operands[1])
         is_safe = (
-            b.run(primitives.unlike, divisor, 0)
-            if is_unsigned(operands[1])
-            else b.negate(_is_within(b, divisor, -1, 0))
+            b.run(primitives.unlike, divisor, 0) if is_unsigned(operands[1]) else b.negate(is_within(b, divisor, -1, 0))
         )
     else:
         is_safe = 1
 
     def strictly() -> Value:
         result, overflows = _int_result(b, function, operands, cls)
-        is_plain = [b.negate(overflows), fits(b, cls, b.signed(result)) if _is_narrow(cls) else 1]
-        if function in _SHIFTS and _is_narrow(cls):
-            is_plain.append(_is_within(b, b.number(operands[1]), 0, 31))
-        return b.either(_all_of(b, is_plain), lambda: b.scalar(cls, result), slowly)
+        is_plain = [b.negate(overflows), fits(b, cls, b.signed(result)) if is_narrow(cls) else 1]
+        if function in _SHIFTS and is_narrow(cls):
+            is_plain.append(is_within(b, b.number(operands[1]), 0, 31))
+        return b.either(all_of(b, is_plain), lambda: b.scalar(cls, result), slowly)
 
     def widely() -> Value:
         result, overflows = _int_result(b, function, operands, cls)
-        if _is_narrow(cls) and function is operator.invert:  # of a value that fits, it is NumPy's
+        if is_narrow(cls) and function is operator.invert:  # of a value that fits, it is NumPy's
             result = b.run(primitives.select, fits(b, cls, operands[0]), cut(b, cls, result), result)
-        elif _is_narrow(cls):
+        elif is_narrow(cls):
             _keep_wide(b, cls, [*tests, fits(b, cls, b.signed(result))])
         elif boxes.form_of(cls) == scalars.SIGNED:
             _noting(
-                b, _all_of(b, [b.negate(overflows)]), "an int64 overflows, and wraps around as in NumPy", WRAP_SETTING
+                b, all_of(b, [b.negate(overflows)]), "an int64 overflows, and wraps around as in NumPy", WRAP_SETTING
             )
         else:
-            _noting(b, _all_of(b, tests), "a negative int is taken as uint64 here, where NumPy raises", WRAP_SETTING)
+            _noting(b, all_of(b, tests), "a negative int is taken as uint64 here, where NumPy raises", WRAP_SETTING)
         return b.scalar(cls, result)
 
     if not b.is_widened:
-        return b.either(_all_of(b, [*tests, is_safe]), strictly, slowly)
+        return b.either(all_of(b, [*tests, is_safe]), strictly, slowly)
     has_64_bits = [fits(b, np.int64, operand) for operand in pythons]
     if boxes.form_of(cls) == scalars.UNSIGNED:
         has_64_bits = [logic.any_of(b, list(pair)) for pair in zip(has_64_bits, tests, strict=True)]
-    return b.either(_all_of(b, [*has_64_bits, is_safe]), widely, slowly)
+    return b.either(all_of(b, [*has_64_bits, is_safe]), widely, slowly)
 
 
 def _power(b: Builder, operands: list[Value], cls: type, slowly: Callable[[], Value]) -> Value:
@@ -370,14 +237,14 @@ def _power(b: Builder, operands: list[Value], cls: type, slowly: Callable[[], Va
         whole = b.value(whole.word, whole.type & shapes.INT)
 
         def keep() -> Value:
-            if _is_narrow(cls):
+            if is_narrow(cls):
                 _keep_wide(b, cls, [fits(b, cls, whole)])
             return b.scalar(cls, b.number(whole))
 
         return b.either(fits(b, np.int64, whole), keep, slowly)
 
     tests = [fits(b, np.int64, operand) for operand in operands]
-    return b.either(_all_of(b, [*tests, _is_within(b, b.number(exponent), 0, 63)]), compute, slowly)
+    return b.either(all_of(b, [*tests, is_within(b, b.number(exponent), 0, 63)]), compute, slowly)
 
 
 def _operator_rule(keys: list[Any], *patterns: Any) -> None:
@@ -399,7 +266,7 @@ for _unary in list[Any]([operator.neg, operator.pos, operator.invert, abs]):
 
 def _truth(b: Builder, value: Value) -> Value:
     if kind_of(value) == "f":
-        return calls.apply(b, bool, _plain(b, value))
+        return calls.apply(b, bool, python_number(b, value))
     return b.boolean(b.number(value) if kind_of(value) == "b" else b.run(primitives.unlike, b.number(value), 0))
 
 
@@ -416,7 +283,7 @@ def _measure_bits(b: Builder, value: Value) -> Value:
         b.fail(AttributeError, f"'numpy.{value.shape.cls.__name__}' object has no attribute 'bit_length'")
     if not b.dialect.wraps:
         b.note_oddity("NumPy's ints have no bit_length, so this fails when interpreted", _TO_INT)
-    return attributes.bound(b, b.constant(int.bit_length), _plain(b, value))
+    return attributes.bound(b, b.constant(int.bit_length), python_number(b, value))
 
 
 for _cls in {np.dtype(code).type for code in "bBhHiIlLqQ"}:

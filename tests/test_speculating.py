@@ -39,7 +39,7 @@ def test_nothing_is_read_past_a_test_that_tells_a_type():
     assert differences(cases, HEAD) == {}
 
 
-def test_a_chain_takes_one_branch_unless_an_index_is_out_of_range():
+def test_a_chain_of_list_items_is_merged():
     def is_attacked(columns, rising, falling, row, col):
         return 1 if columns[col] or rising[row + col] or falling[row - col] else 0
 

@@ -18,7 +18,7 @@ _NUMBERS = count()
 
 
 class Stretch(NamedTuple):
-    """The harmless blocks from one test of a chain to its next operand."""
+    """The blocks that may run early, from one test of a chain to its next operand."""
 
     blocks: list[Block]
     end: Block  # the one that reads the operand
@@ -54,7 +54,7 @@ def _reads_element(op: Op) -> bool:
     return op.name == "load" and len(op.args) == 2
 
 
-def _is_harmless(op: Op) -> bool:
+def _may_run_early(op: Op) -> bool:
     if op.name == "instruction":
         return not op.detail.has_effect or op.detail is primitives.assume_modest
     return not op.detail.volatile if op.name == "load" else op.name in ("copy", "jump", "branch")
@@ -84,9 +84,9 @@ def _stretch(start: Block, join: Block) -> Stretch | None:
         if size > MOST_OPERATIONS or last.detail is FREE or join in last.exits:
             ends.append(block)
             return []
-        return [following for following in last.exits if all(map(_is_harmless, following.ops))]
+        return [following for following in last.exits if all(map(_may_run_early, following.ops))]
 
-    blocks = flow.reachable([start], onward) if all(map(_is_harmless, start.ops)) else []
+    blocks = flow.reachable([start], onward) if all(map(_may_run_early, start.ops)) else []
     if size > MOST_OPERATIONS or len(ends) != 1:
         return None
     end, last = ends[0], ends[0].ops[-1]
@@ -149,14 +149,10 @@ def _merge(function: Function, head: Block, stretch: Stretch) -> Block:
 
 
 def _mark_as_rare(block: Block, way: Block) -> None:
-    branch, bit = block.ops[-1], f"guard~{next(_NUMBERS)}"
+    branch, bit, hinted = block.ops[-1], f"guard~{next(_NUMBERS)}", f"hinted~{next(_NUMBERS)}"
+    hint = primitives.unlikely if branch.exits[0] is way else primitives.likely
     block.ops[-1:-1] = [
         Op("instruction", (bit,), (*branch.args, 0), primitives.unlike),
-        Op(
-            "instruction",
-            (f"{bit} hinted",),
-            (bit,),
-            primitives.unlikely if branch.exits[0] is way else primitives.likely,
-        ),
+        Op("instruction", (hinted,), (bit,), hint),
     ]
-    branch.args = (f"{bit} hinted",)
+    branch.args = (hinted,)

@@ -16,7 +16,7 @@ EDGE_VARIANTS = ("naive-codegen", "naive-clean", "break-1", "border-mrv")
 
 
 def start_up():
-    print("| Command | First run | Cached | Peak memory, first | Cached, after 5 s | Stops late by |")
+    print("| Command | First run | Cached | Peak memory, first | Peak memory, cached | Stops late by |")
     print("|---|---|---|---|---|---|")
     commands = {"a user's Queens": ["run", QUEENS, 30, "--count"]}
     commands |= {f"`{it}`": ["edge", "solve", PUZZLE, "--variant", it] for it in EDGE_VARIANTS}

@@ -12,7 +12,7 @@ import time
 from functools import partial
 from types import SimpleNamespace
 
-from measure import SHARED, machine, require_shared
+from measure import PROGRAMS, machine
 from ports import PORTS
 
 import clew
@@ -26,7 +26,7 @@ def solutions_and_attempts(result):
 
 def works(name):
     """The plain call, and the same work as a function of a class and the search's keywords."""
-    plain = SimpleNamespace(**runpy.run_path(str(SHARED / "programs" / f"{name}.py")))
+    plain = SimpleNamespace(**runpy.run_path(str(PROGRAMS / f"{name}.py")))
     match name:
         case "queens":
             return lambda: plain.count(12), lambda port, **how: solutions_and_attempts(clew.count(port(12), **how))
@@ -108,7 +108,6 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - PORTS.keys():
         parser.error(f"no port of {', '.join(sorted(unknown))}")
-    require_shared()
     print(machine(), end="\n\n")
     for table in (compiled, interpreted):
         if arguments.only in (None, table.__name__):

@@ -8,7 +8,7 @@ from itertools import combinations
 from pathlib import Path
 
 import numpy as np
-from measure import ROOT, SHARED, machine, peer, require_shared
+from measure import ROOT, machine, peer, public
 
 import clew
 
@@ -22,7 +22,7 @@ SECONDS, START_UP = 20, 4
 
 def graphs():
     """The last is easy but for a small hard part, which a plain search meets last and must solve again and again."""
-    found = {it: read_dimacs(SHARED / "data" / "graphs" / f"{it}.col") for it in ("anna", "queen6_6", "myciel4")}
+    found = {it: read_dimacs(public(f"graphs/{it}.col")) for it in ("anna", "queen6_6", "myciel4")}
     draw, small = random.Random(0), found.pop("myciel4")
     mixed = np.pad(small, (0, 60))
     for a, b in combinations(range(len(small), len(mixed)), 2):
@@ -52,7 +52,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--python", default=sys.executable, help="one that has ortools, nucs and python-constraint2")
     python = parser.parse_args().python
-    require_shared()
     print(f"{machine()}\n\n| Task | clew | CP-SAT | NuCS | python-constraint2 |\n|---|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch:
         for name, task, arguments, ours in tasks(Path(scratch)):

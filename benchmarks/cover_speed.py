@@ -5,7 +5,7 @@ import sys
 import time
 from functools import partial
 
-from measure import SHARED, machine, paired_rates, peer, require_shared
+from measure import machine, paired_rates, peer, public
 from peers import TINY
 
 from clew.problems import cover
@@ -34,11 +34,10 @@ if __name__ == "__main__":
     parser.add_argument("--python", default=sys.executable, help="one that has xcover")
     parser.add_argument("--pairs", type=int, default=5)
     arguments = parser.parse_args()
-    require_shared()
     print(f"{machine()}. Milliseconds.\n")
     print(f"| Problem | {' | '.join(f'`{it}`' for it in cover.VARIANTS)} | xcover | The default against xcover |")
     print("|---|--:|--:|--:|--:|--:|")
-    for file in sorted((SHARED / "data" / "cover").glob("*.dlx")):
+    for file in sorted(public("cover").glob("*.dlx")):
         lists = as_lists(cover.read(file))
         own = " | ".join(f"{1000 * seconds(lists, it):,.1f}" for it in cover.VARIANTS)
         theirs = partial(peer, arguments.python, "xcover", "cover", lists)

@@ -9,7 +9,7 @@ import sys
 from functools import partial
 
 import numpy as np
-from measure import SHARED, machine, require_shared
+from measure import machine, public
 
 import clew
 from clew.problems import combinatorics, cover, edge, queens, sudoku
@@ -70,14 +70,14 @@ def trees():
     problems = {
         "13 queens": queens.problem(13),
         "A sparse sudoku": sudoku.problem(SPARSE_GRID, "reading-order"),
-        "Pentominoes 6x10": cover.problem(cover.read(SHARED / "data" / "cover" / "pentominoes_6x10.dlx")),
+        "Pentominoes 6x10": cover.problem(cover.read(public("cover/pentominoes_6x10.dlx"))),
         "Permutations of 10": combinatorics.Permutations(range(10)),
         "Subsets within a budget": combinatorics.Budget(range(1, 29), 110),
         "Lopsided": Lopsided(24),
         "Heavy-tailed": HeavyTailed(18),
         "Spindly, 200 deep": Spindly(200),
     }
-    six = edge.read_puzzle(SHARED / "data" / "edge" / "small" / "set1_pieces_06x06.txt")
+    six = edge.read_puzzle(public("edge/small/set1_pieces_06x06.txt"))
     yield "`set1_pieces_06x06`", partial(edge.count, six), partial(edge.estimate, six)
     for name, problem in problems.items():
         yield name, partial(clew.count, problem), partial(clew.estimate, problem)
@@ -108,5 +108,4 @@ def main(runs=RUNS, *budgets):
 
 
 if __name__ == "__main__":
-    require_shared()
     main(*sys.argv[1:])

@@ -12,11 +12,10 @@ import sys
 import tempfile
 import time
 
-from measure import SHARED, machine, require_shared
+from measure import PROGRAMS, machine
 
 import clew
 
-PROGRAMS = SHARED / "programs"
 CHILD = """
 import importlib, json, sys, time
 folder, name, call, mode = sys.argv[1:]
@@ -111,7 +110,6 @@ def memory():
 
 
 if __name__ == "__main__":
-    require_shared()
     print(machine(), end="\n\n")
     programs(int(sys.argv[1]) if sys.argv[1:] else 5)
     memory()

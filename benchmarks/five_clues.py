@@ -3,16 +3,15 @@
 import sys
 from pathlib import Path
 
-from measure import EDGE, machine, require_shared
+from measure import machine, public
 
 from clew.problems import edge
 
 SECONDS, MEGABYTES, KEEP = 3600, 4000, 463
 
 if __name__ == "__main__":
-    require_shared()
     (folder := Path(sys.argv[1])).mkdir(exist_ok=True)
-    study = edge.read_puzzle(EDGE / "study" / "variant_00.json")
+    study = edge.read_puzzle(public("edge/study/variant_00.json"))
     puzzle = study.with_pins(pin for pin in study.pins if not study.is_border(pin.cell))
     files = {"checkpoint": folder / "campaign.json", "boards": folder / "boards.jsonl"}
     result = edge.solve(puzzle, time=SECONDS, memory=MEGABYTES, keep=KEEP, workers=1, **files)

@@ -12,7 +12,7 @@ import sys
 import time
 from functools import partial
 
-from measure import EDGE, ROOT, SHARED, SUDOKU, machine, paired_rates, require_shared
+from measure import ROOT, machine, paired_rates, public
 
 QUEENS = {"brute-force": 8, "pruned": 11, "random-order": 11, "mirror": 12, "bitboard": 13, "symmetric": 14}
 EDGE_NODES = {"naive-codegen": 1e8, "naive-clean": 5e6, "spiral-in": 3e6, "border-mrv": 3e5, "mrv-fc": 1e5}
@@ -49,9 +49,9 @@ def serve():
     from clew.problems import combinatorics, cover, edge, queens, sudoku
 
     names = {"clew": clew, "queens": queens, "cover": cover, "edge": edge, "sudoku": sudoku, "classics": combinatorics}
-    names["pentominoes"] = cover.read(SHARED / "data" / "cover" / "pentominoes_6x10.dlx")
-    names["puzzle"] = edge.read_puzzle(EDGE / "study" / "variant_00.json")
-    names["grids"] = list(islice(sudoku.read(SUDOKU / "top1465.txt"), 1400))
+    names["pentominoes"] = cover.read(public("cover/pentominoes_6x10.dlx"))
+    names["puzzle"] = edge.read_puzzle(public("edge/study/variant_00.json"))
+    names["grids"] = list(islice(sudoku.read(public("sudoku/sets/top1465.txt")), 1400))
     for line in sys.stdin:
         began = time.process_time()
         eval(line, names)
@@ -76,7 +76,6 @@ elif __name__ == "__main__":
     parser.add_argument("names", nargs="*", help="only the kernels whose names start so")
     parser.add_argument("--pairs", type=int, default=7)
     arguments = parser.parse_intermixed_args()
-    require_shared()
     print(f"{machine()}\n\n| Kernel | ms | Speed against the other | Range |\n|---|--:|--:|---|")
     with started(ROOT / "src") as ours, started(arguments.other) as theirs:
         for name in (it for it in WORKS if it.startswith(tuple(arguments.names or [""]))):

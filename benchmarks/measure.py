@@ -1,4 +1,4 @@
-"""What the benchmarks share: the C yardsticks, paired timing, and fresh processes."""
+"""What the benchmarks share: the public puzzles, paired timing, and fresh processes."""
 
 import json
 import os
@@ -11,33 +11,28 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-SHARED = ROOT.parent / "shared"
-EDGE = SHARED / "data" / "edge"
-SUDOKU = SHARED / "data" / "sudoku" / "sets"
+PROGRAMS = ROOT / "benchmarks" / "programs"
+PUZZLES = Path(os.environ.get("CLEW_PUZZLES") or ROOT.parent / "shared" / "data").absolute()
 
 
-def require_shared():
-    if not (SHARED / "yardsticks").is_dir():
-        print(f"skipped: the yardsticks and the published puzzles are not in {SHARED}")
-        sys.exit()
+def public(name):
+    """The path of a public puzzle. Without that file, the benchmark ends here and says how to get it."""
+    if not (PUZZLES / name).exists():
+        sys.exit(
+            f"The rest of this benchmark needs {name}, which is not in {PUZZLES}.\n"
+            "Set CLEW_PUZZLES to the folder of public puzzles. docs/measurements/index.md says where each comes from."
+        )
+    return PUZZLES / name
+
+
+def study_instances():
+    return [public(f"edge/study/variant_{number:02}.json") for number in range(10)]
 
 
 def machine():
     info = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
     return f"{model[1] if model else platform.processor()}, Python {platform.python_version()}"
-
-
-def yardstick_result(*arguments):
-    return json.loads(
-        subprocess.check_output([sys.executable, SHARED / "yardsticks" / "yardstick", *map(str, arguments)])
-    )
-
-
-def yardstick(*arguments):
-    """Its nodes a second."""
-    result = yardstick_result(*arguments)
-    return result["nodes"] / result["seconds"]
 
 
 def paired_rates(ours, theirs, pairs):

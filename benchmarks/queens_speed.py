@@ -2,10 +2,10 @@
 
 import tempfile
 
-from measure import fresh_process, machine, paired_rates, require_shared, yardstick_result
+import yardsticks
+from measure import fresh_process, machine, paired_rates
 
 if __name__ == "__main__":
-    require_shared()
     with tempfile.TemporaryDirectory() as cache:
         runs = []
 
@@ -14,9 +14,7 @@ if __name__ == "__main__":
             return 1 / runs[-1][1]
 
         first = 1 / ours()
-        mine, theirs, ratio, low, high = paired_rates(
-            ours, lambda: 1 / yardstick_result("queens", "bits", 16)["seconds"], 5
-        )
+        mine, theirs, ratio, low, high = paired_rates(ours, lambda: 1 / yardsticks.queens("bits", 16)["seconds"], 5)
     print(machine())
     print(f"C: {1 / theirs:.2f} s. clew: {1 / mine:.2f} s, of which {runs[-1][0]['seconds']:.2f} s is search.")
     print(f"With an empty cache: {first:.1f} s.")

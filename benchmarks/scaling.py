@@ -5,7 +5,8 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from measure import EDGE, ROOT, SHARED, machine, require_shared, yardstick_result
+import yardsticks
+from measure import ROOT, machine, public
 
 import clew
 from clew.problems import cover, edge, queens
@@ -33,8 +34,8 @@ class Lopsided(Queens):
 
 def machine_gain():
     with ThreadPoolExecutor(2) as pool:
-        together = list(pool.map(lambda _: yardstick_result("queens", "bits", 15)["seconds"], range(2)))
-    return 2 * yardstick_result("queens", "bits", 15)["seconds"] / max(together)
+        together = list(pool.map(lambda _: yardsticks.queens("bits", 15)["seconds"], range(2)))
+    return 2 * yardsticks.queens("bits", 15)["seconds"] / max(together)
 
 
 def gain(count):
@@ -44,11 +45,10 @@ def gain(count):
 
 
 if __name__ == "__main__":
-    require_shared()
-    six = edge.read_puzzle(next(EDGE.glob("small/set1_pieces_06x06*")))
+    six = edge.read_puzzle(public("edge/small/set1_pieces_06x06.txt"))
     counts = {
         "16 queens": partial(queens.count, 16),
-        "Pentominoes 6x10": partial(cover.count, cover.read(SHARED / "data" / "cover" / "pentominoes_6x10.dlx")),
+        "Pentominoes 6x10": partial(cover.count, cover.read(public("cover/pentominoes_6x10.dlx"))),
         "`set1_pieces_06x06`": partial(edge.count, six),
         "A tree with 99.9% under one root option": partial(clew.count, Lopsided(15)),
     }

@@ -15,7 +15,7 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
-from measure import ROOT, SUDOKU, machine, require_shared
+from measure import ROOT, machine, public
 
 from clew.problems import sudoku
 
@@ -31,7 +31,7 @@ def generated(count, **request):
 
 
 def published(count, name):
-    return random.Random(SEED).sample(list(sudoku.read(SUDOKU / name)), count)
+    return random.Random(SEED).sample(list(sudoku.read(public(f"sudoku/sets/{name}"))), count)
 
 
 def agrees(step, solution):
@@ -40,7 +40,6 @@ def agrees(step, solution):
 
 
 def check_steps():
-    require_shared()
     sets = {
         "Generated 9x9": generated(1500),
         "Generated 6x6, 8x8 and 10x10": generated(80, side=6) + generated(80, box="4x2") + generated(40, side=10),

@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from measure import SUDOKU, machine, require_shared
+from measure import machine, public
 
 from clew.problems import sudoku
 
@@ -16,9 +16,8 @@ def cells(variant, puzzles):
 
 
 if __name__ == "__main__":
-    require_shared()
     easy = list(islice(sudoku.Generator(blanks=45, difficulty="singles"), COUNT))
-    hard = list(islice(sudoku.read(SUDOKU / "forum_hardest_11plus.txt"), COUNT))
+    hard = list(islice(sudoku.read(public("sudoku/sets/forum_hardest_11plus.txt")), COUNT))
     print(machine(), end="\n\n")
     print("| Variant | Easy: solved | Nodes | µs | Hard: solved | Nodes | µs |\n|---|--:|--:|--:|--:|--:|--:|")
     for name in sudoku.VARIANTS:

@@ -11,7 +11,7 @@ import time
 from functools import partial
 from pathlib import Path
 
-from measure import SUDOKU, machine, paired_rates, require_shared, run_measured
+from measure import machine, paired_rates, public, run_measured
 
 from clew.problems import sudoku
 
@@ -44,7 +44,7 @@ def against_peers(folder, tdoku, pairs):
         "| Puzzles | clew, µs each | Peer | Peer, µs each | clew's rate against it | Range |\n|---|---|---|---|---|---|"
     )
     for name, repeats in SETS.items():
-        lines = [f"{it}\n" for it in sudoku.read(SUDOKU / f"{name}.txt")]
+        lines = [f"{it}\n" for it in sudoku.read(public(f"sudoku/sets/{name}.txt"))]
         once, repeated = folder / f"{name}.txt", folder / f"{name} repeated.txt"
         once.write_text("".join(lines))
         repeated.write_text("".join(lines) * repeats)
@@ -61,7 +61,7 @@ def against_peers(folder, tdoku, pairs):
 
 def million_lines(folder):
     file = folder / "million.txt"
-    text = (SUDOKU / "17clue_49151.txt").read_text().strip() + "\n"
+    text = public("sudoku/sets/17clue_49151.txt").read_text().strip() + "\n"
     with file.open("w") as lines:
         lines.writelines([text] * SETS["17clue_49151"])
     _, seconds, memory = run_measured(["sudoku", "solve", file, "--out", folder / "out.txt"], folder / "cache")
@@ -70,7 +70,7 @@ def million_lines(folder):
 
 def large_grids():
     for name in ("16x16_lines", "25x25_lines"):
-        seconds = [sudoku.solve(it).seconds for it in sudoku.read(SUDOKU / f"{name}.txt")]
+        seconds = [sudoku.solve(it).seconds for it in sudoku.read(public(f"sudoku/sets/{name}.txt"))]
         print(f"{name}: median {statistics.median(seconds):.3f} s, longest {max(seconds):.3f} s")
 
 
@@ -79,7 +79,6 @@ if __name__ == "__main__":
     parser.add_argument("--tdoku", metavar="PROGRAM", help="tdoku's run_benchmark")
     parser.add_argument("--pairs", type=int, default=5)
     arguments = parser.parse_args()
-    require_shared()
     print(machine(), end="\n\n")
     with tempfile.TemporaryDirectory() as scratch:
         million_lines(Path(scratch))  # first, since a child's peak memory starts from this process's

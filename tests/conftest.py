@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from measure import PUZZLES
 
 ROOT = Path(__file__).parents[1]
 # Chromium would start a process for these with every window, which doubles the cost of a page's test.
@@ -35,9 +36,9 @@ def ctrl_c_works():
 
 
 def published(kind):
-    folder = ROOT.parent / "shared" / "data" / kind
+    folder = PUZZLES / kind
     if not folder.is_dir():
-        pytest.skip("the published puzzles belong to others, and ../shared/data has no copy of them")
+        pytest.skip(f"the public puzzles belong to others, and are not in {PUZZLES}: set CLEW_PUZZLES to their folder")
     return folder
 
 

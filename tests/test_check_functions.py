@@ -111,9 +111,7 @@ SMALL_CASES = {
 
 @pytest.mark.parametrize("name", SMALL_CASES)
 def test_everyday_programs_have_no_fault(name, monkeypatch):
-    path = ROOT.parent / "shared" / "programs" / f"{name}.py"
-    if not path.exists():
-        pytest.skip("../shared/programs is absent")
+    path = ROOT / "benchmarks" / "programs" / f"{name}.py"
     module = importlib.util.module_from_spec(importlib.util.spec_from_file_location(f"program_{name}", path))
     monkeypatch.setitem(sys.modules, module.__name__, module)
     module.__spec__.loader.exec_module(module)

@@ -238,11 +238,8 @@ def test_variants_are_listed_under_their_parents(cli):
     assert {it["name"]: it["parent"] for it in listed}["mrv-gacolor"] == "mrv-ac3"
 
 
-@pytest.mark.parametrize("path", [ROOT / "examples" / "study.toml", ROOT / "benchmarks" / "dfs_study.toml"])
-def test_shipped_studies_load(path, request):
-    if "shared" in path.read_text():
-        request.getfixturevalue("edge_data")
-    assert len(study.load(path).jobs()) >= 60
+def test_the_example_study_loads():
+    assert len(study.load(ROOT / "examples" / "study.toml").jobs()) >= 60
 
 
 def test_a_drawing_marks_each_break_and_pin(cli, tmp_path):

@@ -5,7 +5,7 @@ import sys
 
 import clew.moved as _moved
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 sys.meta_path.append(_moved.Finder())
 

@@ -28,7 +28,7 @@ def queens(style, n):
 def edge(puzzle, nodes):
     """Search an edge-matching puzzle in strict row-major order, up to so many nodes. Returns the same keys."""
     header = puzzle.width, puzzle.height, len(puzzle.pins), nodes, 0
-    sides = (colour for piece in puzzle.pieces for colour in piece)
+    sides = (colour for tile in puzzle.tiles for colour in tile)
     pins = (number for pin in puzzle.pins for number in (pin.cell, pin.piece, pin.rotation))
     text = " ".join(map(str, (*header, *sides, *pins)))
     return json.loads(subprocess.check_output([_program("edge")], input=text, text=True))

@@ -1,10 +1,11 @@
-"""Users' values as text."""
+"""Users' values, and figures, as text."""
 
 import re
 from collections.abc import Iterable
 
 HASH_COMMENT = r"#(?!N/A\b|(?:DIV/0|NAME|NULL|NUM|REF|VALUE)[!?])"  # those are a spreadsheet's failed cells
 LONGEST_WORD, LONGEST_MESSAGE = 240, 2000
+TIME_UNITS = ((31_557_600, "years"), (86_400, "days"), (3600, "hours"), (60, "min"))
 
 
 def printable(text: str) -> str:
@@ -14,6 +15,10 @@ def printable(text: str) -> str:
 def listed(words: Iterable[str], joint: str = "and") -> str:
     *first, last = words
     return f"{', '.join(first)} {joint} {last}" if first else last
+
+
+def sentence(words: str) -> str:
+    return f"{words[0].upper()}{words[1:]}."
 
 
 def stable_repr(value: object) -> str:
@@ -33,3 +38,16 @@ def shortened(text: str, most: int) -> str:
 def brief(message: str) -> str:
     """A message quotes the user's input, which may be of any size."""
     return shortened(re.sub(r"\S+", lambda word: shortened(word[0], LONGEST_WORD), message), LONGEST_MESSAGE)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def rough(number: float) -> str:
+    return f"{float(f'{number:.3g}'):,.0f}" if 100 <= number < 1e12 else f"{number:.3g}"
+
+
+def duration(seconds: float) -> str:
+    size, unit = next((entry for entry in TIME_UNITS if seconds >= 2 * entry[0]), (1, "s"))
+    return f"{rough(float(f'{seconds / size:.2g}'))} {unit}"

@@ -5,9 +5,11 @@ from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 from clew.running.result import Result
+from clew.view import cards
 
 Verdict = Literal["passed", "fault", "inconclusive", "trusted", "skipped"]
 WIDTH = 100
+COLOURS = {"passed": "#2e8b47", "fault": "#d9382f", "inconclusive": "#b8790a"}  # each shows on white and on black
 
 
 @dataclass(frozen=True)
@@ -77,10 +79,20 @@ class Report:
         return self.ok
 
     def __repr__(self) -> str:
+        return "\n".join([*map(str, self.findings), self._conclusion()])
+
+    def _repr_html_(self) -> str:
+        def row(finding: Finding) -> tuple[str, str, str]:
+            verdict = f'<b style="color: {COLOURS.get(finding.verdict, "inherit")}">{finding.verdict}</b>'
+            return finding.check, verdict, cards.preformatted(finding.message)
+
+        return cards.card(self._conclusion(), map(row, self.findings))
+
+    def _conclusion(self) -> str:
         endings = {
             "fault": f"has {'a fault' if len(self.faults) == 1 else 'faults'}",
             "inconclusive": "shows no fault, but the check is inconclusive",
             "trusted": "shows no fault, with its pruning taken on trust",
             "passed": "passed",
         }
-        return "\n".join([*map(str, self.findings), f"{self.problem} {endings[self.status]}."])
+        return f"{self.problem} {endings[self.status]}."

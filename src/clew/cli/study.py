@@ -24,6 +24,7 @@ from clew.study.records import FAILED, Record
 from clew.study.report import check_folder, fields, for_terminal, write
 from clew.terminal import destinations, output
 from clew.terminal.options import Cluster, Declared, Json
+from clew.text import counted
 
 app = typer.Typer(help="Measure what each search idea buys.", no_args_is_help=True)
 
@@ -116,7 +117,7 @@ def run(
         print(f"interrupted; {results} has the finished runs, and the same command goes on from there", file=sys.stderr)
         raise typer.Exit(output.INTERRUPTED) from None
     failed = sum(record["status"] == FAILED for record in records)
-    text = f"{output.counted(len(records), 'run')} in {results}" + (f", of which {failed} failed" if failed else "")
+    text = f"{counted(len(records), 'run')} in {results}" + (f", of which {failed} failed" if failed else "")
     print(output.to_json({"results": results, "runs": len(records), "failed": failed}) if as_json else text)
 
 

@@ -19,7 +19,7 @@ from clew.functions.profiling import Profiler
 from clew.functions.programs import Refused, programs_of
 from clew.running.budget import Budget
 from clew.running.limits import Limits
-from clew.running.result import Result, Status
+from clew.running.result import Result, Status, as_call, ending
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -29,13 +29,14 @@ class CallResult(Result):
     value: Any = None
 
     def __repr__(self) -> str:
-        shown = {name: getattr(self, name) for name in ("value", "status", "nodes", "max_depth")}
-        shown |= {
-            "seconds": round(self.seconds, 4),
-            "compile_seconds": round(self.compile_seconds, 4),
-            "compiled": self.compiled,
-        }
-        return f"Result({', '.join(f'{name}={value!r}' for name, value in shown.items())})"
+        return as_call("Result", self._shown())
+
+    def _shown(self) -> dict[str, Any]:
+        names = "value", "status", "nodes", "max_depth", "seconds", "compile_seconds", "compiled"
+        return {name: getattr(self, name) for name in names}
+
+    def _headline(self) -> str:
+        return "the function returned" if self.status == "exhausted" else ending(self)
 
 
 class CallMeter(Meter):

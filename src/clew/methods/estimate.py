@@ -23,6 +23,8 @@ from clew.running.limits import Limits, positive_count
 from clew.running.request import Request
 from clew.running.result import Result
 from clew.running.traversal import Traversal
+from clew.text import counted, duration, rough, sentence
+from clew.view import cards
 
 KEYWORDS = ("time", "seed", "workers", "compiled", "profile")  # of a request
 SECONDS = 1.5
@@ -31,9 +33,10 @@ REPEATS = 20  # the passes that the time or the probes are shared among, once th
 PATIENCE = 0.2  # the share of the time that the narrowest population may take over a pass
 WARM = 4  # a pass that is this many times narrower than the widest only served to guide the later ones
 PACE_ERROR = 1.25  # a short trial judges the speed no better than this factor
+IGNORES_BOUND = "this is for a count, which ignores bound and incumbent; minimize or maximize may search far less"
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Estimate:
     """What `count` would find and take. A range is meant to hold the truth 19 times in 20, and has no upper end when
     the `repeats` differ too much to give one. `profile` has the nodes at each depth, and adds up to `nodes`.
@@ -57,6 +60,41 @@ class Estimate:
 
     def fields(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if value is not None}
+
+    def __repr__(self) -> str:
+        figures = "; ".join(f"{label} {words}" for label, words in figures_in_words(self).items())
+        return f"<{type(self).__name__}: {figures}>"
+
+    def _repr_html_(self) -> str:
+        return cards.card("Estimate of a count", figures_in_words(self).items(), map(sentence, self._remarks()))
+
+    def _remarks(self) -> list[str]:
+        return [origin(self), *[IGNORES_BOUND] * self.ignores_bound]
+
+
+def figures_in_words(estimate: Estimate) -> dict[str, str]:
+    """The nodes, solutions and time, rounded, each with its range."""
+
+    def words(name: str, show: Callable[[float], str]) -> str:
+        value, (low, high) = getattr(estimate, name), getattr(estimate, f"{name}_range")
+        if estimate.is_exact:
+            return f"{value:,}" if name != "seconds" else show(value)
+        if value == math.inf:
+            return f"too {'long' if name == 'seconds' else 'many'} to say"
+        if high == math.inf:
+            why = "the repeats vary too much to give a range" if value else "no probe found one"
+            return f"{show(value)} by the probes, but perhaps far more: {why}"
+        return f"about {show(value)} ({show(low)} to {show(high)})"
+
+    return {"nodes": words("nodes", rough), "solutions": words("solutions", rough), "time": words("seconds", duration)}
+
+
+def origin(estimate: Estimate) -> str:
+    if estimate.is_exact:
+        source = "exact: the search ended during its trial"
+    else:
+        source = f"from {counted(estimate.probes, 'probe')} in {counted(estimate.repeats, 'repeat')}"
+    return source + "; key may save most of these nodes" * estimate.ignores_key
 
 
 def estimate(
@@ -94,9 +132,9 @@ def estimate_with(make: Callable[[Request], Cursor], *, probes: int | None = Non
         return Estimate(**figures, probes=0, is_exact=True, ignores_bound=ignores_bound, profile=whole.profile)
 
     passes = _probed(cursor.original, request, (1 - TRIAL_SHARE) * seconds, most)
-    counted = _past_warming_up(passes)
-    nodes, nodes_range = _figure(counted, "nodes", trial.nodes)
-    solutions, solutions_range = _figure(counted, "solutions", trial.solutions)
+    kept = _past_warming_up(passes)
+    nodes, nodes_range = _figure(kept, "nodes", trial.nodes)
+    solutions, solutions_range = _figure(kept, "solutions", trial.solutions)
     pace = trial.seconds / max(trial.nodes, 1) / request.cores
     return Estimate(
         nodes=nodes,
@@ -108,8 +146,8 @@ def estimate_with(make: Callable[[Request], Cursor], *, probes: int | None = Non
         probes=sum(each.width for each in passes),
         ignores_key=cursor.hooks.remembers,
         ignores_bound=ignores_bound,
-        repeats=len(counted),
-        profile=_profile(counted, nodes) if request.profile else None,
+        repeats=len(kept),
+        profile=_profile(kept, nodes) if request.profile else None,
     )
 
 

@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, TypeVar
 
+from clew.text import sentence
+from clew.view import cards
+
 Status = Literal["solved", "exhausted", "time_limit", "node_limit", "interrupted", "gave_up", "running", "bad_input"]
 
 COUNTERS = ("solutions", "nodes", "attempts", "backtracks")
@@ -18,6 +21,13 @@ STATISTICS = (
     "compile_seconds",
     "compiled",
 )
+ENDINGS = {
+    "time_limit": "stopped at the time limit",
+    "node_limit": "stopped at the node limit",
+    "exhausted": "searched the whole tree",
+    "gave_up": "gave up",
+    "bad_input": "bad input",
+}
 
 
 def is_optimal(sign: int, status: Status, cost: Any) -> bool | None:
@@ -60,10 +70,35 @@ class Result:
         return {name: getattr(self, name) for name in names}
 
     def __repr__(self) -> str:
+        return as_call(type(self).__name__, self._shown())
+
+    def _repr_html_(self) -> str:
+        return cards.card(sentence(self._headline()), cards.attribute_rows(self._on_card()))
+
+    def _shown(self) -> dict[str, Any]:
         values = {entry.name: getattr(self, entry.name) for entry in fields(self) if entry.repr}
-        values.update(seconds=round(self.seconds, 4), compile_seconds=round(self.compile_seconds, 4))
-        shown = ", ".join(f"{name}={value!r}" for name, value in values.items() if value is not None)
-        return f"{type(self).__name__}({shown})"
+        return {name: value for name, value in values.items() if value is not None}
+
+    def _on_card(self) -> dict[str, Any]:
+        """The answer comes before the statistics."""
+        shown = self._shown()
+        return {name: shown[name] for name in sorted(shown, key=lambda name: name in STATISTICS)}
+
+    def _headline(self) -> str:
+        if self.cost is not None:
+            return f"{ending(self)}: cost {cards.number(self.cost)}" + ", not proved optimal" * (not self.optimal)
+        so_far = "" if self.status in ("solved", "exhausted", "bad_input") else " so far"
+        return f"{ending(self)}: {cards.number(self.solutions)} solution{'s' * (self.solutions != 1)}{so_far}"
+
+
+def ending(result: Result) -> str:
+    # A bound or a threshold may prove an optimum with most of the tree unseen.
+    return "proved the optimum" if result.optimal else ENDINGS.get(result.status, result.status)
+
+
+def as_call(name: str, values: dict[str, Any]) -> str:
+    rounded = {key: round(value, 4) if key.endswith("seconds") else value for key, value in values.items()}
+    return f"{name}({', '.join(f'{key}={value!r}' for key, value in rounded.items())})"
 
 
 R = TypeVar("R", bound=Result)

@@ -13,24 +13,16 @@ from typing import Any, NoReturn
 import typer
 
 from clew import errors
-from clew.methods.estimate import Estimate
+from clew.methods.estimate import IGNORES_BOUND, Estimate, figures_in_words, origin
 from clew.running.interrupts import Interrupt
-from clew.running.result import Result
+from clew.running.result import Result, ending
 from clew.running.search import Solutions
 from clew.terminal import profiles
 from clew.terminal.destinations import deliver, stream
-from clew.text import brief
+from clew.text import brief, counted, duration
 
 RAN, REFUTED, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 0, 1, 2, 130, 141
 SECONDS_BETWEEN_LOG_LINES = 1
-TIME_UNITS = ((31_557_600, "years"), (86_400, "days"), (3600, "hours"), (60, "min"))
-
-STOPS = {
-    "time_limit": "stopped at the time limit",
-    "node_limit": "stopped at the node limit",
-    "exhausted": "searched the whole tree",
-    "gave_up": "gave up",
-}
 
 
 def warn(message: str) -> None:
@@ -68,23 +60,8 @@ def rate(result: Result) -> str:
     return f"{per_second / 1e6:.1f} M nodes/s" if per_second >= 1e6 else f"{per_second:,.0f} nodes/s"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def rough(number: float) -> str:
-    return f"{float(f'{number:.3g}'):,.0f}" if 100 <= number < 1e12 else f"{number:.3g}"
-
-
-def duration(seconds: float) -> str:
-    size, unit = next((entry for entry in TIME_UNITS if seconds >= 2 * entry[0]), (1, "s"))
-    return f"{rough(float(f'{seconds / size:.2g}'))} {unit}"
-
-
 def summary(result: Result) -> str:
-    # A bound or a threshold may prove an optimum with most of the tree unseen.
-    stop = "proved the optimum" if result.optimal else STOPS.get(result.status, result.status)
-    outcome = f"{stop}: {counted(result.solutions, 'solution')}"
+    outcome = f"{ending(result)}: {counted(result.solutions, 'solution')}"
     if not result.seconds:
         return f"{outcome}, with no search needed"
     return f"{outcome}, {counted(result.nodes, 'node')} in {result.seconds:.2f} s ({rate(result)}); " + (
@@ -169,29 +146,13 @@ def report_improvement(result: Result) -> None:
 
 
 def report_estimate(estimate: Estimate, as_json: bool, out: str | None) -> NoReturn:
-    def line(name: str, label: str, show: Callable[[float], str]) -> str:
-        value, (low, high) = getattr(estimate, name), getattr(estimate, f"{name}_range")
-        if estimate.is_exact:
-            return f"{label:10} {value:,}" if name != "seconds" else f"{label:10} {show(value)}"
-        if value == math.inf:
-            return f"{label:10} too {'long' if name == 'seconds' else 'many'} to say"
-        if high == math.inf:
-            why = "the repeats give no range" if value else "they met none"
-            return f"{label:10} {show(value)} by the probes, but perhaps far more: {why}"
-        return f"{label:10} about {show(value)} ({show(low)} to {show(high)})"
-
-    lines = [line("nodes", "nodes", rough), line("solutions", "solutions", rough), line("seconds", "time", duration)]
+    lines = [f"{label:10} {words}" for label, words in figures_in_words(estimate).items()]
     fields = estimate.fields()
     deliver(to_json(fields) if as_json else profiles.beneath("\n".join(lines), fields, out), out)
     if not as_json:
-        source = (
-            "exact: the search ended during its trial"
-            if estimate.is_exact
-            else f"from {counted(estimate.probes, 'probe')} in {counted(estimate.repeats, 'repeat')}"
-        )
-        print(source + "; key may save most of these nodes" * estimate.ignores_key, file=sys.stderr)
+        print(origin(estimate), file=sys.stderr)
     if estimate.ignores_bound:
-        warn("this is for a count, which ignores bound and incumbent; minimize or maximize may search far less")
+        warn(IGNORES_BOUND)
     raise typer.Exit(RAN)
 
 

@@ -22,9 +22,11 @@ class Remarks:
     theory_note: str | None = field(default=None, repr=False)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class EdgeEstimate(Remarks, Estimate):
-    pass
+    def _remarks(self) -> list[str]:
+        fixed = f"a corner is fixed, so each solution stands for {self.turns} turns of the board"
+        return super()._remarks() + [fixed] * bool(self.turns)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -56,6 +58,11 @@ class EdgeResult(Remarks, Result):
             "url": self.url,
             **remarks,
         }
+
+    def _on_card(self) -> dict[str, Any]:
+        """`board` shows all that `solution` and `best` would."""
+        rest = {name: value for name, value in super()._on_card().items() if name not in ("solution", "best")}
+        return {"board": self.board} | rest
 
 
 def checked(board: Board, puzzle: Puzzle, variant: str, perfect: bool = False) -> Board:

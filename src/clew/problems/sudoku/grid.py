@@ -8,6 +8,8 @@ import numpy as np
 
 from clew.problems.sudoku.shape import Shape
 from clew.protocols import Shared
+from clew.text import counted
+from clew.view import cards
 
 Symbols = tuple[str, ...]
 
@@ -96,3 +98,8 @@ class Grid(Shared):
 
     def __repr__(self) -> str:
         return f"Grid({str(self)!r})"
+
+    def _repr_html_(self) -> str:
+        from clew.problems.sudoku.drawing.picture import grid_svg  # which imports this module
+
+        return cards.figure(grid_svg(self), f"{self.side}x{self.side} sudoku, {counted(self.blanks, 'blank')}")

@@ -10,6 +10,7 @@ from clew.problems import edge
 from clew.problems.edge.formats import reading
 from clew.problems.edge.formats.writing import FORMATS
 from clew.terminal import output
+from clew.text import counted
 
 PUZZLE_HELP = "A puzzle in any format, a full board's URL, or - for stdin."
 BoardSource = Annotated[str, typer.Argument(metavar="BOARD", help="A URL, a board file, or - for stdin.")]
@@ -54,5 +55,5 @@ def draw(board: edge.Board) -> None:
 
 
 def score_line(board: edge.Board) -> str:
-    details = f"{board.placed} of {board.cells} tiles placed, {output.counted(board.breaks, 'break')}"
+    details = f"{board.placed} of {board.cells} tiles placed, {counted(board.breaks, 'break')}"
     return f"score {board.score} of {board.max_score}: {'perfect' if board.is_perfect else details}"

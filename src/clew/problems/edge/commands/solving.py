@@ -25,6 +25,7 @@ from clew.problems.edge.kind import EDGE
 from clew.running.request import Keywords
 from clew.terminal import destinations, options, output
 from clew.terminal.options import Declared, Json, VariantName
+from clew.text import counted
 
 DEMONSTRATION: dict[str, Any] = {"width": 8, "inner_colours": 9, "rim_colours": 4}
 DEMONSTRATION_SECONDS = 60
@@ -93,6 +94,6 @@ def solve(
         destinations.deliver(edge.convert(result.board), out, is_a_board(result))
     if isinstance(result, KeptResult) and not as_json:
         sys.stdout.flush()
-        kept = output.counted(result.kept, "new board")
+        kept = counted(result.kept, "new board")
         print(f"kept {kept} of {keep} and up; {boards} has {result.kept_in_all:,}", file=sys.stderr)
     output.finish(result, as_json)

@@ -22,6 +22,7 @@ from clew.problems.edge.model.puzzle import (
     tile_of,
     turned,
 )
+from clew.view import cards
 
 EMPTY = -1
 
@@ -165,4 +166,12 @@ class Board(Frame):
         return Puzzle(self.width, self.height, tuple(listed[piece] for piece in range(self.cells)), pins, self.name)
 
     def __repr__(self) -> str:
-        return f"<Board {self.name!r}: {self.size}, {self.placed} placed, score {self.score} of {self.max_score}>"
+        return f"<Board {self._caption()}>"
+
+    def _repr_html_(self) -> str:
+        from clew.problems.edge.drawing.svg import board_svg  # which imports this module
+
+        return cards.figure(board_svg(self), self._caption())
+
+    def _caption(self) -> str:
+        return f"{self.name!r}: {self.size}, {self.placed} placed, score {self.score} of {self.max_score}"

@@ -15,7 +15,9 @@ from clew.problems.sudoku.commands.sources import Puzzles
 from clew.problems.sudoku.drawing.text import framed
 from clew.problems.sudoku.grid import separator
 from clew.problems.sudoku.kind import SUDOKU
+from clew.running.result import ending
 from clew.terminal import destinations, output
+from clew.text import counted
 
 
 class BatchReport:
@@ -33,7 +35,7 @@ class BatchReport:
         if not self.as_json:
             parts = ", ".join(f"{count:,} {kind}" for kind, count in self.tally.items() if count)
             print(
-                f"{output.counted(total, 'puzzle')} in {seconds:.2f} s ({total / seconds:,.0f} a second): {parts}",
+                f"{counted(total, 'puzzle')} in {seconds:.2f} s ({total / seconds:,.0f} a second): {parts}",
                 file=sys.stderr,
             )
         if not is_whole:
@@ -92,7 +94,7 @@ class BatchReport:
             kind, line = "with no solution", "0" if self.counting else "no solution"
             message = "no solution" + (f": {result.reason}" if result.reason else "")
         else:
-            kind, message = "stopped", output.STOPS.get(result.status, result.status)
+            kind, message = "stopped", ending(result)
             message += f"; the best grid is {result.closest}" if result.closest else ""
             line = f"at least {result.solutions}" if self.counting else result.status
         self.tally[kind] += 1

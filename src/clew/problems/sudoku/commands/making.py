@@ -26,6 +26,7 @@ from clew.problems.sudoku.shape import checked_box
 from clew.problems.sudoku.techniques import LEVELS, NICKNAMES, checked_level
 from clew.terminal import destinations, options, output
 from clew.terminal.options import Json, Out, Seed, Time
+from clew.text import counted
 
 SECONDS_TO_RATE = 10  # a 9x9 needs a fraction of this, and a sparse 25x25 would take minutes
 
@@ -77,7 +78,7 @@ def generate(
                 made += 1
                 yield puzzle
         except TimeoutError as error:
-            wanted = output.counted(count * len(levels), "puzzle")
+            wanted = counted(count * len(levels), "puzzle")
             stage = f", looking for {levels[made // count]}" * (len(levels) > 1)
             ending = f"{error}{stage}, with {made:,} of {wanted} made; ask for less, or give more --time"
             if not made:
@@ -134,7 +135,7 @@ def _deliver_booklet(coming: Iterator[Entry], wanted: int, out: str | None) -> b
     with suppress(KeyboardInterrupt), output.status_line() as show:
         for entry in coming:
             entries.append(entry)
-            show(perf_counter() - began, f"{len(entries):,} of {output.counted(wanted, 'puzzle')}")
+            show(perf_counter() - began, f"{len(entries):,} of {counted(wanted, 'puzzle')}")
         is_whole = True
     if entries:
         is_whole &= destinations.stream([booklet(entries)], out, lambda: len(entries) == wanted)

@@ -1,0 +1,68 @@
+"""Cards: the small tables in which a notebook shows a result.
+
+They have no script and no style sheet, so they read the same in a dark theme and after a notebook's sanitiser.
+"""
+
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from html import escape
+from typing import Any
+
+from clew.text import duration, shortened
+from clew.view.pictures import as_address, as_text
+from clew.view.values import plain, shown
+
+LONGEST_VALUE, MOST_BITS = 400, 128
+CELL_STYLE = "text-align: left; vertical-align: top; padding: 2px 8px"
+
+
+def card(title: str, rows: Iterable[Iterable[str]], notes: Iterable[str] = ()) -> str:
+    """The title and the notes are text. The cells are markup, and the first of each row is its heading."""
+    body = ""
+    for heading, *cells in rows:
+        body += f'<tr><th style="{CELL_STYLE}">{heading}</th>'
+        body += "".join(f'<td style="{CELL_STYLE}">{cell}</td>' for cell in cells) + "</tr>"
+    below = "".join(f"<p>{as_text(note)}</p>" for note in notes)
+    # Jupyter would take the text between two dollar signs for a formula.
+    return (
+        f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{as_text(title)}</b></p>'
+        f'<table style="margin-left: 0; table-layout: auto">{body}</table>{below}</div>'
+    )
+
+
+def attribute_rows(values: Mapping[str, Any]) -> list[tuple[str, str]]:
+    return [
+        (name, duration(round(value, 4)) if name.endswith("seconds") else _cell(value))
+        for name, value in values.items()
+    ]
+
+
+def _cell(value: Any) -> str:
+    """A value that can draw itself, such as a board, does."""
+    if hasattr(type(value), "_repr_html_") and (markup := value._repr_html_()):
+        return str(markup)
+    value = plain(value)
+    if type(value) in (int, float):
+        return number(value)
+    return f"<code>{as_text(shortened(shown(value), LONGEST_VALUE))}</code>"
+
+
+def number(value: Any) -> str:
+    """Whole numbers stay exact unless they are huge, and floats are rounded."""
+    value = plain(value)
+    if isinstance(value, float):
+        return f"{value:,.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:,.6g}"
+    if isinstance(value, int):
+        return f"{value:,}" if value.bit_length() <= MOST_BITS else f"about {Decimal(value):.3e}"
+    return str(value)
+
+
+def preformatted(text: str) -> str:
+    return f'<pre style="margin: 0; white-space: pre-wrap; background: none">{escape(text)}</pre>'
+
+
+def figure(svg: str, caption: str) -> str:
+    """An image, since a sanitiser removes SVG that stands in the page itself."""
+    words = as_text(caption)
+    image = f'<img src="{as_address(svg)}" alt="{words}" style="max-width: 100%; max-height: 650px">'
+    return f'<div class="tex2jax_ignore mathjax_ignore">{image}<div>{words}</div></div>'

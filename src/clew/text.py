@@ -1,10 +1,11 @@
 """Users' values, and figures, as text."""
 
+import math
 import re
 from collections.abc import Iterable
 
 HASH_COMMENT = r"#(?!N/A\b|(?:DIV/0|NAME|NULL|NUM|REF|VALUE)[!?])"  # those are a spreadsheet's failed cells
-LONGEST_WORD, LONGEST_MESSAGE = 240, 2000
+LONGEST_WORD, LONGEST_MESSAGE, MOST_DIGITS = 240, 2000, 40
 TIME_UNITS = ((31_557_600, "years"), (86_400, "days"), (3600, "hours"), (60, "min"))
 
 
@@ -40,8 +41,18 @@ def brief(message: str) -> str:
     return shortened(re.sub(r"\S+", lambda word: shortened(word[0], LONGEST_WORD), message), LONGEST_MESSAGE)
 
 
+def figure(number: object) -> str:
+    """A whole number stays exact unless it is too long to read, and a float is rounded."""
+    if isinstance(number, float):
+        return f"{number:,.0f}" if 1e5 <= abs(number) < 1e15 else f"{number:,.6g}"
+    if isinstance(number, int) and abs(number) >= 10**MOST_DIGITS:
+        power, fraction = divmod(math.log10(abs(number)), 1)
+        return f"about {'-' * (number < 0)}{10**fraction:.3f}e+{power:.0f}"
+    return f"{number:,}" if isinstance(number, int) else str(number)
+
+
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return f"{figure(number)} {noun}{'' if number == 1 else 's'}"
 
 
 def rough(number: float) -> str:

@@ -24,7 +24,6 @@ from clew.running.request import Request
 from clew.running.result import Result
 from clew.running.traversal import Traversal
 from clew.text import counted, duration, rough, sentence
-from clew.view import cards
 
 KEYWORDS = ("time", "seed", "workers", "compiled", "profile")  # of a request
 SECONDS = 1.5
@@ -66,6 +65,8 @@ class Estimate:
         return f"<{type(self).__name__}: {figures}>"
 
     def _repr_html_(self) -> str:
+        from clew.view import cards  # not at the top, where it would slow every start
+
         return cards.card("Estimate of a count", figures_in_words(self).items(), map(sentence, self._remarks()))
 
     def _remarks(self) -> list[str]:

@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, TypeVar
 
-from clew.text import sentence
-from clew.view import cards
+from clew.text import counted, figure, sentence
 
 Status = Literal["solved", "exhausted", "time_limit", "node_limit", "interrupted", "gave_up", "running", "bad_input"]
 
@@ -73,6 +72,8 @@ class Result:
         return as_call(type(self).__name__, self._shown())
 
     def _repr_html_(self) -> str:
+        from clew.view import cards  # not at the top, where it would slow every start
+
         return cards.card(sentence(self._headline()), cards.attribute_rows(self._on_card()))
 
     def _shown(self) -> dict[str, Any]:
@@ -86,9 +87,9 @@ class Result:
 
     def _headline(self) -> str:
         if self.cost is not None:
-            return f"{ending(self)}: cost {cards.number(self.cost)}" + ", not proved optimal" * (not self.optimal)
+            return f"{ending(self)}: cost {figure(self.cost)}" + ", not proved optimal" * (not self.optimal)
         so_far = "" if self.status in ("solved", "exhausted", "bad_input") else " so far"
-        return f"{ending(self)}: {cards.number(self.solutions)} solution{'s' * (self.solutions != 1)}{so_far}"
+        return f"{ending(self)}: {counted(self.solutions, 'solution')}{so_far}"
 
 
 def ending(result: Result) -> str:

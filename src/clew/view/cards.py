@@ -4,15 +4,14 @@ They have no script and no style sheet, so they read the same in a dark theme an
 """
 
 from collections.abc import Iterable, Mapping
-from decimal import Decimal
 from html import escape
 from typing import Any
 
-from clew.text import duration, shortened
+from clew.text import duration, figure, shortened
 from clew.view.pictures import as_address, as_text
 from clew.view.values import plain, shown
 
-LONGEST_VALUE, MOST_BITS = 400, 128
+LONGEST_VALUE = 400
 CELL_STYLE = "text-align: left; vertical-align: top; padding: 2px 8px"
 
 
@@ -43,26 +42,16 @@ def _cell(value: Any) -> str:
         return str(markup)
     value = plain(value)
     if type(value) in (int, float):
-        return number(value)
+        return figure(value)
     return f"<code>{as_text(shortened(shown(value), LONGEST_VALUE))}</code>"
-
-
-def number(value: Any) -> str:
-    """Whole numbers stay exact unless they are huge, and floats are rounded."""
-    value = plain(value)
-    if isinstance(value, float):
-        return f"{value:,.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:,.6g}"
-    if isinstance(value, int):
-        return f"{value:,}" if value.bit_length() <= MOST_BITS else f"about {Decimal(value):.3e}"
-    return str(value)
 
 
 def preformatted(text: str) -> str:
     return f'<pre style="margin: 0; white-space: pre-wrap; background: none">{escape(text)}</pre>'
 
 
-def figure(svg: str, caption: str) -> str:
-    """An image, since a sanitiser removes SVG that stands in the page itself."""
+def image(svg: str, caption: str) -> str:
+    """A picture with its caption. It is an image, since a sanitiser removes SVG that stands in the page itself."""
     words = as_text(caption)
-    image = f'<img src="{as_address(svg)}" alt="{words}" style="max-width: 100%; max-height: 650px">'
-    return f'<div class="tex2jax_ignore mathjax_ignore">{image}<div>{words}</div></div>'
+    tag = f'<img src="{as_address(svg)}" alt="{words}" style="max-width: 100%; max-height: 650px">'
+    return f'<div class="tex2jax_ignore mathjax_ignore">{tag}<div>{words}</div></div>'

@@ -9,7 +9,6 @@ import numpy as np
 from clew.problems.sudoku.shape import Shape
 from clew.protocols import Shared
 from clew.text import counted
-from clew.view import cards
 
 Symbols = tuple[str, ...]
 
@@ -101,5 +100,6 @@ class Grid(Shared):
 
     def _repr_html_(self) -> str:
         from clew.problems.sudoku.drawing.picture import grid_svg  # which imports this module
+        from clew.view import cards
 
-        return cards.figure(grid_svg(self), f"{self.side}x{self.side} sudoku, {counted(self.blanks, 'blank')}")
+        return cards.image(grid_svg(self), f"{self.side}x{self.side} sudoku, {counted(self.blanks, 'blank')}")

@@ -22,7 +22,6 @@ from clew.problems.edge.model.puzzle import (
     tile_of,
     turned,
 )
-from clew.view import cards
 
 EMPTY = -1
 
@@ -170,8 +169,9 @@ class Board(Frame):
 
     def _repr_html_(self) -> str:
         from clew.problems.edge.drawing.svg import board_svg  # which imports this module
+        from clew.view import cards
 
-        return cards.figure(board_svg(self), self._caption())
+        return cards.image(board_svg(self), self._caption())
 
     def _caption(self) -> str:
         return f"{self.name!r}: {self.size}, {self.placed} placed, score {self.score} of {self.max_score}"

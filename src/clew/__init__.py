@@ -1,4 +1,11 @@
-"""clew: write choose, explore, undo in plain Python and run it at the speed of C."""
+"""A backtracking engine: write choose, explore, undo in plain Python and run it at the speed of C.
+
+To speed up a recursive function that you already have, wrap it in `fast`. To use the search engine, describe your
+search tree in a subclass of `Problem`, and pass an instance to `solve`, `count`, `solutions`, `minimize` or `maximize`.
+`check` looks for bugs in a search, `trace` records it step by step, and `estimate` predicts how long it will take.
+
+`clew.problems` has ready-made solvers, and `clew.study` compares search strategies.
+"""
 
 import importlib
 import sys

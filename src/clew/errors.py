@@ -10,18 +10,28 @@ from clew.text import brief
 
 
 class InputError(ValueError):
-    """A file, URL or argument that clew can't use. The message gives the place and the cause."""
+    """Raised for a file, URL or argument that clew can't use.
+
+    The message says what is wrong and where, for example the file and line.
+    """
 
     def __init__(self, *parts: object) -> None:
         super().__init__(*(brief(part) if isinstance(part, str) else part for part in parts))
 
 
 class CompileError(Exception):
-    """A function or a class can't be compiled. The message gives the line and the way to mend it."""
+    """Raised when `compiled=True` was given and the function or class can't be compiled.
+
+    The message gives the line at fault and how to fix it.
+    """
 
 
 class DepthLimitError(RuntimeError):
-    """The path from the root outgrew its limit, usually because `complete` is never true."""
+    """Raised when a search goes too deep, usually because `complete` is never true.
+
+    The limit is the problem's `depth_limit`, 1,000,000 by default. The error is also raised if the lists of options
+    along one path hold more than 8,388,608 options in all.
+    """
 
 
 class Beyond64Bits(ArithmeticError):
@@ -37,7 +47,10 @@ class CannotGoOn(Exception):
 
 
 class InterpretedWarning(UserWarning):
-    """A function or a class can't be compiled, so it runs interpreted: correctly, but far slower."""
+    """Warns that a function or class runs as ordinary Python, usually because it can't be compiled.
+
+    The results are still correct, but the search is far slower than compiled code. The message gives the reason.
+    """
 
 
 class ArithmeticWarning(RuntimeWarning):

@@ -42,9 +42,16 @@ def source_name(path: StrPath) -> str:
 
 
 def read_text(path: StrPath, size_limit: int = 2**27, encodings: Sequence[str] | None = None) -> str:
-    """The text of a file, with plain newlines. `-` is standard input.
+    """Read a text file, detecting its encoding and turning its line endings into plain newlines.
 
-    It may be in UTF-8, UTF-16, UTF-32 or Windows-1252; or, if `encodings` are named, in one of those.
+    Args:
+        path: The file, or "-" for standard input.
+        size_limit: The most bytes to accept, 128 MiB by default.
+        encodings: The names of the encodings that the file may be in. By default it may be in UTF-8, UTF-16, UTF-32 or
+            Windows-1252.
+
+    Raises:
+        InputError: If the file can't be read, is too large, or is not text.
     """
     chunks = _chunks(path, size_limit)
     text = "".join(_decoded(chunks if encodings is None else _recoded(chunks, encodings, path), path))

@@ -83,15 +83,30 @@ def check(
     goal: str | None = None,
     dominance: bool | str | None = None,
 ) -> Report:
-    """Check the problem's undo, pruning, bound, key and compiled form, each against a search without that fault.
+    """Look for bugs that make a search give wrong answers silently, such as a forgotten undo.
 
-    `time` is for the whole check, and `nodes` and `limit` for each of its searches. It takes one core.
-    `compiled=False` leaves out the compiled form, and `compiled=True` makes a class that has none a fault.
-    `goal` is "minimize" or "maximize", for a class with `cost`. With `dominance`, `key` is checked for that use.
+    It tests the problem's `undo`, pruning, `bound`, `key` and compiled code, each by comparison with a slower search
+    that can't have that fault. Give it a small instance. In a test, write `assert clew.check(Mine(5))`.
 
-    `check(function, *args)` checks a plain recursive function: its undo, its results and its compiled form.
-    It takes `time`, `nodes`, `compiled`, and `keeps`: the names of marks that are meant to stay, as in a flood fill.
-    Any other keyword goes to the function.
+    `check(function, *args)` checks a call of a plain recursive function instead: its undo, its results and its compiled
+    code. That form takes `time`, `nodes`, `compiled` and `keeps`, and passes any other keyword to the function. `keeps`
+    names the variables whose changes are meant to stay, such as `keeps="seen"` for the marks of a flood fill.
+
+    Args:
+        problem: An instance of a `Problem` subclass, or a function followed by its arguments.
+        time: The most seconds for the whole check. With neither `time` nor `nodes`, the limits are 20 s and 200,000
+            nodes.
+        nodes: The most nodes for each search that the check runs.
+        limit: The most solutions for each search that the check runs.
+        seed: As in `clew.solve`.
+        shuffle: As in `clew.solve`.
+        workers: Has no effect, since a check runs on one core. More than 1 gives a warning.
+        compiled: `False` skips the check of the compiled code. `True` makes it a fault if the class can't be compiled.
+        goal: "minimize" or "maximize", for a class with `cost`. It says whether `bound` is a lower or an upper bound.
+        dominance: With a `goal`, check that `key` is safe to use with this value of `dominance`.
+
+    Returns:
+        A `Report`, which is true if no fault was found. Print it to read the findings.
     """
     warn_unused("a check runs on one core", workers=workers is not None and positive_count("workers", workers) > 1)
     check_choice("goal", goal, (None, *SIGNS))

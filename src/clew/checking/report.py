@@ -14,10 +14,19 @@ COLOURS = {"passed": "#2e8b47", "fault": "#d9382f", "inconclusive": "#b8790a"}  
 
 @dataclass(frozen=True)
 class Finding:
-    """The verdict of one check. `covered` estimates the share of its tree that it saw, and is 1 only for all.
+    """The outcome of one of the checks in a `Report`.
 
-    For a fault, `path` leads to the node that caused it, `attributes` explain it, and `solution` is the one at stake.
-    In a plain function, `lines` are those of the fault: where the state was changed, and then where it was read.
+    Attributes:
+        check: The name of the check, such as "undo", "pruning", "bound", "key" or "compiling".
+        verdict: "passed", "fault", "inconclusive" (no fault was seen, but the check couldn't finish or needs your
+            judgement), "trusted" (the class has no `valid` to test its pruning against) or "skipped".
+        message: What the check found, in words.
+        covered: An estimate of the fraction of its tree that the check saw. It is 1 only if it saw the whole tree.
+        path: For a fault, the options that lead to the node that caused it.
+        attributes: For a fault, the names of the attributes that explain it, such as those that `undo` didn't restore.
+        solution: For a fault, the solution concerned, such as one that pruning lost.
+        lines: For a fault in a plain function, the line numbers where the state was changed, and then where it was
+            read.
     """
 
     check: str
@@ -41,7 +50,16 @@ class Finding:
 
 @dataclass(frozen=True, repr=False)
 class Report:
-    """It is true, and `ok`, if no fault was found. `result` is that of the search as written, as far as it went."""
+    """The findings of `clew.check`.
+
+    A report is true if no fault was found. Printing it shows every finding, and indexing it by the name of a check, as
+    in `report["undo"]`, gives that `Finding`.
+
+    Attributes:
+        problem: The name of the class or function that was checked.
+        findings: A `Finding` for each check.
+        result: The `Result` of the search as you wrote it, as far as the check ran it.
+    """
 
     problem: str
     findings: tuple[Finding, ...]
@@ -49,20 +67,25 @@ class Report:
 
     @property
     def faults(self) -> list[Finding]:
+        """The findings whose verdict is "fault"."""
         return [finding for finding in self.findings if finding.verdict == "fault"]
 
     @property
     def ok(self) -> bool:
+        """Whether no fault was found. This is also true of an inconclusive check, which `status` tells apart."""
         return not self.faults
 
     @property
     def status(self) -> str:
-        """Of "fault", "inconclusive" and "trusted", the first that some finding has; or else "passed"."""
+        """The overall verdict.
+
+        It is the first of "fault", "inconclusive" and "trusted" that any finding has, or else "passed".
+        """
         verdicts = {finding.verdict for finding in self.findings}
         return next((verdict for verdict in ("fault", "inconclusive", "trusted") if verdict in verdicts), "passed")
 
     def fields(self) -> dict[str, Any]:
-        """As `--json` prints it."""
+        """Return the report as a dict, in the form that `clew check --json` prints."""
         findings = [asdict(finding) for finding in self.findings]
         return {
             "problem": self.problem,

@@ -19,16 +19,18 @@ DEPTHS_THAT_COUNT = 200  # toward a share of the tree
 
 @dataclass(frozen=True)
 class Work:
-    """A place in a tree, and what remains from there on. `Work(path)` is the subtree at `path`.
+    """A part of a search tree that is still to be searched, as plain data.
 
-    If `entered`, the node at `path` has been counted and judged, and only its last `left` options
-    remain (all, if None). `above` gives the number of options left at each of its nearest ancestors,
-    outermost first. The work ends on leaving the outermost of them, whose last `spared` options are another's.
+    `Search.open_work` returns one, and `Work(path)` is the whole subtree below a path of options such as `(0, 2)`. To
+    search it, pass it as the keyword `start`. `split` and `halves` divide it into pieces that can be searched
+    separately.
 
-    An optimiser's options may depend on the incumbent, so `incumbents` has the one that each open node saw.
-    A node's options may come in another order when it is opened again, as a set's do. `orders` may therefore hold,
-    for each depth, their names in the order that the counts refer to.
-    `widths` may hold how many options each open node had, to judge the work's size by.
+    Internal: if `entered`, the node at `path` has been counted and judged, and only its last `left` options remain
+    (all, if None). `above` gives the number of options left at each of its nearest ancestors, outermost first. The work
+    ends on leaving the outermost of them, whose last `spared` options belong to another piece. An optimiser's options
+    may depend on the incumbent, so `incumbents` has the one that each open node saw. A node's options may come in
+    another order when it is opened again, as a set's do, so `orders` may hold, for each depth, their names in the order
+    that the counts refer to. `widths` may hold how many options each open node had, to judge the work's size by.
     `reorders_sets` is that of the executor which made the path, if one did.
     """
 
@@ -73,15 +75,19 @@ class Work:
         )
 
     def split(self) -> list["Work"]:
-        """One piece for each level, deepest first. Their counts add up exactly to those of the whole."""
+        """Divide the work into one piece for each level of the tree that it spans, deepest first.
+
+        The counts from searching the pieces add up exactly to those from searching the whole.
+        """
         ancestors = [self._at(depth, left) for depth, left in enumerate(self.above, self.floor)]
         *inner, outermost = replace(self, above=(), spared=0), *reversed(ancestors)
         return [*inner, replace(outermost, spared=self.spared)]
 
     def halves(self, within_a_node: bool = True) -> list["Work"]:
-        """Two pieces, in order, cut at the outermost node that has options to give; or just this one.
+        """Divide the work into two pieces, in search order, at the shallowest node that has options to spare.
 
-        Without `within_a_node`, the second piece takes all of that node's options.
+        The second piece takes about half of that node's remaining options, or all of them if `within_a_node` is false.
+        The two pieces may differ greatly in size. If the work can't be divided, the list holds only this `Work`.
         """
         for level, left in enumerate(self._lefts):
             depth, spared = self.floor + level, 0 if level else self.spared

@@ -164,10 +164,22 @@ def fast(function: F, /, *, compiled: bool | None = None) -> F: ...
 @overload
 def fast(*, compiled: bool | None = None) -> Callable[[F], F]: ...
 def fast(function: Any = None, /, *, compiled: bool | None = None) -> Any:
-    """The same function, run as machine code: it returns, raises, prints and changes its arguments as before.
+    """Compile a plain Python function, so that its calls run as machine code.
 
-    Whatever it calls is compiled with it. If something can't be, the function runs in Python, after an
-    `InterpretedWarning` that lists each obstacle. With `compiled=True` that is a `CompileError`.
+    Use it as a decorator, `@clew.fast` or `@clew.fast(compiled=True)`, or call it, as in `clew.fast(solve)(8)`. The
+    compiled function returns, raises, prints and changes its arguments as the original does. The functions that it
+    calls are compiled with it, and compiling happens at the first call.
+
+    If anything can't be compiled, the function runs in Python, after an `InterpretedWarning` that lists each obstacle.
+    It also runs in Python, with a warning, while its calls are too short to repay copying their data.
+
+    Args:
+        function: A function or method written in Python.
+        compiled: `True` makes a call raise `CompileError` instead of falling back to Python. `False` always runs the
+            function in Python.
+
+    Returns:
+        A function that takes the same arguments as the original.
     """
     if function is None:
         return functools.partial(fast, compiled=compiled)

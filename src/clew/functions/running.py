@@ -24,7 +24,15 @@ from clew.running.result import Result, Status, as_call, ending
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class CallResult(Result):
-    """`value` is what the function returned, or None if it was stopped. For a generator it lists the items."""
+    """The outcome of `clew.run`: a `Result` that also has the function's return value.
+
+    `status` is "exhausted" if the function returned. `nodes` counts the calls of recursive functions, and `max_depth`
+    is the deepest level of recursion, where the first call has depth 0.
+
+    Attributes:
+        value: What the function returned, or `None` if it was stopped. For a generator, it is a list of the items
+            yielded, even if the generator was stopped early.
+    """
 
     value: Any = None
 
@@ -111,10 +119,23 @@ def run(
     compiled: bool | None = None,
     **keywords: Any,
 ) -> CallResult:
-    """Call a function as `clew.fast` would, and count its nodes: the calls of every function in it that recurses.
+    """Call a function as `clew.fast` would, with optional limits, and return its value and statistics.
 
-    It stops after `time` seconds or `nodes` nodes, or at Ctrl-C, and the status says which.
-    `progress` gets a `Result` ten times a second. Any other keyword goes to the function.
+    For example, `clew.run(solve, 8, time=10)` calls `solve(8)` for at most ten seconds. Each call of a recursive
+    function, whether `function` itself or one that it calls, counts as a node. Ctrl-C stops the call, as a limit does.
+
+    Args:
+        function: A function or method written in Python.
+        *args: The function's positional arguments.
+        time: Stop after this many seconds.
+        nodes: Stop after this many nodes.
+        progress: A function that is called with a `Result` about ten times a second.
+        compiled: As in `clew.fast`.
+        **keywords: Any other keywords are passed to the function.
+
+    Returns:
+        A `CallResult`, whose `value` is what the function returned. Its `status` is "exhausted" if the function
+        returned, and otherwise "time_limit", "node_limit" or "interrupted".
     """
     given = {"time": time, "nodes": nodes, "progress": progress, "compiled": compiled}
     check_keywords("clew.run", function, args, given)

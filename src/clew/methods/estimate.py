@@ -37,11 +37,28 @@ IGNORES_BOUND = "this is for a count, which ignores bound and incumbent; minimiz
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Estimate:
-    """What `count` would find and take. A range is meant to hold the truth 19 times in 20, and has no upper end when
-    the `repeats` differ too much to give one. `profile` has the nodes at each depth, and adds up to `nodes`.
+    """A prediction of what `clew.count` would find and how long it would take, from `clew.estimate`.
 
-    With `is_exact`, the search ended during its trial. With `ignores_key`, the real search may be far smaller.
-    So may an optimiser's, with `ignores_bound`: a count cuts nothing by `bound` or `incumbent`.
+    Each range is a pair `(low, high)` that is meant to contain the true value 19 times in 20. When the repeats of the
+    sampling differ too much to support an upper limit, `high` is infinite, and the true value may be far above the
+    estimate.
+
+    Attributes:
+        nodes: The predicted number of nodes.
+        nodes_range: The range for `nodes`.
+        solutions: The predicted number of solutions.
+        solutions_range: The range for `solutions`.
+        seconds: The predicted search time.
+        seconds_range: The range for `seconds`.
+        probes: The number of random probes sent down the tree.
+        is_exact: Whether the short trial search finished the whole tree, so that the figures are measured.
+        ignores_key: True if the problem defines `key`. The estimate ignores memoisation, so the real search may be far
+            smaller.
+        ignores_bound: True if the problem uses `bound` or `incumbent`. A count cuts nothing by those, so `minimize` or
+            `maximize` may search far less.
+        repeats: The number of sampling passes that the figures and their ranges come from.
+        profile: The predicted number of nodes at each depth, starting at the root. They add up to `nodes`. It is `None`
+            with `profile=False`.
     """
 
     nodes: float
@@ -58,6 +75,7 @@ class Estimate:
     profile: tuple[float, ...] | None = field(default=None, repr=False)
 
     def fields(self) -> dict[str, Any]:
+        """Return the attributes as a dict, leaving out those that are `None`."""
         return {name: value for name, value in asdict(self).items() if value is not None}
 
     def __repr__(self) -> str:
@@ -108,9 +126,22 @@ def estimate(
     compiled: bool | None = None,
     profile: bool = True,
 ) -> Estimate:
-    """Predict the nodes, solutions and time of `count`, from random probes for `time` seconds or `probes` of them.
+    """Predict the nodes, solutions and time of `clew.count`, without searching the whole tree.
 
-    A short trial of the real search gives its speed. The time is for so many `workers`.
+    Random probes down the tree give its size, and a short trial of the real search gives its speed.
+
+    Args:
+        problem: An instance of a `Problem` subclass.
+        time: The seconds to spend on the estimate. If neither `time` nor `probes` is given, it takes 1.5 s.
+        probes: The number of probes to make. With `probes` and no `time`, the same seed always predicts the same nodes
+            and solutions.
+        seed: The seed of the random probes.
+        workers: The number of cores to predict the time for, 1 by default.
+        compiled: As in `clew.solve`.
+        profile: Whether to predict the number of nodes at each depth too.
+
+    Returns:
+        An `Estimate`, with a range for each figure.
     """
     keywords: Any = {"time": time, "seed": seed, "workers": workers, "compiled": compiled, "profile": profile}
     return estimate_with(partial(Cursor, problem), probes=probes, **keywords)

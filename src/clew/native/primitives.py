@@ -43,9 +43,10 @@ class Bits:
 
 
 def bits(mask: SupportsIndex) -> Bits:
-    """The positions of the set bits of a mask, lowest first: to return from `options`, or to loop over.
+    """Return the positions of the set bits of an integer, lowest first.
 
-    A negative mask is read as 64 bits of two's complement.
+    For example, `bits(0b10110)` gives 1, 2 and 4. Loop over the result, or return it from `Problem.options`. A negative
+    mask is read as 64 bits of two's complement.
     """
     value = operator.index(mask)
     return Bits(value & WORD if value < 0 else value)

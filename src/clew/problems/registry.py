@@ -88,5 +88,9 @@ def referee_of(kind: Kind) -> type[Referee]:
 
 
 def variants_of(problem: str) -> Variants:
-    """The variants that a problem has before any is declared. A user's class has one, named "default"."""
+    """Return a problem's built-in variants, as a read-only mapping from names to `Variant` objects.
+
+    `problem` is the name of a built-in problem, such as "queens", or a class of your own, as "FILE.py:CLASS". Such a
+    class has one variant, named "default". Variants that a study declares are not included.
+    """
     return find_kind(problem).variants

@@ -58,12 +58,22 @@ class ClassSettings:
 
 @dataclass(frozen=True)
 class Variant:
-    """`settings` is a frozen dataclass, whose type is the method. `change` says in a line what is new.
+    """A named configuration of a solver, which a study can compare with others.
 
-    A variant differs from its parent in exactly one setting. Another method starts a root, with no parent;
-    only a user's class, from `of_class`, may be compared with any parent.
-    Node rates are comparable only within a `family`. `search` has keywords of the search, such as `method`, and
-    each of those counts as a setting.
+    Each variant differs from its parent in exactly one setting, so that a study can measure the effect of that change.
+    The usual way to make one is to call `child` on a built-in variant, as in
+    `edge.VARIANTS["spiral-in"].child("spiral-fc", look_ahead="forward")`.
+
+    A variant that uses another algorithm must be a root, with no parent. The exception is a class of your own, from
+    `of_class`, which may have any parent.
+
+    Attributes:
+        name: The variant's name, of up to 64 letters, digits and the characters `_.+-`.
+        family: The name of a group of variants whose nodes are alike. Node rates are comparable only within a family.
+        parent: The variant that this one is compared with, or `None` for a root.
+        change: One line that says what is new in this variant.
+        settings: A frozen dataclass, such as `edge.Backtracker(...)`, whose type decides the algorithm.
+        search: Keywords of `clew.solve` that the variant sets, such as `{"method": "beam"}`. Each counts as a setting.
     """
 
     name: str
@@ -106,9 +116,15 @@ class Variant:
         family: str | None = None,
         **settings: Any,
     ) -> "Variant":
-        """A `clew.Problem` of your own, which a study makes from each instance and runs beside the other variants.
+        """Make a variant from a `clew.Problem` subclass of your own, for a study to run beside other variants.
 
-        `settings` are parameters of the class, or keywords of the search. By default it is a family of its own.
+        Args:
+            name: The variant's name.
+            maker: The class, or a function that returns a problem. The study calls it with each instance.
+            change: One line that says what is new. The default names the class and its settings.
+            parent: The variant to compare it with.
+            family: Its family. By default it is in a family of its own.
+            **settings: Values for parameters of the class that have defaults, or search keywords such as `method`.
         """
         if not callable(maker) or (isinstance(maker, type) and not issubclass(maker, Problem)):
             raise InputError(f"variant {name}: its class must be a subclass of clew.Problem, not {shown(maker)}")
@@ -120,6 +136,7 @@ class Variant:
 
     @property
     def is_class(self) -> bool:
+        """Whether the variant runs a class of your own, as those from `of_class` do."""
         return isinstance(self.settings, ClassSettings)
 
     @property
@@ -129,14 +146,14 @@ class Variant:
 
     @property
     def values(self) -> dict[str, Any]:
-        """Every setting by name."""
+        """A dict of all the fields of `settings`, by name."""
         if isinstance(self.settings, ClassSettings):
             return self.settings.values
         return {field.name: getattr(self.settings, field.name) for field in dataclasses.fields(self.settings)}
 
     @property
     def changed(self) -> dict[str, Any]:
-        """The settings that differ from the parent's."""
+        """A dict of the settings that differ from the parent's, with their values in this variant."""
         if self._is_another_class:
             return {CLASS: self.settings.maker}
         parent = self.parent or self
@@ -145,9 +162,17 @@ class Variant:
         return own | {f"search.{name}": self.search.get(name) for name in sorted(keywords)}
 
     def child(self, name: str, change: str = "", /, *, family: str | None = None, **setting: Any) -> "Variant":
-        """A variant that changes one setting of this one, or one keyword of the search, such as `method`.
+        """Return a new variant that has this one as its parent, and differs from it in one setting.
 
-        Where a setting has a keyword's name, the keyword is given as in `search={"width": 100}`.
+        Args:
+            name: The new variant's name.
+            change: One line that says what is new. The default names the setting and its value.
+            family: Its family. The default is this variant's family.
+            **setting: The setting to change, such as `order="spiral-in"`, or a search keyword, such as `method="beam"`.
+                If a setting has the same name as a search keyword, give the search keyword as `search={"width": 100}`.
+
+        Raises:
+            InputError: If the setting is unknown or its value is invalid, or unless exactly one setting changes.
         """
         if self.is_class and CLASS in setting:
             return self.of_class(name, setting.pop(CLASS), change, parent=self, family=family, **setting)

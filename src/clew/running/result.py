@@ -36,11 +36,33 @@ def is_optimal(sign: int, status: Status, cost: Any) -> bool | None:
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Result:
-    """The statistics of a search, its first solution, and its best node if the problem has a `score`.
+    """The outcome of a search: how it ended, what it found, and its statistics.
 
-    From an optimiser, `solution` is the best, and `optimal` says whether that is proved.
-    `profile`, if it was asked for, has the nodes at each depth from the root, and adds up to `nodes`.
-    `share_done` and `seconds_left` are rough, and come only in the progress reports of an exhaustive search.
+    Attributes:
+        status: Why the search stopped. "solved" means that it found as many solutions as were asked for. "exhausted"
+            means that nothing is left to search, so a count is exact and a cost is optimal. "time_limit", "node_limit"
+            and "interrupted" mean that `time`, `nodes` or Ctrl-C stopped it. "gave_up" comes from an incomplete method,
+            such as a beam, that ended without proving anything. A progress report has "running", and an unreadable
+            puzzle in a sudoku batch has "bad_input".
+        solutions: The number of solutions found.
+        nodes: The number of nodes entered, including the root.
+        attempts: The number of options examined, whether or not they were allowed.
+        backtracks: The number of retreats from a node whose options ran out. Leaving a leaf or a node that was cut does
+            not count.
+        max_depth: The depth of the deepest node entered. The root has depth 0.
+        depth_at_stop: The depth at which the search stood when it stopped.
+        seconds: The time spent searching, without compiling.
+        compile_seconds: The time spent compiling, or loading compiled code from the cache.
+        compiled: Whether the search ran as machine code.
+        solution: The first solution, or the best one for `minimize` and `maximize`. `None` if none was found.
+        best: If the problem defines `score`, the path of options to the first node with the highest score.
+        score: The score of the node at `best`.
+        cost: For `minimize` and `maximize`, the cost of `solution`.
+        optimal: For `minimize` and `maximize`, whether `solution` is proved to be the best. Otherwise `None`.
+        profile: With `profile=True`, the number of nodes at each depth, starting at the root. They add up to `nodes`.
+        share_done: A rough estimate of the fraction of the tree searched so far, from 0 to 1. Only the progress reports
+            of an exhaustive search have it.
+        seconds_left: A rough estimate of the time remaining, in the same progress reports as `share_done`.
     """
 
     status: Status
@@ -63,7 +85,7 @@ class Result:
     seconds_left: float | None = field(default=None, repr=False)
 
     def statistics(self) -> dict[str, Any]:
-        """The statistics by name, as `--json` prints them."""
+        """Return the statistics as a dict, under the names that the command line's `--json` prints."""
         names: tuple[str, ...] = STATISTICS if self.optimal is None else (*STATISTICS, "cost", "optimal")
         names += () if self.profile is None else ("profile",)
         return {name: getattr(self, name) for name in names}

@@ -19,11 +19,19 @@ from clew.running.traversal import Traversal, made_within
 
 
 class Search:
-    """One depth-first search of a problem's tree, which can be stopped and run again. The problem is left as it was.
+    """A depth-first search that you can run in steps, stopping and resuming as you like.
 
-    `start` is a path prefix, whose subtree is searched, or the `open_work()` of another search.
-    `weighted` counts each solution by the problem's `weight`. `goal` is "minimize" or "maximize", for an optimiser.
-    `memory` caps the table for `key`, in megabytes. With `profile`, results have the nodes at each depth.
+    Creating it searches nothing: call `run`, as often as you need. It works on a copy, so `problem` is left unchanged.
+    `seed`, `shuffle`, `compiled` and `dominance` are as in `clew.solve`.
+
+    Args:
+        problem: An instance of a `Problem` subclass.
+        start: The part of the tree to search: the subtree below a path of options such as `(0, 2)`, or the
+            `open_work()` of another search. The default is the whole tree.
+        weighted: Whether each solution adds the problem's `weight` to the count, rather than 1.
+        goal: "minimize" or "maximize", to optimise the problem's `cost`. By default the search counts solutions.
+        memory: The most megabytes to use for the table of a problem with `key`.
+        profile: Whether results have the number of nodes at each depth.
     """
 
     def __init__(
@@ -65,10 +73,17 @@ class Search:
         progress: Progress | None = None,
         until_depth: int | None = None,
     ) -> Result:
-        """Search for at most `time` more seconds, `nodes` more nodes and `limit` more solutions.
+        """Continue the search from where it last stopped, until it ends or reaches a limit.
 
-        The result covers every run so far. `progress` is given one about ten times a second.
-        With `until_depth`, it also stops before the first node that deep, whose path is then `arrival`.
+        Args:
+            time: Stop after this many more seconds.
+            nodes: Stop after this many more nodes.
+            limit: Stop after this many more solutions.
+            progress: A function that is called with a `Result` about ten times a second.
+            until_depth: Stop just before entering a node at this depth. `arrival` is then the path to that node.
+
+        Returns:
+            A `Result` that covers this run and all the earlier ones.
         """
         self._cursor.stop_at(until_depth)
         return self._begin(Limits.checked(time, nodes, limit), progress).finish()
@@ -85,25 +100,30 @@ class Search:
         return traversal
 
     def charge_set_up(self, seconds: float) -> None:
-        """Count time spent preparing the problem as search time, and against the next run's limit."""
+        """Add time spent preparing the problem to the search time, and count it against the next run's `time`."""
         self._budget.charge(seconds)
         self._unspent += seconds
 
     @property
     def arrival(self) -> tuple[int, ...] | None:
+        """The path to the node before which `run(until_depth=...)` stopped, or `None` if it didn't stop at one."""
         return self._cursor.arrival
 
     def skip_arrival(self) -> None:
-        """Go on as if the subtree at `arrival` had been searched."""
+        """Skip the subtree at `arrival`, so that the next run goes on as if it had been searched."""
         self._cursor.skip_arrival()
 
     def open_work(self) -> Work | None:
-        """What is left to search, or None if nothing is."""
+        """Return the part of the tree that is still to be searched, or `None` if the search has finished.
+
+        Pass the `Work` as `start` to another search, or divide it first with `Work.split` or `Work.halves`.
+        """
         work = self._cursor.open_work()
         return work and replace(work, path=self._cursor.paths.outward(work.path))
 
     @property
     def result(self) -> Result:
+        """The `Result` of all the runs so far."""
         return self._cursor.result(self._budget.status, self._budget.seconds)
 
 
@@ -112,7 +132,11 @@ def _refuse_to_read() -> None:
 
 
 class Solutions(Iterator[Any]):
-    """A problem's solutions, found as they are asked for. `result` has the statistics so far."""
+    """A lazy iterator over a problem's solutions, as returned by `clew.solutions`.
+
+    The search advances as you read from the iterator, and `result` has its statistics so far. For millions of
+    solutions, `arrays` is faster than reading them one at a time.
+    """
 
     def __init__(self, search: Run | Search, limits: Limits | None = None, progress: Progress | None = None) -> None:
         """A run has its limits already."""
@@ -127,23 +151,35 @@ class Solutions(Iterator[Any]):
 
     @property
     def result(self) -> Result:
+        """The `Result` of the search so far."""
         return self._run.result
 
     def mapped(self, convert: Callable[[Any], Any]) -> "Solutions":
-        """The same search, with each solution passed through `convert`."""
+        """Pass each solution from now on through `convert`, and return this same iterator."""
         self._found = map(convert, self._found)
         return self
 
     def expanded(self, images: Callable[[Any], Iterable[Any]], most: int) -> "Solutions":
-        """The same search, with each solution replaced by those that it stands for, up to `most` in all."""
+        """Replace each solution by the items of `images(solution)`, and return this same iterator.
+
+        This restores the solutions that a search left out by symmetry. The iterator ends after `most` items in all.
+        """
         self._found = islice(chain.from_iterable(map(images, self._found)), most)
         self._why_no_arrays = "a path of this search stands for several solutions"
         return self
 
     def arrays(self, size: int = 65_536, fill: int = -1) -> Iterator[Any]:
-        """The solutions' paths, `size` at a time, as the rows of 2-D arrays of int64. The last array may have fewer.
+        """Iterate over the solutions in blocks, each a 2-D NumPy array of `int64` with one row per solution.
 
-        An array is as wide as its longest path, and shorter paths end in `fill`.
+        A row is the solution's path, that is, the options chosen, even if the problem defines `solution`. Read the
+        solutions either this way or one at a time, not both.
+
+        Args:
+            size: The number of rows in each array. The last array may have fewer.
+            fill: The value that pads the end of a short path, since each array is as wide as its longest path.
+
+        Raises:
+            InputError: If the iterator has already been read from, or if one path stands for several solutions.
         """
         if why := self._why_no_arrays or (self._run.has_begun and "this listing has been read from already"):
             raise InputError(f"arrays() can't give the paths: {why}")

@@ -1,4 +1,8 @@
-"""Experiment grids: variants x instances x seeds, and reports on what each variant's one change buys."""
+"""Compare search strategies by running each variant on each instance with each seed.
+
+Describe the experiment with `Study`, or read it from a TOML file with `load`. `run` carries it out and saves the
+results. `report` then says which variant won, and what each variant's one change from its parent gained.
+"""
 
 from clew.problems.registry import variants_of
 from clew.study.plan import Study

@@ -37,11 +37,28 @@ class Job:
 
 
 class Study:
-    """Every variant on every instance with every seed, each for `time` seconds or `nodes` nodes.
+    """The plan of an experiment, which runs every variant on every instance with every seed.
 
-    `problem` is a built-in one or "FILE.py:CLASS". `goal` is "solve" or "count". `seeds` may be how many.
-    With no `variants`, all of the problem's run. `declared` variants can be named in `variants`.
-    `group_by` is how reports group the instances: by "size", "hints", "layout", "label", a list of those, or "none".
+    Every run has the same budget, so give `time`, `nodes` or both. Pass the study to `run` to carry it out.
+
+    Args:
+        problem: The name of a built-in problem, such as "queens" or "edge", or a class of your own, as "FILE.py:CLASS".
+        instances: A list of the instances to run on, such as `[12, 16]` for queens. The manual's page on studies gives
+            the forms that each problem takes.
+        variants: A list of the variants to run, as names or `Variant` objects. By default all the problem's variants
+            run, and the `declared` ones too.
+        seeds: A list of seeds, or how many to use: 3 means the seeds 0, 1 and 2.
+        time: The most seconds for each run.
+        nodes: The most nodes for each run.
+        goal: "solve" or "count". For a class of your own, it may also be "minimize" or "maximize".
+        name: The title of the report.
+        group_by: How reports group the instances: by "size", "hints", "layout", "label", a list of those, or "none".
+            The default is by label and size.
+        declared: Variants of your own, which `variants` can then refer to by name.
+        folder: The folder that relative paths in `problem` and `instances` start from.
+
+    Raises:
+        InputError: If an argument is invalid, there is no budget, or the study has more than 100,000 runs.
     """
 
     def __init__(
@@ -126,7 +143,10 @@ class Study:
                 raise InputError(f"the {what} {name} is listed twice{rename}")
 
     def jobs(self) -> list[Job]:
-        """Variants vary fastest, so a study that is cut short still has pairs to compare."""
+        """Return the study's runs, in the order in which they start.
+
+        Variants vary fastest, so a study that is cut short still has pairs of runs to compare.
+        """
         jobs = []
         identities = {name: _digest(self.kind.identity(puzzle)) for name, puzzle in self.instances}
         portable = {variant.name: self._portable(variant) for variant in self.variants}

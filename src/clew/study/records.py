@@ -49,9 +49,11 @@ def kind_of(record: Record) -> Kind:
 
 
 def read_records(path: StrPath) -> list[Record]:
-    """The latest record of each run. A last line that a crash cut short is left out.
+    """Read a study's results file, and return a list with one record, a dict, for each run.
 
-    So are a variant's runs from before the last edit to its functions, which must not be mixed with those after.
+    If a run was recorded more than once, only its latest record is returned. A last line that a crash cut short is left
+    out. So are a variant's runs from before the last edit to its functions, since they must not be mixed with later
+    runs.
     """
     latest: dict[tuple[str, str, int], Record] = {}
     codes = {}

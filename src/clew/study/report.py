@@ -25,9 +25,17 @@ TERMINAL_WIDTH = 100
 def report(
     results: StrPath, folder: StrPath, metric: str | None = None, group_by: str | Sequence[str] | None = None
 ) -> list[Path]:
-    """Write report.md, report.html, summary.csv and runs.csv into the folder, and return their paths.
+    """Write a report on a study's results, as Markdown, a web page and two CSV files.
 
-    `group_by` takes the place of the study's own.
+    Args:
+        results: The results file that `run` wrote.
+        folder: The folder to write to. It is created if necessary.
+        metric: What to rank the variants by: "score", "cost", "solutions", "max_depth", "nodes" or "seconds". The
+            default depends on the study's goal and problem.
+        group_by: How to group the instances, in place of the study's own `group_by`.
+
+    Returns:
+        The paths of `report.md`, `report.html`, `summary.csv` and `runs.csv`.
     """
     check_folder(folder)
     return write(read_findings(results, metric, group_by), folder)

@@ -30,12 +30,27 @@ def run(
     retry_failed: bool = False,
     progress: Progress | None = None,
 ) -> list[Record]:
-    """Append each run that `results` lacks, and return the records of all the study's runs.
+    """Carry out a study, appending a record to the results file as each run ends.
 
-    With `workers`, runs go to that many new processes, so a script must call this under
-    `if __name__ == "__main__"`. With `cluster`, they go to a Dask cluster instead.
-    `progress` is given the runs done, the total, and the newest record.
-    Ctrl-C drops the runs under way and raises KeyboardInterrupt.
+    Runs that the file already has are skipped, so calling this again resumes an interrupted study. A run that raises an
+    exception is recorded with the status "failed", and the rest go on.
+
+    Args:
+        study: The `Study` to carry out.
+        results: The path of the results file, in JSON Lines format. It is created if necessary.
+        workers: The number of new processes to share the runs among. A script that gives it must make this call under
+            `if __name__ == "__main__"`. By default the runs take place in this process.
+        cluster: Send the runs to a Dask cluster instead, given as a scheduler's address, a `Client`, or "local".
+        retry_failed: Whether to repeat the runs that are recorded as failed.
+        progress: A function that is called as `progress(done, total, record)` after each run, with that run's record.
+            It is also called once at the start, with `None` as the record.
+
+    Returns:
+        The records of all the study's runs, as dicts, including those that the file already had.
+
+    Raises:
+        InputError: If the file holds results that can't be mixed with this study's, such as those of another budget.
+        KeyboardInterrupt: On Ctrl-C. The runs under way are dropped, and the finished ones stay in the file.
     """
     if workers is not None and workers < 1:
         raise InputError(f"workers must be 1 or more, not {workers}")

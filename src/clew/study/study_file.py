@@ -11,7 +11,11 @@ from clew.study.plan import Study
 
 
 def load(path: StrPath) -> Study:
-    """Files that the study names are looked for beside it."""
+    """Read a `Study` from a TOML file.
+
+    Paths in the file are relative to the file's own folder. Unless the file gives a `name`, the study is named after
+    the file.
+    """
     with opened(path) as (text, keys):
         with at_line(line_of(text, "problem") or 1):
             kind = find_kind(str(keys.pop("problem")) if "problem" in keys else None, Path(path).parent)

@@ -32,9 +32,18 @@ STOPS = {"solved": "the solutions asked for", "time_limit": "the time limit", "n
 
 
 class Trace:
-    """`events` are the steps, and `result` the statistics. `is_cut` says that there was no room for the rest.
+    """A step-by-step recording of a search, as returned by `clew.trace`.
 
-    If a hook raised, the trace ends there, and has the exception as `error`.
+    Print it to read the steps, or call `save` to write a web page or an animation. A notebook shows the page inline.
+
+    Attributes:
+        events: The steps, in order. Each is a named tuple with a `kind` (such as "place", "refuse", "cut", "undo" or
+            "solution"), a `depth`, a `label`, and the counts of `nodes`, `attempts`, `backtracks` and `solutions` so
+            far.
+        result: A `Result` with the statistics of the recorded search.
+        is_cut: Whether the recording reached its limit of events before the search ended.
+        error: If your code raised an exception, the trace ends there and this is the exception. Otherwise `None`.
+        title: The title of the web page.
     """
 
     def __init__(
@@ -47,6 +56,7 @@ class Trace:
 
     @property
     def ending(self) -> str:
+        """A sentence that says why the trace ends."""
         legend, count = self._record.legend, len(self.events)
         if self.error:
             return f"{legend.subject} raised {described(self.error, innermost=self._record.legend is not SEARCH)}."
@@ -57,29 +67,41 @@ class Trace:
         return f"{legend.subject} stopped at {STOPS.get(self.result.status, 'Ctrl-C')}."
 
     def text(self, compact: bool = False) -> str:
-        """A line for each event, indented by its depth. If `compact`, only placements, dead ends and solutions."""
+        """Return the trace as text, with a line for each event, indented by its depth.
+
+        With `compact=True`, it shows only placements, dead ends and solutions.
+        """
         shown = (lines.placements if compact else lines.every_event)(self._record)
         return "\n".join([*shown, f"{self.ending} {lines.totals(self._record)}"])
 
     def html(self) -> str:
-        """One page, which needs nothing else."""
+        """Return a self-contained web page that plays the trace, with the search tree beside the state."""
         fallback = notebook.summary(self._record, self.title, self.ending)
         return trace_page(self._record, self._board, self.title, self.ending, self.is_cut, fallback)
 
     def svg(self) -> str:
-        """An animation that plays by itself."""
+        """Return the trace as an animated SVG picture, which plays by itself.
+
+        Raises:
+            InputError: If the trace has more than 1,000 events.
+        """
         if len(self.events) > MOST_ANIMATED + 1:
             raise InputError(f"an animation takes up to {MOST_ANIMATED:,} events, and this has {len(self.events):,}")
         return animation(self._record, self._board, self.ending)
 
     def rendered(self, path: StrPath, compact: bool = False) -> str:
-        """In the form that a file's ending asks for: .html, .svg, or else text, which may be `compact`."""
+        """Return the text that `save` would write to `path`, without writing it."""
         forms = {".html": self.html, ".htm": self.html, ".svg": self.svg}
         check_ending(path, (*PAGE, *PICTURE, *TEXT), "a trace")
         warn_unused("only text has a compact form", compact=compact and ending_of(path) in forms)
         return forms.get(ending_of(path), lambda: self.text(compact) + "\n")()
 
     def save(self, path: StrPath, compact: bool = False) -> None:
+        """Write the trace to a file, in the format that its extension asks for.
+
+        `.html` gives the web page, `.svg` gives the animation, and a name such as `trace.txt` gives text. `compact`
+        applies only to text, as in `text`.
+        """
         write_atomically(path, self.rendered(path, compact))
 
     def __repr__(self) -> str:
@@ -136,12 +158,27 @@ def trace(
     limit: int | None = None,
     **keywords: Any,
 ) -> Trace:
-    """Record a search, up to so many `events`. It runs interpreted, on one core, and takes `seed` and `shuffle`.
+    """Record each step of a search, to read as text or to watch as a web page or an animation.
 
-    `view(problem)` draws the present state, as text, as rows of cells, or as SVG. With a `goal`, it optimises.
+    The search runs interpreted, on one core. It also takes `seed` and `shuffle`, as in `clew.solve`.
 
-    `trace(function, *args)` records the recursive calls of a plain function. It takes `events`, `title`, `time`,
-    `nodes`, and a `view` that gets a dict of the variables in sight. Any other keyword goes to the function.
+    `trace(function, *args)` records the recursive calls of a plain function instead. That form takes `events`, `view`,
+    `title`, `time` and `nodes`, and passes any other keyword to the function. Its `view` is given a dict of the
+    variables that the current call can see.
+
+    Args:
+        problem: An instance of a `Problem` subclass, or a function followed by its arguments.
+        events: The most steps to record, up to 50,000.
+        view: A function that draws the current state. It is called as `view(problem)`, and returns text, rows of cells,
+            or the text of an SVG picture.
+        title: The title of the web page. The default is the name of the problem.
+        goal: "minimize" or "maximize", to trace an optimisation.
+        time: Stop after this many seconds.
+        nodes: Stop after this many nodes.
+        limit: Stop after this many solutions. By default the search goes on past the first.
+
+    Returns:
+        A `Trace`.
     """
     if unknown := sorted(keywords.keys() - {"seed", "shuffle", "workers", "compiled"}):
         raise TypeError(f"trace has no keyword {unknown[0]!r}")

@@ -11,7 +11,10 @@ from clew.problems.combinatorics.items import Chosen, Items, check_paths, checke
 
 
 class Subsets(Problem, arithmetic="wrap"):
-    """Depth d decides item d: 1 takes it, and 0 leaves it."""
+    """The search for every subset of `items`.
+
+    Depth d decides item d: the option 0 leaves it out, and then the option 1 takes it.
+    """
 
     def __init__(self, items: Iterable[Any]) -> None:
         self.items = Items(items)
@@ -45,7 +48,10 @@ class Subsets(Problem, arithmetic="wrap"):
 
 
 class TakeFirstSubsets(Subsets):
-    """It takes each item before it leaves it, so the whole set comes first and the empty set last."""
+    """The search of `Subsets`, but trying to take each item before leaving it out.
+
+    The whole set therefore comes first, and the empty set last.
+    """
 
     def options(self, depth: int) -> range:
         return range(1, -1, -1)
@@ -87,7 +93,10 @@ class Picking(Problem, arithmetic="wrap"):
 
 
 class Permutations(Picking):
-    """Any item that is not yet used."""
+    """The search for every ordering of `k` of the items, or of all of them if `k` is `None`.
+
+    Depth d picks the item for position d, from those that are not yet used.
+    """
 
     def __init__(self, items: Iterable[Any], k: int | None = None) -> None:
         super().__init__(items, k)
@@ -113,7 +122,11 @@ class Permutations(Picking):
 
 
 class Combinations(Picking):
-    """An item that comes after the last. With `cut`, not one so late that too few are left."""
+    """The search for every way to choose `k` of the items.
+
+    Each depth picks an item that comes after the previous pick. With `cut`, it refuses an item so late in the list that
+    too few would be left to reach `k`.
+    """
 
     def __init__(self, items: Iterable[Any], k: int, cut: bool = True) -> None:
         super().__init__(items, checked_size("k", k))

@@ -40,9 +40,13 @@ def _in_units(items: Items) -> tuple[Any, int]:
 
 
 class WithinBudget(Subsets):
-    """The subsets that cost at most the budget.
+    """The search for the subsets of `prices` that add up to at most `budget`.
 
-    With `prune`, a branch is cut only if it would be over budget even with every negative price still to be decided.
+    Args:
+        prices: The numbers to choose from, which may be negative.
+        budget: The largest total allowed.
+        prune: Whether to cut a branch that would be over budget even if it took every remaining negative price.
+        order: The order in which to decide the items: "given", "dearest-first" or "cheapest-first".
     """
 
     def __init__(self, prices: Iterable[Any], budget: Any, prune: bool = True, order: str = "given") -> None:
@@ -96,7 +100,11 @@ class WithinBudget(Subsets):
 
 
 class SubsetSum(WithinBudget):
-    """The subsets that add up to the target. With `prune`, a branch is also cut if it can't reach that."""
+    """The search for the subsets of `values` that add up to exactly `target`.
+
+    With `prune`, a branch is cut when the remaining values can't bring its total down to the target, or can't bring it
+    up to the target. `order` is as in `WithinBudget`.
+    """
 
     def __init__(self, values: Iterable[Any], target: Any, prune: bool = True, order: str = "given") -> None:
         super().__init__(values, target, prune, order)
@@ -117,6 +125,9 @@ class SubsetSum(WithinBudget):
 
 
 class Budget(WithinBudget):
-    """The name of `WithinBudget` in release 0.1.0. It is no alias, since checkpoints record a class's name."""
+    """The name that `WithinBudget` had in release 0.1.0.
+
+    Internal: it is a subclass and not an alias, because checkpoints record a class's name.
+    """
 
     _solutions_at = WithinBudget._solutions_at

@@ -31,7 +31,10 @@ def _neighbours(code_points: Any) -> Any:
 
 
 class Strings(Problem, arithmetic="wrap"):
-    """Depth d picks letter d. `forbidden` holds pairs of letters: "ab" means that b may not follow a."""
+    """The search for every string of `length` letters from `alphabet` with no forbidden pair of neighbours.
+
+    Depth d picks letter d. Each entry of `forbidden` is two letters: "ab" means that b may not come directly after a.
+    """
 
     def __init__(self, alphabet: Iterable[str], length: int, forbidden: Iterable[Sequence[str]] = ()) -> None:
         self.letters = "".join(dict.fromkeys("".join(map(str, alphabet))))
@@ -80,7 +83,10 @@ class Strings(Problem, arithmetic="wrap"):
 
 
 class Parentheses(Problem, arithmetic="wrap"):
-    """Open while pairs are left, and close while one is open."""
+    """The search for every balanced string with this many pairs of parentheses.
+
+    Each depth adds one character. It may add "(" while some pairs are unused, and ")" while one is open.
+    """
 
     _trusted = True
 

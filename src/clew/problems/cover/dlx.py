@@ -17,6 +17,14 @@ MOST_DIGITS = 600  # Python may be set to read no more than 640
 
 
 def read(path: StrPath) -> Cover:
+    """Read a `Cover` from a file in Knuth's DLX text format, or from standard input if `path` is "-".
+
+    The first line lists the primary items, then `|` and the secondary items. Each later line is an option. Empty lines
+    and lines that start with `|` or `//` are skipped. A primary item may have a multiplicity, as in `2|a` or `0:3|a`.
+
+    Raises:
+        InputError: If the file can't be read or is not in this format.
+    """
     text = read_text(path, SIZE_LIMIT)
     with located(source_name(path)):
         return parse(text)

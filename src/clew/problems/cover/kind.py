@@ -23,11 +23,20 @@ LARGEST_SIZE = 100_000
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class CoverResult(Result):
-    """A solution is the options' positions from 0, or their names, in order. `reason` names an item in too few."""
+    """The `clew.Result` of an exact cover search.
+
+    Its `solution` is a tuple of the chosen options, in the order in which the problem lists them. Each is given by its
+    position, counted from 0, or by its name if the options were a dict.
+
+    Attributes:
+        reason: If there is no solution because a primary item is in too few options, a message that names the item.
+            Otherwise `None`.
+    """
 
     reason: str | None = None
 
     def statistics(self) -> dict[str, Any]:
+        """Return the statistics as a dict, with `reason` if there is one."""
         return super().statistics() | ({"reason": self.reason} if self.reason else {})
 
 

@@ -22,7 +22,14 @@ ROWS, BITS = (list, tuple, np.ndarray), (int, np.number, np.bool_)  # what a mat
 
 @dataclass(frozen=True)
 class Coloured:
-    """A secondary item in an option. Any number of options may share it, if they give it the same colour."""
+    """A secondary item with a colour, for use in an option, such as `Coloured("x", "red")`.
+
+    Any number of the options in a solution may share the item, provided that they all give it the same colour.
+
+    Attributes:
+        item: The secondary item.
+        colour: Its colour in this option, which may be any hashable value.
+    """
 
     item: Hashable
     colour: Hashable
@@ -35,16 +42,24 @@ class OptionError(InputError):
 
 
 class Cover(Shared):
-    """`options` is a list of lists of items, a dict of them by name, or a 0/1 matrix whose columns are the items.
+    """An exact cover problem: its options, and its primary and secondary items.
 
-    Without `primary`, every item that is not `secondary` is primary. The text "x:red" is `Coloured("x", "red")`,
-    if x is secondary. An option with no primary item is never chosen.
-    As a dict, `primary` says how often each item is covered: a number, or (least, most). `bounds` has those that
-    are not covered exactly once.
+    Items may be any hashable values. In an option, the text "x:red" is short for `Coloured("x", "red")` if x is a
+    secondary item. An option with no primary item is never chosen.
 
-    Items are numbered with the primary ones first. Option i has the `entries` from `starts[i]` to `starts[i + 1]`.
-    A use is an item in one colour, or in none, and `uses` has the number of each entry's.
-    If there are `bounds`, `least` and `most` have every primary item's bounds, by number.
+    Args:
+        options: A list of options, each a list of items, such as `[["a", "b"], ["c"]]`. It may also be a dict of such
+            lists by name, or a matrix of 0 and 1 with a row for each option and a column for each item.
+        primary: The items that must be covered. The default is every item that is not secondary. A dict also says how
+            often to cover each item, as a number or a pair `(least, most)`, as in `{"a": 2, "b": (0, 3)}`.
+        secondary: The items that may be left uncovered, and that may have colours.
+
+    Attributes:
+        bounds: A dict with the `(least, most)` of each primary item that is not to be covered exactly once.
+
+    Internal: items are numbered with the primary ones first. Option i has the `entries` from `starts[i]` to
+    `starts[i + 1]`. A use is an item in one colour, or in none, and `uses` has the number of each entry's use. If there
+    are `bounds`, `least` and `most` have every primary item's bounds, by number.
     """
 
     def __init__(
@@ -148,7 +163,7 @@ class Cover(Shared):
         return sizes
 
     def covers(self, option: int) -> list[Any]:
-        """The option's items, with the coloured ones as `Coloured`."""
+        """Return the items of the option at this position, with the coloured ones as `Coloured` objects."""
         return [self._meaning[entry] for entry in self.options[option]]
 
     def _fault(self, option: list[Any], numbers: list[int]) -> str:
@@ -184,18 +199,22 @@ class Cover(Shared):
 
     @property
     def idle(self) -> list[int]:
-        """The options that have no primary item, and so are never chosen."""
+        """The positions of the options that have no primary item, and so are never chosen."""
         empty = np.flatnonzero(np.diff(self.starts) == 0).tolist()
         return [option for option in empty if self.bounds.keys().isdisjoint(self.covers(option))]
 
     def text(self, option: int) -> str:
+        """Return the option at this position as a line of text, such as "a b x:red"."""
         return " ".join(
             f"{entry.item}:{entry.colour}" if isinstance(entry, Coloured) else str(entry)
             for entry in self.options[option]
         )
 
     def is_solution(self, chosen: Iterable[int]) -> bool:
-        """Judged on the options as given, with none of the solvers' tables. `chosen` are positions, from 0."""
+        """Return whether the options at the positions `chosen`, counted from 0, are a solution.
+
+        The test reads the options as you gave them, and uses none of the solvers' tables.
+        """
         chosen = list(chosen)
         covers = [entry for option in chosen for entry in self.covers(option)]
         plain = [item for item in covers if not isinstance(item, Coloured)]

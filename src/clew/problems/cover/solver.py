@@ -23,7 +23,17 @@ def solve(
     secondary: Items = None,
     **keywords: Unpack[Keywords],
 ) -> CoverResult:
-    """`options` is a `Cover`, or with `primary` and `secondary` the arguments of one."""
+    """Find an exact cover. Takes the keywords of `clew.solve`.
+
+    Args:
+        options: A `Cover`, or the options in any form that `Cover` takes, such as `[["a", "b"], ["c"]]`.
+        variant: The data structure to use, such as "dancing-links". By default clew picks one.
+        primary: The primary items, as in `Cover`. Leave it out if `options` is a `Cover`.
+        secondary: The secondary items, as in `Cover`. Leave it out if `options` is a `Cover`.
+
+    Returns:
+        A `CoverResult`, whose `solution` has the positions or the names of the chosen options.
+    """
     return cast(CoverResult, COVER.search(_as_cover(options, primary, secondary), variant, "solve", keywords))
 
 
@@ -35,6 +45,10 @@ def count(
     secondary: Items = None,
     **keywords: Unpack[Keywords],
 ) -> CoverResult:
+    """Count the exact covers, and return a `CoverResult` whose `solutions` is the count.
+
+    Takes the same arguments as `solve`.
+    """
     return cast(CoverResult, COVER.search(_as_cover(options, primary, secondary), variant, "count", keywords))
 
 
@@ -46,11 +60,18 @@ def solutions(
     secondary: Items = None,
     **keywords: Unpack[Keywords],
 ) -> Solutions:
+    """Return a lazy iterator over the exact covers, each a tuple of the chosen options' positions or names.
+
+    Takes the same arguments as `solve`.
+    """
     return COVER.solutions(_as_cover(options, primary, secondary), variant, keywords)
 
 
 def problem(options: Any, variant: Choice = None, *, primary: Items = None, secondary: Items = None) -> CoverSearch:
-    """The search as a `Problem`, to check, trace or estimate."""
+    """Return the search as a `clew.Problem`, to pass to `clew.check`, `clew.trace` or `clew.estimate`.
+
+    The arguments are as in `solve`.
+    """
     cover = _as_cover(options, primary, secondary)
     return COVER.problem(cover, COVER.find(variant or fastest_for(cover)), 0)
 

@@ -1,4 +1,12 @@
-"""Edge-matching puzzles, such as Eternity II."""
+"""Solve, generate, read and write edge-matching puzzles, such as Eternity II.
+
+A `Puzzle` is a grid with one square piece for each cell, and each piece has a colour on each side. A `Board` is an
+arrangement of the pieces. Two sides that touch form a join, and a join that doesn't match is called a break. A board's
+score is its number of matching joins, and a perfect board is full and has no breaks.
+
+Cells count from 0, row by row from the top left. Pieces count from 0, and a rotation is a number of clockwise quarter
+turns. A function's `variant` chooses the algorithm. It is a name in `VARIANTS`, such as "beam", or a `clew.Variant`.
+"""
 
 import sys
 

@@ -69,9 +69,11 @@ def _cell(given: Any) -> int:
 
 
 def sound_with_breaks(rule: Rule) -> Rule:
-    """Declare that a pruning rule cuts off no full board that the budget of breaks allows.
+    """Declare that a pruning rule is safe in a search that allows breaks. Use it as a decorator.
 
-    Only such a rule may be paired with breaks. `clew.check` tests the claim.
+    Most rules assume that every join must match, so `Backtracker` refuses to combine `prune` with `breaks` unless the
+    rule has this mark. The mark claims that the rule never cuts off a full board whose breaks are within the allowance.
+    `clew.check` tests that claim.
     """
     check_function("a pruning rule", rule, "board", "cell")
 

@@ -24,6 +24,15 @@ class Remarks:
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class EdgeEstimate(Remarks, Estimate):
+    """The `clew.Estimate` of an edge-matching count, as returned by `estimate`.
+
+    Attributes:
+        turns: With `fix_corner`, the number of rotations of the board that each solution stands for. Otherwise `None`.
+        theory: With a profile, the number of nodes at each depth that Brendan Owen's "complex theory" predicts, or
+            `None` if the theory doesn't apply.
+        theory_note: What `theory` describes, or why there is none.
+    """
+
     def _remarks(self) -> list[str]:
         fixed = f"a corner is fixed, so each solution stands for {self.turns} turns of the board"
         return super()._remarks() + [fixed] * bool(self.turns)
@@ -31,7 +40,20 @@ class EdgeEstimate(Remarks, Estimate):
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class EdgeResult(Remarks, Result):
-    """`board` is the best board found. `solution` is a perfect one, or None. Depths count the pins."""
+    """The `clew.Result` of an edge-matching search, with the best board that it found.
+
+    `solution` is a perfect `Board`, or `None` if none was found, and `score` is the score of `board`. `max_depth` and
+    `depth_at_stop` count filled cells, including the pinned ones.
+
+    Attributes:
+        variant: The name of the variant that ran.
+        board: The best `Board` found, which may have breaks or empty cells.
+        breaks: The number of mismatched joins on `board`.
+        turns: With `fix_corner`, the number of rotations of the board that each solution stands for. Otherwise `None`.
+        theory: With a profile, the number of nodes at each depth that Brendan Owen's "complex theory" predicts, or
+            `None` if the theory doesn't apply.
+        theory_note: What `theory` describes, or why there is none.
+    """
 
     variant: str
     board: Board
@@ -39,10 +61,11 @@ class EdgeResult(Remarks, Result):
 
     @property
     def url(self) -> str | None:
-        """The board in the bucas viewer, or None if it has colours above 25."""
+        """A link that shows `board` in the viewer at e2.bucas.name, or `None` if the board has a colour above 25."""
         return bucas_url(self.board) if fits_in_letters(self.board) else None
 
     def statistics(self) -> dict[str, Any]:
+        """Return the statistics as a dict, with the board's size, score, placements and URL."""
         board = self.board
         remarks = {entry.name: getattr(self, entry.name) for entry in fields(Remarks) if getattr(self, entry.name)}
         return super().statistics() | {

@@ -30,10 +30,20 @@ def solve(
     boards: StrPath | None = None,
     **keywords: Unpack[Keywords],
 ) -> EdgeResult:
-    """Search for a perfect board, and return the best one met. The keywords are those of `clew.solve`.
+    """Search for a perfect board, and return the best board found, whether or not it is perfect.
 
-    The result is no worse than `from_board`, which the beam and `auto` try to repair.
-    Each distinct board that scores at least `keep` is added to the file `boards`, and the result's `kept` counts them.
+    Takes the keywords of `clew.solve`.
+
+    Args:
+        puzzle: The `Puzzle` to solve.
+        variant: The algorithm to use. The default is "auto", which runs for at most 60 s if you give no limit. Some
+            keywords change the default: for example, `width` selects "beam".
+        from_board: A board to start from. The result is never worse than it, and the beam and "auto" try to repair it.
+        keep: Save each distinct board that scores at least this much. It needs `boards`.
+        boards: The file to add those boards to. The result's `kept` is then the number that this run added.
+
+    Returns:
+        An `EdgeResult`. Its `board` is the best board, and its `solution` is `None` unless a perfect board was found.
     """
     if (keep is None) != (boards is None):
         raise InputError("keep gives the least score and boards gives the file, so each needs the other")
@@ -75,9 +85,14 @@ def _solve(
 def count(
     puzzle: Puzzle, variant: Choice = None, *, fix_corner: bool = False, **keywords: Unpack[Keywords]
 ) -> EdgeResult:
-    """Count the perfect boards. Tiles that look alike are told apart by number and rotation.
+    """Count the perfect boards, and return an `EdgeResult` whose `solutions` is the count.
 
-    With `fix_corner`, a board is met in only one of its `turns`.
+    Boards that look alike are counted separately if they differ in a piece's number or rotation. The default variant is
+    "naive-codegen". Takes the keywords of `clew.solve`.
+
+    A puzzle without pins has each solution in four rotations, or in two if the board is not square. With
+    `fix_corner=True`, the search finds only one of them, and the full count is the result's `solutions` times its
+    `turns`. A puzzle with pins refuses `fix_corner`.
     """
     return cast(EdgeResult, EDGE.search(puzzle, variant, "count", {**keywords, "fix_corner": fix_corner}))
 
@@ -85,15 +100,24 @@ def count(
 def solutions(
     puzzle: Puzzle, variant: Choice = None, *, fix_corner: bool = False, **keywords: Unpack[Keywords]
 ) -> Solutions:
-    """Iterate over the perfect boards."""
+    """Return a lazy iterator over the perfect boards, each a `Board`.
+
+    `fix_corner` is as in `count`. Takes the keywords of `clew.solve`.
+    """
     return EDGE.solutions(puzzle, variant, {**keywords, "fix_corner": fix_corner})
 
 
 def estimate(puzzle: Puzzle, variant: Choice = None, *, fix_corner: bool = False, **keywords: Any) -> Estimate:
-    """Predict `count`, with the keywords of `clew.estimate`."""
+    """Predict the nodes, solutions and time of `count`, and return an `EdgeEstimate`.
+
+    `fix_corner` is as in `count`. Takes the keywords of `clew.estimate`.
+    """
     return EDGE.estimate(puzzle, variant, {**keywords, "fix_corner": fix_corner})
 
 
 def problem(puzzle: Puzzle, variant: Choice = None, seed: int = 0) -> Problem:
-    """A backtracker's tree as a `Problem`, to check or to trace."""
+    """Return a backtracking variant's search as a `clew.Problem`, to pass to `clew.check` or `clew.trace`.
+
+    The default variant is "naive-codegen". `seed` is for a variant that tries the pieces in a random order.
+    """
     return EDGE.problem(puzzle, EDGE.find(variant or BEST_FOR_COUNTING), seed)

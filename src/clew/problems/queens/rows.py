@@ -17,7 +17,7 @@ FEWEST_FOR_ARRAYS = 8  # fewer placements are checked sooner one by one
 
 
 def is_valid(columns: Sequence[int], n: int) -> bool:
-    """Whether this places n queens safely."""
+    """Return whether `columns`, the column of each row's queen from 0, places `n` queens with none attacked."""
     rows = list(range(n))
     return sorted(columns) == rows and len({*map(add, columns, rows)}) == len({*map(sub, columns, rows)}) == n
 
@@ -99,7 +99,10 @@ class BruteForce(QueensSearch, bounds_check=False):
 
 
 class Queens(QueensSearch, bounds_check=False):
-    """Skips the columns and diagonals that are taken."""
+    """The textbook search for `n` queens, as a `clew.Problem`.
+
+    It fills the rows from the top, and skips the columns and diagonals that are taken. This is the variant "pruned".
+    """
 
     _solutions_at = QueensSearch.checked
 

@@ -1,4 +1,9 @@
-"""Sudoku from 4x4 to 25x25: solving, counting, batches, explanations, and new puzzles."""
+"""Solve, count, explain, rate and generate sudoku, from 4x4 to 25x25, singly or in batches.
+
+Wherever a function takes a puzzle, it may be a `Grid`, text such as "..3..3.1.4..2...", nested lists, a NumPy array, or
+the `Path` of a file. A function's `variant` chooses the algorithm. It is a name in `VARIANTS`, such as "propagation",
+or a `clew.Variant`. By default clew picks the fastest for the grid's size and the keywords given.
+"""
 
 from clew.problems.sudoku.answers import SudokuResult
 from clew.problems.sudoku.batch import Batch, count_many, solve_many

@@ -17,9 +17,12 @@ COUNTERS = ("solutions", "nodes", "attempts", "backtracks", "max_depth", "depth_
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class SudokuResult(Result):
-    """`solution` is a Grid. `reason` names the clashing givens, or what is wrong with the input.
+    """The `clew.Result` of a sudoku search, whose `solution` is a `Grid`, or `None` if none was found.
 
-    The genetic method adds its `closest` grid, and its best `score` in each generation as `history`.
+    Attributes:
+        reason: A message that names the givens that clash, or says what is wrong with the input. Otherwise `None`.
+        closest: For the genetic variants, the best grid found, which may break the rules.
+        history: For the genetic variants, the best `score` in each generation.
     """
 
     reason: str | None = None

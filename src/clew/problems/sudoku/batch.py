@@ -24,7 +24,11 @@ WAITING_FOR_EACH_WORKER = 3
 
 
 class Batch(Iterator[SudokuResult]):
-    """A result for each puzzle, found as they are read. The limits apply to each puzzle."""
+    """A lazy iterator with a `SudokuResult` for each puzzle, as returned by `solve_many` and `count_many`.
+
+    The results come in the order of the puzzles, which are solved as you read. The limits `time`, `nodes` and `limit`
+    apply to each puzzle separately. A puzzle that can't be read gets the status "bad_input", and the rest go on.
+    """
 
     def __init__(
         self,
@@ -53,7 +57,7 @@ class Batch(Iterator[SudokuResult]):
         self._results = (self.result(*part, index) for part in self.answered for index in range(len(part[0])))
 
     def close(self) -> None:
-        """Stop working ahead."""
+        """Stop the workers that are solving puzzles ahead. Call this if you stop reading a batch before its end."""
         self.answered.close()
 
     def __next__(self) -> SudokuResult:
@@ -61,7 +65,14 @@ class Batch(Iterator[SudokuResult]):
         return next(self._results)
 
     def arrays(self) -> dict[str, Any]:
-        """Each statistic as one array, and `solution` as grids (zeros for none). Far faster than iterating."""
+        """Solve the whole batch, and return the results as a dict of NumPy arrays. This is far faster than iterating.
+
+        Each statistic, such as "status", "solutions" or "nodes", is an array with an entry for each puzzle. "solution"
+        has the shape `(puzzles, side, side)`, with a grid of zeros where no solution was found.
+
+        Raises:
+            InputError: If some results have already been read, or the puzzles are of different sizes.
+        """
         if self._has_begun:
             raise InputError("arrays() gives a whole batch, and some of this one has been read")
         parts = list(self.answered)
@@ -151,7 +162,15 @@ class Batch(Iterator[SudokuResult]):
 
 
 def solve_many(puzzles: Any, variant: str | Variant | None = None, **keywords: Any) -> Batch:
-    """Solve each of an iterable of puzzles, of an array of them, or of the file at a `Path`."""
+    """Solve many puzzles, and return a lazy `Batch` with a result for each.
+
+    Args:
+        puzzles: An iterable of puzzles, a NumPy array of them, or the `Path` of a file. A string is read as the
+            puzzles' own text, and not as a file name.
+        variant: The algorithm to use. The default is the fastest for each puzzle's size.
+        **keywords: `time`, `nodes` and `limit`, which apply to each puzzle, and `seed` and `workers`, all as in
+            `clew.solve`. `box` and `symbols` are as in `as_grid`.
+    """
     limit = 1 if keywords.get("limit") is None else keywords["limit"]
     return count_many(puzzles, variant, **{**keywords, "limit": limit})
 
@@ -159,5 +178,8 @@ def solve_many(puzzles: Any, variant: str | Variant | None = None, **keywords: A
 def count_many(
     puzzles: Any, variant: str | Variant | None = None, *, box: Any = None, symbols: str | None = None, **keywords: Any
 ) -> Batch:
-    """As `solve_many`, counting each puzzle's solutions."""
+    """Count the solutions of many puzzles, and return a lazy `Batch` with a result for each.
+
+    Takes the same arguments as `solve_many`. To test which puzzles have exactly one solution, give `limit=2`.
+    """
     return Batch(as_blocks(puzzles, box, symbols), variant, **keywords)

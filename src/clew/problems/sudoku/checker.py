@@ -23,7 +23,7 @@ def are_solutions(shape: Shape, answers: Any, givens: Any) -> Any:
 
 
 def is_solution(answer: Any, puzzle: Any) -> bool:
-    """Whether `answer` is full and legal, and keeps the puzzle's givens and pencil marks."""
+    """Return whether `answer` is a full, legal grid that agrees with the puzzle's givens and pencil marks."""
     answer, puzzle = as_grid(answer), as_grid(puzzle)
     if answer.shape != puzzle.shape or not all(1 <= digit <= puzzle.side for digit in answer.cells):
         return False

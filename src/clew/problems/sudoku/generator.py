@@ -35,10 +35,26 @@ GRIDS_AT_ONCE = 128
 
 
 class Generator(Iterator[Grid]):
-    """Puzzles with exactly one solution, without end. The same arguments give the same puzzles.
+    """An endless iterator of new puzzles, each a `Grid` with exactly one solution.
 
-    `blanks` is how many, or None for a minimal puzzle. With a symmetry, no set of matching givens can go.
-    Raises TimeoutError after `time` seconds in all; with no `time`, after 30 without a new puzzle.
+    The same arguments always give the same puzzles.
+
+    Args:
+        side: The number of cells in a row. The default is 9, or the side that `box` implies.
+        box: The rows and columns of a box, such as "2x3" or `(2, 3)`. By default boxes are as square as possible.
+        blanks: The exact number of blank cells. By default each puzzle is minimal: removing any given would allow a
+            second solution. With a symmetry, that holds for each symmetric set of givens instead.
+        symmetry: The symmetry of the pattern of givens: "none", "rotate-180", "rotate-90", "mirror" (left to right),
+            "flip" (top to bottom) or "diagonal".
+        difficulty: The level that each puzzle must have: "singles", "locked-candidates", "pairs-and-triples" or
+            "guessing". The names "easy", "medium", "hard" and "expert" mean the same four. By default any level will
+            do.
+        seed: The seed of the random choices. Change it to get other puzzles.
+        time: The most seconds to spend on generating, over all the puzzles.
+
+    Raises:
+        InputError: If the request is known to be impossible, such as 70 blanks in a 9x9 grid.
+        TimeoutError: While iterating, once `time` has run out. With no `time`, after 30 s without a new puzzle.
     """
 
     def __init__(
@@ -157,7 +173,11 @@ def _orbits(shape: Shape, symmetry: str) -> Any:
 
 
 def generate(side: int | None = None, **keywords: Any) -> Grid:
-    """The first puzzle of a `Generator`."""
+    """Return a new puzzle with exactly one solution, as in `generate(blanks=45, seed=1)`.
+
+    Takes the arguments of `Generator`, and returns that generator's first puzzle. The same arguments always give the
+    same puzzle, so change `seed` to get another.
+    """
     return next(Generator(side, **keywords))
 
 

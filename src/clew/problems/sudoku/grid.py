@@ -27,10 +27,16 @@ def separator(symbols: Symbols) -> str:
 
 @dataclass(frozen=True, repr=False)
 class Grid(Shared):
-    """`cells` holds a digit from 1 for each cell in reading order, and 0 for a blank.
+    """An immutable sudoku grid, which is either a puzzle or a solution. Make one with `as_grid`.
 
-    `marks`, if the puzzle has pencil marks, holds each cell's candidates as a mask.
-    `str(grid)` is its one-line form, and `np.array(grid)` its rows.
+    `str(grid)` gives the grid as one line of text. `grid.tolist()` and `np.array(grid)` give its rows.
+
+    Attributes:
+        shape: The grid's geometry, with the attributes `box_height` and `box_width`.
+        cells: The digit in each cell, row by row. Digits count from 1, and 0 is a blank.
+        symbols: The text that stands for each digit, starting with digit 1. It is ignored when grids are compared.
+        marks: If the puzzle has pencil marks, each cell's candidates as a bit mask, in which bit 0 stands for the digit
+            1. Otherwise `None`.
     """
 
     shape: Shape
@@ -49,20 +55,22 @@ class Grid(Shared):
 
     @property
     def side(self) -> int:
+        """The number of cells in a row, such as 9."""
         return self.shape.side
 
     @property
     def blanks(self) -> int:
+        """The number of blank cells."""
         return self.cells.count(0)
 
     @property
     def candidates(self) -> tuple[int, ...]:
-        """Each cell's mask, before any reasoning."""
+        """Each cell's possible digits as a bit mask, from its own digit or pencil marks, before any deduction."""
         return self.marks or tuple(1 << digit - 1 if digit else self.shape.all_digits for digit in self.cells)
 
     @property
     def texts(self) -> list[str]:
-        """Each cell as it is written."""
+        """The text of each cell, which is its symbol, its pencil marks, or "." for a blank."""
         if self.marks:
             return [
                 "".join(symbol for i, symbol in enumerate(self.symbols) if mask >> i & 1) or NO_CANDIDATE
@@ -71,11 +79,14 @@ class Grid(Shared):
         return [self.symbols[digit - 1] if digit else BLANK for digit in self.cells]
 
     def filled(self, cells: Sequence[int] | Any) -> "Grid":
-        """Another grid of this shape and these symbols."""
+        """Return a grid with the same shape and symbols that holds `cells`, a flat sequence of digits."""
         return Grid(self.shape, tuple(np.asarray(cells).tolist()), self.symbols)
 
     def clash(self) -> str | None:
-        """In words, the first two givens that break a rule, or a cell with no candidate."""
+        """Describe the first two givens that break a rule, or a cell with no candidate. Return `None` if there is none.
+
+        An example is "r1c1 and r1c2 both hold 1 in row 1". A puzzle with no clash may still have no solution.
+        """
         if self.marks and 0 in self.marks:
             return f"{self.shape.cell_name(self.marks.index(0))} has no candidate left"
         for unit, cells in enumerate(self.shape.units.tolist()):
@@ -87,6 +98,7 @@ class Grid(Shared):
         return None
 
     def tolist(self) -> list[list[int]]:
+        """Return the rows as lists of digits, with 0 for a blank."""
         return [list(self.cells[start : start + self.side]) for start in range(0, len(self.cells), self.side)]
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:

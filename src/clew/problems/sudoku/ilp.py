@@ -34,7 +34,11 @@ def equations(puzzle: Grid) -> Iterator[tuple[str, list[int]]]:
 
 
 def model_text(puzzle: Any, to: str = "lp") -> str:
-    """The model in CPLEX's LP format or in free MPS. It has nothing to minimise."""
+    """Return the puzzle as a 0/1 integer program, in the text of a file for an external solver.
+
+    `to` is "lp" for CPLEX's LP format, or "mps" for free MPS. The variable `x_r1c2_d3` is 1 if row 1, column 2 holds
+    the digit 3. The model has only constraints, and nothing to minimise.
+    """
     check_choice("the format", to, ("lp", "mps"))
     grid = as_grid(puzzle)
     shape, rows = grid.shape, list(equations(grid))

@@ -26,7 +26,15 @@ def checked_level(name: str) -> str:
 
 
 def difficulty(puzzle: Any) -> str:
-    """The first of LEVELS whose techniques, with those before it, solve the puzzle. It should have one solution."""
+    """Return the puzzle's level, which names the hardest kind of technique needed to solve it.
+
+    From the easiest, the levels are "singles", "locked-candidates", "pairs-and-triples" and "guessing". Each includes
+    the techniques of those before it, and "guessing" means only that the first three are not enough. The puzzle should
+    have exactly one solution, which is not checked. For a finer scale, use `rating`.
+
+    Raises:
+        InputError: If two givens clash, or a cell has no candidate.
+    """
     grid = as_grid(puzzle)
     if clash := grid.clash():
         raise InputError(f"the puzzle has no solution: {clash}")

@@ -47,7 +47,23 @@ REPAIR_WIDTHS = (300, 1000, 3000, 10_000, 30_000)
 
 @dataclass(frozen=True)
 class Beam(Settings):
-    """Beam search that allows breaks. docs/best-boards.md describes each setting."""
+    """The settings of a beam search for edge matching, for use as the `settings` of a `clew.Variant`.
+
+    The search fills the cells in order and allows breaks. After each cell it keeps only the most promising partial
+    boards. The manual's page "Edge-matching variants" has the details.
+
+    Args:
+        estimate: How to rank partial boards. "breaks" counts only their breaks. "counts" adds an estimate of how badly
+            the remaining pieces will fit, and "colours" also rewards using up a group of colours early. A function
+            `f(board)` gives your own estimate of the breaks still to come.
+        order: The order in which to fill the cells: "row-major", "comb", "double-comb", "shrinking", or a function
+            `f(width, height)` that returns a list of cells.
+        turn: Whether to start from the corner that meets the pins soonest.
+        merge: Whether to keep only one of the boards that have the same pieces left and the same colours to match.
+        repair: The fraction of the budget, from 0 to 1, to spend on re-solving regions that have breaks.
+        width: Make one pass that keeps this many boards. By default the width is fitted to the budget.
+        memory_mb: The most megabytes to use, which caps the width.
+    """
 
     estimate: str | Callable[[Any], float] = "breaks"
     order: str | Callable[[int, int], Any] = "row-major"

@@ -16,10 +16,18 @@ SIZE_LIMIT = 4 * 2**20
 def read_puzzle(
     source: StrPath, *, hints: StrPath | None = None, sides: str | None = None, row_first: bool = False
 ) -> Puzzle:
-    """A puzzle from a file in any format, from `-` (stdin), or from a full board or its URL.
+    """Read a `Puzzle`, detecting the format from the content.
 
-    `hints` is a hint file, whose pins are added; `row_first` says that it gives the row before the column.
-    `sides`, such as "udlr", gives the order of a piece list's sides where that can't be worked out.
+    Args:
+        source: The path of a file, "-" for standard input, or a board's URL. If it holds a full board, the board's
+            tiles become the pieces.
+        hints: The path of a hint file, whose pins are added to the puzzle.
+        sides: The order in which a piece list gives each piece's sides, such as "udlr" for up, down, left, right. It is
+            needed only if clew can't work the order out.
+        row_first: Whether the hint file gives each pin's row before its column.
+
+    Raises:
+        InputError: If the source can't be read as a puzzle.
     """
     warn_unused("there is no hint file", row_first=row_first and hints is None)
     found = read(source, sides=sides)
@@ -29,7 +37,16 @@ def read_puzzle(
 
 
 def read_board(source: StrPath, puzzle: Puzzle | None = None) -> Board:
-    """A board from a URL, a file or `-` (stdin). Given its puzzle, it gets that puzzle's piece numbers if it can."""
+    """Read a `Board`, detecting the format from the content.
+
+    Args:
+        source: The path of a file, "-" for standard input, or a board's URL. A URL is only parsed, and never fetched.
+        puzzle: The board's puzzle. If it is given and the tiles are its pieces, the board gets that puzzle's piece
+            numbers. It is required for reading a SAT solver's model.
+
+    Raises:
+        InputError: If the source can't be read as a board.
+    """
     found = read(source, puzzle=puzzle)
     if isinstance(found, Puzzle):
         raise InputError(f"{name_of(source)}: this is a puzzle, and a board is needed")

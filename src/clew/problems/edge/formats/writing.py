@@ -46,7 +46,15 @@ ENDINGS = (*dict.fromkeys(OWN_ENDINGS.values()), *TEXT)
 
 
 def convert(item: Puzzle | Board, to: str | None = None) -> str:
-    """The text of a puzzle or board in one of FORMATS; by default, site JSON or board JSON."""
+    """Return a puzzle or a board as text in the format `to`.
+
+    The formats for a puzzle are "site-json" (the default), "csv", "pieces" and "cnf". A full board can be written in
+    those too, as a set of pieces. The formats for a board are "board-json" (the default), "bucas-url" and "dev-url".
+    The format "hints" holds a puzzle's pins, or each of a board's tiles as a pin.
+
+    Raises:
+        InputError: If the format is unknown, or can't hold the item. For example, "pieces" can't hold pins.
+    """
     to = to or ("site-json" if isinstance(item, Puzzle) else "board-json")
     if to in PUZZLE_FORMATS:
         return PUZZLE_FORMATS[to](item.as_puzzle() if isinstance(item, Board) else item)
@@ -74,7 +82,11 @@ def format_for(item: Puzzle | Board, path: StrPath | None, to: str | None) -> st
 
 
 def write(item: Puzzle | Board, path: StrPath, to: str | None = None) -> None:
-    """Save a puzzle or board atomically. With no format named, the file's ending chooses; see `convert`."""
+    """Save a puzzle or a board to a file, atomically, so that a crash never leaves half a file.
+
+    `to` is one of the formats of `convert`. Without it, the extension `.csv`, `.hnt` or `.cnf` chooses the format, and
+    otherwise the item is written as JSON. An extension that contradicts the format raises `InputError`.
+    """
     write_atomically(path, convert(item, format_for(item, path, to)))
 
 

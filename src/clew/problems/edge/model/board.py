@@ -28,10 +28,21 @@ EMPTY = -1
 
 @dataclass(frozen=True)
 class Board(Frame):
-    """`tiles` has each cell's colours as they lie, or None.
+    """An immutable arrangement of tiles on a grid, which may have empty cells and mismatches.
 
-    `placements` has `4 * piece + rotation` for each cell, or -1. Without a puzzle it may be unknown, and a file
-    may give only `labels`, the pieces' numbers. `pinned` lists cells. `motifs` is a URL's `motifs_order`.
+    Solvers and `read_board` return boards, and `Board.of` makes one from a puzzle. Each sequence that describes the
+    cells goes row by row from the top left.
+
+    Attributes:
+        width: The number of columns.
+        height: The number of rows.
+        tiles: For each cell, the colours `(up, right, down, left)` of its tile as it lies, or `None` if it is empty.
+        placements: For each cell, `4 * piece + rotation`, or -1 if it is empty. The whole attribute may be `None` for a
+            board that was read without its puzzle.
+        name: The name of the puzzle.
+        pinned: The numbers of the cells that are pinned.
+        labels: Each cell's piece number, if the board's source gave those without rotations. Otherwise `None`.
+        motifs: The `motifs_order` parameter of the URL that the board came from, which chooses the viewer's artwork.
     """
 
     tiles: tuple[Tile | None, ...]
@@ -54,7 +65,10 @@ class Board(Frame):
 
     @classmethod
     def of(cls, puzzle: Puzzle, placements: Sequence[int]) -> "Board":
-        """The board with `4 * piece + rotation` of this puzzle in each cell, or -1 for none."""
+        """Make a board from a puzzle's pieces.
+
+        `placements` has an entry for each cell, which is `4 * piece + rotation`, or -1 to leave the cell empty.
+        """
         codes = tuple(int(code) for code in placements)
         for cell, code in enumerate(codes):
             if not EMPTY <= code < code_count(puzzle.cells):
@@ -65,17 +79,24 @@ class Board(Frame):
 
     @classmethod
     def with_pins_and(cls, puzzle: Puzzle, placements: Mapping[int, int]) -> "Board":
-        """The board with the puzzle's pins, and these placements by cell."""
+        """Make a board with the puzzle's pins and `placements`, a dict from cells to `4 * piece + rotation`."""
         codes = {pin.cell: pin.code for pin in puzzle.pins} | dict(placements)
         return cls.of(puzzle, [codes.get(cell, EMPTY) for cell in range(puzzle.cells)])
 
     @property
     def pieces(self) -> tuple[int, ...] | None:
-        """Each cell's piece number or -1, as far as the board's source can be believed."""
+        """Each cell's piece number, with -1 for an empty cell, or `None` if the numbers are unknown.
+
+        The numbers are those that the board's source gave, and may not have been checked against a puzzle.
+        """
         return self.labels if self.placements is None else tuple(piece_of(code) for code in self.placements)
 
     def joins(self) -> Iterator[tuple[int, int, bool]]:
-        """Each pair of touching tiles: a cell, its right or lower side, and whether they match."""
+        """Yield `(cell, side, matches)` for each pair of touching tiles.
+
+        `side` is 1 for the cell's right side, or 2 for its lower side. `matches` is whether the two colours are equal
+        and not grey.
+        """
         for cell, tile in enumerate(self.tiles):
             for side, facing in ((RIGHT, LEFT), (DOWN, UP)):
                 across = self.neighbour(cell, side)
@@ -84,24 +105,30 @@ class Board(Frame):
 
     @cached_property
     def score(self) -> int:
-        """Touching sides that are equal and not grey."""
+        """The number of joins that match, meaning that the two touching sides are equal and not grey."""
         return sum(matches for _, _, matches in self.joins())
 
     @cached_property
     def breaks(self) -> int:
-        """Joins between two placed tiles that don't match. An empty cell is no break."""
+        """The number of joins between two placed tiles that don't match. An empty cell causes no break."""
         return sum(not matches for _, _, matches in self.joins())
 
     @property
     def placed(self) -> int:
+        """The number of tiles on the board."""
         return sum(tile is not None for tile in self.tiles)
 
     @property
     def is_perfect(self) -> bool:
+        """Whether the board is full and every join matches."""
         return self.score == self.max_score
 
     def faults(self, puzzle: Puzzle | None = None) -> list[str]:
-        """What makes the board illegal: misplaced grey and, given the puzzle, wrong pieces or moved pins."""
+        """Return a message for each thing that makes the board illegal, or an empty list if it is legal.
+
+        Grey must face the rim, and only the rim. Given the `puzzle`, this also checks that each tile is a different
+        piece of it, and that the pins are in place. A break is not a fault.
+        """
         found = [
             f"at {self.place(cell)}, grey does not face the rim and only the rim"
             for cell, tile in enumerate(self.tiles)
@@ -130,7 +157,13 @@ class Board(Frame):
         return all(tile == tile_of(puzzle, code) for tile, code in pairs if tile)
 
     def identified(self, puzzle: Puzzle) -> "Board":
-        """This board with each tile matched to a piece of its own. The old numbers only tell look-alikes apart."""
+        """Return a copy whose `placements` match each tile to a different piece of the puzzle, by its colours.
+
+        Any piece numbers that the board already has are used only to choose among identical pieces.
+
+        Raises:
+            InputError: If the sizes differ, or a tile is not in the puzzle or is used too often.
+        """
         if (self.width, self.height) != (puzzle.width, puzzle.height):
             raise InputError(f"the board is {self.size}, but the puzzle is {puzzle.size}")
         ways: dict[Tile, list[int]] = defaultdict(list)
@@ -154,7 +187,13 @@ class Board(Frame):
         return replace(self, placements=tuple(placements), pinned=tuple(sorted({*pinned, *self.pinned})), labels=None)
 
     def as_puzzle(self) -> Puzzle:
-        """The tiles of a full board as a piece set, keeping their numbers if it has a full set of those."""
+        """Return a `Puzzle` whose pieces are the tiles of this board, with its pinned cells as pins.
+
+        The pieces keep their numbers if the board has a complete set of them. Otherwise they are numbered by cell.
+
+        Raises:
+            InputError: If the board has an empty cell.
+        """
         if self.placed < self.cells:
             raise InputError(f"only a full board can be a piece set, and {self.cells - self.placed} cells are empty")
         numbered = sorted(self.pieces or ()) == list(range(self.cells))

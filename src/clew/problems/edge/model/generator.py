@@ -41,11 +41,22 @@ def generate(
     rim_colours: int | None = None,
     pins: int | Iterable[int] = 0,
 ) -> tuple[Puzzle, Board]:
-    """A puzzle, and the solution that it was cut from.
+    """Generate a random puzzle by cutting up a perfect board, then shuffling and turning the pieces.
 
-    Joins along the rim have colours of their own, each colour of a kind is as common as the next, and no two
-    tiles are alike, even when turned. By default there are about as many colours as make one solution likely.
-    `pins` is how many cells to pin at random, or a list of cells. It has no effect on the tiles.
+    As in Eternity II, the joins between border pieces have their own set of colours, and the colours within each set
+    are equally common. No two pieces are alike, even when turned. By default the numbers of colours are chosen so that
+    about one solution is expected.
+
+    Args:
+        width: The number of columns, at least 2.
+        height: The number of rows, at least 2. By default the puzzle is square.
+        seed: The seed of the random choices. The same arguments always give the same puzzle.
+        inner_colours: The number of colours for the inner joins.
+        rim_colours: The number of colours for the joins between border pieces.
+        pins: The number of cells to pin at random, or a list of the cells to pin. It has no effect on the pieces.
+
+    Returns:
+        A pair of the `Puzzle` and the perfect `Board` that it was cut from.
     """
     height = width if height is None else height
     if min(width, height) < 2:

@@ -16,7 +16,12 @@ KINDS = {
 
 
 def obstacles(puzzle: Puzzle) -> list[str]:
-    """Reasons why no perfect solution exists. An empty list proves nothing."""
+    """Return a message for each simple reason why the puzzle can have no perfect board.
+
+    It looks for a colour that is on an odd number of sides, the wrong number of corner, edge or inner pieces, and
+    touching pins that don't match. These usually point to a typo in the piece list. An empty list does not prove that
+    there is a solution.
+    """
     found = []
     counts = Counter(colour for tile in puzzle.tiles for colour in tile if colour != GREY)
     if odd := [

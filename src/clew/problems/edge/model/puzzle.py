@@ -62,6 +62,7 @@ class Frame:
 
     @property
     def cells(self) -> int:
+        """The number of cells, `width * height`."""
         return self.width * self.height
 
     @property
@@ -70,6 +71,7 @@ class Frame:
 
     @property
     def max_score(self) -> int:
+        """The score of a perfect board, which is the number of joins between cells."""
         return 2 * self.cells - self.width - self.height
 
     def neighbour(self, cell: int, side: int) -> int | None:
@@ -87,7 +89,13 @@ class Frame:
 
 
 class Pin(NamedTuple):
-    """A piece fixed to a cell. Both count from 0; the rotation is in clockwise quarter turns."""
+    """A piece that is fixed to a cell before the search starts, also called a hint or a clue.
+
+    Attributes:
+        cell: The cell, counted from 0, row by row from the top left.
+        piece: The piece's index in `Puzzle.tiles`, counted from 0.
+        rotation: The number of clockwise quarter turns, from 0 to 3.
+    """
 
     cell: int
     piece: int
@@ -95,6 +103,7 @@ class Pin(NamedTuple):
 
     @property
     def code(self) -> int:
+        """The placement as one number, `4 * piece + rotation`, as in `Board.placements`."""
         return code_of(self.piece, self.rotation)
 
 
@@ -108,7 +117,16 @@ class PinError(InputError):
 
 @dataclass(frozen=True)
 class Puzzle(Frame):
-    """Each tile is its colours up, right, down and left. Colour 0 is grey, which faces the rim and only the rim."""
+    """An edge-matching puzzle: the size of the grid, the pieces, and any pins. It is immutable.
+
+    Attributes:
+        width: The number of columns, up to 64.
+        height: The number of rows, up to 64.
+        tiles: The pieces, as many as there are cells, each as its colours `(up, right, down, left)`. Colours go from 0
+            to 255. Colour 0 is grey, which must face the rim, and only the rim.
+        pins: A `Pin` for each piece that is fixed in place.
+        name: The puzzle's name, which its boards carry too.
+    """
 
     tiles: tuple[Tile, ...]
     pins: tuple[Pin, ...] = ()
@@ -147,20 +165,21 @@ class Puzzle(Frame):
         return None
 
     def pinned_tile(self, pin: Pin) -> Tile:
+        """Return the colours `(up, right, down, left)` of the pin's piece, turned by the pin's rotation."""
         return turned(self.tiles[pin.piece], pin.rotation)
 
     def with_pins(self, pins: Iterable[tuple[int, int, int]]) -> "Puzzle":
-        """This puzzle with these pins in place of its own."""
+        """Return a copy of the puzzle with these pins in place of its own. Each is `(cell, piece, rotation)`."""
         return replace(self, pins=tuple(Pin(*pin) for pin in pins))
 
     @property
     def loose_pieces(self) -> list[int]:
-        """Those without a pin."""
+        """The numbers of the pieces that are not pinned, in ascending order."""
         return sorted(set(range(self.cells)) - {pin.piece for pin in self.pins})
 
     @property
     def colours(self) -> int:
-        """How many colours there are, grey apart."""
+        """The number of different colours on the pieces, not counting grey."""
         return len({colour for tile in self.tiles for colour in tile} - {GREY})
 
     def __repr__(self) -> str:

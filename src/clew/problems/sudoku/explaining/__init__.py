@@ -10,14 +10,24 @@ __all__ = ["Explanation", "Step", "explain", "rating"]
 
 
 def explain(puzzle: Any, *, time: float | None = None) -> Explanation:
-    """The steps that solve the puzzle. `status` says if it has no solution or several, or if `time` seconds ran out."""
+    """Solve a puzzle as a person would, always by the easiest technique that applies, and return the steps.
+
+    Print the `Explanation` to read them. Its `status` says whether the puzzle was solved, has no solution or has
+    several, or whether the limit of `time` seconds ran out first.
+    """
     from clew.problems.sudoku.explaining.explainer import Explainer  # other commands need none of the techniques
 
     return Explainer(as_grid(puzzle), time).finish()
 
 
 def rating(puzzle: Any) -> float:
-    """The rating of the puzzle's hardest step, on Sudoku Explainer's scale. It must have exactly one solution."""
+    """Return the rating of the puzzle's hardest step, on Sudoku Explainer's scale.
+
+    For example, a hidden single in a box rates 1.2, an XY-wing 4.2, and a step that needs a guess 11.0.
+
+    Raises:
+        InputError: Unless the puzzle has exactly one solution.
+    """
     from clew.problems.sudoku.explaining.explainer import Explainer
 
     explanation = Explainer(as_grid(puzzle), only_rates=True).finish()

@@ -7,10 +7,18 @@ GUESS = "guess"
 
 @dataclass(frozen=True)
 class Step:
-    """One deduction, or a guess. `cells` are its pattern.
+    """One deduction, or one guess, in an `Explanation`.
 
-    `placed` and `removed` are pairs of a cell's index from 0 and a value from 1.
-    `removed` leaves out what a placement takes from its own cell and from the cells that see it.
+    Cells are numbered from 0, row by row, and digits count from 1.
+
+    Attributes:
+        technique: The name of the technique, such as "XY-wing", or "guess".
+        text: The reasoning, in words.
+        rating: The step's difficulty, on Sudoku Explainer's scale.
+        placed: The digits that the step places, as `(cell, digit)` pairs.
+        removed: The candidates that the step rules out, as `(cell, digit)` pairs. This leaves out those that a
+            placement removes from its own cell, row, column and box.
+        cells: The cells that form the technique's pattern.
     """
 
     technique: str
@@ -23,9 +31,14 @@ class Step:
 
 @dataclass(frozen=True)
 class Explanation:
-    """`status` is "solved", "no_solution", "several_solutions" or "time_limit", and `conclusion` says it in words.
+    """The steps that solve a puzzle, as returned by `explain`. Printing it shows them, numbered.
 
-    Unless it is "solved", `rating` and `hardest` describe only the steps that there are, and not the puzzle.
+    Unless `status` is "solved", `rating` and `hardest` describe only the steps that were found, and not the puzzle.
+
+    Attributes:
+        steps: Each `Step`, in order.
+        status: "solved", "no_solution", "several_solutions" or "time_limit".
+        conclusion: The outcome in words, such as "Solved in 58 steps, with no guess. Rating 4.2 (XY-wing)."
     """
 
     steps: tuple[Step, ...] = field(repr=False)
@@ -34,19 +47,22 @@ class Explanation:
 
     @property
     def is_complete(self) -> bool:
-        """The steps fill the grid, perhaps with guesses."""
+        """Whether the steps fill the grid, perhaps with guesses."""
         return self.status == "solved"
 
     @property
     def guesses(self) -> int:
+        """The number of steps that are guesses."""
         return sum(step.technique == GUESS for step in self.steps)
 
     @property
     def rating(self) -> float:
+        """The rating of the hardest step, or 0.0 if there are no steps."""
         return max((step.rating for step in self.steps), default=0.0)
 
     @property
     def hardest(self) -> str:
+        """The technique of the hardest step, or "none" if there are no steps."""
         return max(self.steps, key=lambda step: step.rating).technique if self.steps else "none"
 
     def __str__(self) -> str:

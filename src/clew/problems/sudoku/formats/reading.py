@@ -221,5 +221,8 @@ def puzzles_in(blocks: Iterable[Block], source: str) -> Iterator[Grid]:
 
 
 def read(path: StrPath, *, box: Box = None, symbols: str | None = None) -> Iterator[Grid]:
-    """The puzzles of a file in any format, as they are asked for. A bad one raises InputError."""
+    """Return a lazy iterator over the puzzles in a file, each a `Grid`. The format is detected from the content.
+
+    `box` and `symbols` are as in `as_grid`. The iterator raises `InputError` when it meets a puzzle that it can't read.
+    """
     return puzzles_in(blocks_of_file(path, box, symbols), source_name(path))

@@ -31,7 +31,19 @@ def is_puzzle_text(word: str, folder: str | os.PathLike[str] = "") -> bool:
 
 
 def as_grid(puzzle: Any, *, box: Box = None, symbols: str | None = None) -> Grid:
-    """One puzzle, from text in any format, or from rows or a flat list in which a blank is 0, -1 or None."""
+    """Convert one puzzle to a `Grid`.
+
+    Args:
+        puzzle: Text in any format that clew reads, a list of rows, a flat list of cells, a NumPy array, the `Path` of a
+            file with one puzzle, or a `Grid`. In a list, a blank is 0, -1 or `None`, and a set gives a cell's pencil
+            marks.
+        box: The rows and columns of a box, such as "2x3" or `(2, 3)`, if they are not the usual ones for the size.
+        symbols: The characters that stand for the digits, in order, such as "0-F" or "1-9A-G". By default clew works
+            them out from the puzzle.
+
+    Raises:
+        InputError: If the value can't be read as exactly one puzzle.
+    """
     if isinstance(puzzle, Grid):
         grid = puzzle if box is None else replace(puzzle, shape=shape_of(puzzle.side, box))
         given = checked_symbols(symbols)

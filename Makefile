@@ -4,7 +4,7 @@ UV_PIP := $(BIN)/uv --quiet --system-certs pip
 NEWEST := 3.14
 RUNTIME := src/clew/compiler/runtime.clew-code
 
-.PHONY: run test test-newest test-lowest lint bench clean
+.PHONY: run test test-newest test-lowest lint docs bench clean
 
 run: .venv/runs $(RUNTIME)
 	$(BIN)/clew edge solve
@@ -36,11 +36,15 @@ lint: .venv/tests
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
+docs: .venv/docs
+	$(BIN)/sphinx-build --quiet --fresh-env --fail-on-warning --doctree-dir build/doctrees docs build/site
+	@echo "The manual is at build/site/index.html"
+
 bench: .venv/tests $(RUNTIME)
 	$(BIN)/python benchmarks/speed.py
 
 clean:
-	rm -rf .venv .hypothesis .mypy_cache .pytest_cache .ruff_cache $(RUNTIME)
+	rm -rf .venv build .hypothesis .mypy_cache .pytest_cache .ruff_cache $(RUNTIME)
 
 # Installing builds it too. After an edit clew ignores the old one, and compiles the runtime once for each cache.
 $(RUNTIME): $(shell find src/clew/compiler -name '*.py') src/clew/native/machine.py
@@ -55,6 +59,10 @@ $(BIN)/uv: | $(BIN)/pip
 .venv/runs: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable .
 	touch $@
+
+.venv/docs: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[docs]'
+	touch $@ .venv/runs
 
 .venv/tests: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable '.[dev]'

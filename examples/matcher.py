@@ -1,4 +1,4 @@
-"""An edge matcher of your own, to stand in a study beside the built-in variants. See docs/studies.md."""
+"""An edge matcher of your own, to stand in a study beside the built-in variants."""
 
 import clew
 

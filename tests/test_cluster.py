@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import signal
+import socket
 import subprocess
 import sys
 
@@ -180,6 +182,36 @@ def test_a_worker_is_killed_during_a_count(cluster):
 def test_a_local_cluster(python):
     done = python("-m", "clew", "queens", "count", 12, "--cluster", "local", "--workers", 2, "--json")
     assert (json.loads(done.stdout)["solutions"], "Traceback" in done.stderr) == (14_200, False)
+
+
+@pytest.mark.parametrize("index", [0, 1], ids=["by hand", "SLURM"])
+def test_the_manuals_scripts(index, tmp_path):
+    """On loopback, with one worker and a small count."""
+    with socket.create_server(("127.0.0.1", 0)) as unused:
+        port = unused.getsockname()[1]
+    page = (ROOT / "docs" / "how-to" / "clusters.md").read_text()
+    script = [block for block in re.findall(r"(?s)```sh\n(.*?)```", page) if "dask" in block][index]
+    changes = {r"10\.0\.0\.1": "127.0.0.1", "8786": port, "--nworkers 8": "--nworkers 1", r"count \d+": "count 10"}
+    for pattern, replacement in changes.items():
+        script = re.sub(pattern, str(replacement), script)
+    stand_ins = {
+        "hostname": "echo 127.0.0.1",
+        "srun": 'exec "$@"',
+        "dask": f'exec "{sys.executable}" -m dask "$@"',
+        # On a busy machine, the scheduler may take longer to start than clew waits.
+        "clew": f'until (: </dev/tcp/127.0.0.1/{port}); do sleep 0.2; done; exec "{sys.executable}" -m clew "$@"',
+    }
+    for name, body in stand_ins.items():
+        (tmp_path / name).write_text(f"#!/usr/bin/env bash\n{body}\n")
+        (tmp_path / name).chmod(0o755)
+    variables = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    with (tmp_path / "out").open("w") as out:
+        shell = subprocess.Popen(["bash", "-c", script], cwd=tmp_path, env=variables, stdout=out, process_group=0)
+        try:
+            assert shell.wait(timeout=120) == 0
+        finally:
+            os.killpg(shell.pid, signal.SIGKILL)
+    assert (tmp_path / "out").read_text() == "724\n"
 
 
 def test_sigterm_to_all_of_a_local_cluster():

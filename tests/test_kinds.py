@@ -132,7 +132,7 @@ def test_each_keyword_is_taken_by_a_method():
 
 @pytest.mark.parametrize("keyword", sorted(KEYWORDS))
 def test_each_keyword_is_in_the_manual(keyword):
-    assert f"`{keyword}`" in (ROOT / "docs" / "api.md").read_text()
+    assert f"`{keyword}`" in (ROOT / "docs" / "reference" / "searching.md").read_text()
 
 
 def test_each_flag_is_offered_for_classes(cli):

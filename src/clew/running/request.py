@@ -24,7 +24,7 @@ UNIVERSAL = frozenset({"time", "nodes", "limit", "seed", "compiled", "progress",
 
 
 class CommonKeywords(TypedDict, total=False):
-    """For type checkers. docs/api.md describes each."""
+    """For type checkers. docs/reference/searching.md describes each."""
 
     time: float | None
     nodes: int | None

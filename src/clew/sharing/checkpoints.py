@@ -1,4 +1,4 @@
-"""A ledger or a standing as a JSON file. docs/checkpoints.md and docs/campaigns.md describe the formats."""
+"""A ledger or a standing as a JSON file. The manual's pages on checkpoints and campaigns describe the formats."""
 
 import hashlib
 import json

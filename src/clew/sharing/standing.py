@@ -1,4 +1,4 @@
-"""All that a campaign has done and found, and its checkpoint. docs/campaigns.md describes the format."""
+"""All that a campaign has done and found, and its checkpoint. docs/reference/campaigns.md describes the format."""
 
 import dataclasses
 from dataclasses import dataclass, field

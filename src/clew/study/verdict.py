@@ -80,7 +80,7 @@ def _lead(ranking: Ranking, leader: str, rivals: list[str], close: list[str], le
     against = ranking.compare(leader, second)
     details = (
         _margin(ranking, leader, second, against),
-        *[_tally(ranking, second, against, level)] * (against.samples > 1),
+        *[_tally(ranking, leader, second, against, level)] * (against.samples > 1),
     )
     if not close:
         where = " on this one instance" * (ranking.instances == 1)
@@ -108,14 +108,14 @@ def _margin(ranking: Ranking, leader: str, second: str, against: Comparison) -> 
     return f"On average, its {metric} is better by {against.lead:,.4g} than that of the runner-up, {second}."
 
 
-def _tally(ranking: Ranking, second: str, against: Comparison, level: float) -> str:
+def _tally(ranking: Ranking, leader: str, second: str, against: Comparison, level: float) -> str:
     p = "p < 0.001" if against.p < 0.001 else f"p = {against.p:.2g}"
     p += f"; with this many groups it must be below {level:.2g}" * (level <= against.p < LEVEL)
     test = f" ({p})" * (against.samples >= FEWEST_SAMPLES and against.p < 1)
     counts = (
         f"{against.wins:,} of {against.samples:,} {_unit(ranking, against)}s, and lost on {against.losses or 'none'}"
     )
-    return f"It beat {second} on {counts}{test}."
+    return f"{leader} beat {second} on {counts}{test}."
 
 
 def _unit(ranking: Ranking, against: Comparison) -> str:

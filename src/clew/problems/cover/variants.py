@@ -13,7 +13,8 @@ from clew.problems.cover.masks import Masks
 from clew.problems.cover.model import Cover
 from clew.problems.variants import Variant, Variants
 
-# Bit sets are the default up to these sizes, and refused above four times them. docs/cover.md has the measurements.
+# Bit sets are the default up to these sizes, and refused above four times them.
+# docs/measurements/solvers.md has the measurements.
 MASK_ITEMS, MASK_OPTIONS = 256, 12_000
 SEARCHES: dict[str, tuple[type[CoverSearch], type[CoverSearch]]] = {  # without multiplicities, and with them
     "links": (Links, BoundedLinks),

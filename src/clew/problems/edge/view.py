@@ -65,7 +65,7 @@ def first_counts(search: Viewable, puzzle: Puzzle, colours: int) -> tuple[Any, A
 
 
 class BoardView:
-    """Read-only, and in the puzzle's own colour numbers. docs/own-ideas.md describes each member."""
+    """Read-only, and in the puzzle's own colour numbers. docs/reference/edge-variants.md describes each member."""
 
     __slots__ = ("_search",)
 

@@ -21,7 +21,7 @@ PATIENCE = 100  # generations with no gain, after which the population starts af
 
 @dataclass(frozen=True)
 class Genetic(Settings):
-    """docs/sudoku-methods.md describes each setting."""
+    """docs/reference/sudoku-methods.md describes each setting."""
 
     crossover: str = "rows"
     mutation: str = "swap"

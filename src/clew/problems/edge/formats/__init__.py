@@ -1,1 +1,1 @@
-"""The files and URLs that people bring. docs/edge-formats.md describes each."""
+"""The files and URLs that people bring. docs/reference/edge-formats.md describes each."""

@@ -6,7 +6,7 @@ import tempfile
 from functools import partial
 
 import yardsticks
-from measure import PUZZLES, ROOT, fresh_process, machine, node_rate, paired_rates, public
+from measure import PUZZLES, ROOT, fresh_process, machine, node_rate, paired_rates
 
 import clew
 from clew.problems import edge
@@ -45,12 +45,14 @@ if __name__ == "__main__":
     parser.add_argument("--pairs", type=int, default=15)
     pairs = parser.parse_args().pairs
     print(machine(), end="\n\n")
-    if (PUZZLES / PUZZLE).exists():
+    if has_puzzle := (PUZZLES / PUZZLE).exists():
         start_up(PUZZLES / PUZZLE)  # first, since a child's peak memory starts from this process's
+    else:
+        print(f"A generated 16x16 stands in for {PUZZLE}, which is not in {PUZZLES}.\n")
     print("| Search | Node rate against C | Range |\n|---|--:|--:|")
     queens = runpy.run_path(QUEENS)["Queens"](13)
     against_c("The class `Queens(13)`", partial(clew.count, queens), partial(yardsticks.queens, "plain", 13), pairs)
-    puzzle = edge.read_puzzle(public(PUZZLE))
+    puzzle = edge.read_puzzle(PUZZLES / PUZZLE) if has_puzzle else edge.generate(16)[0]
     for variant in EDGE_VARIANTS:
         search = partial(edge.solve, puzzle, variant, nodes=NODES, time=2)
         against_c(f"`{variant}`", search, partial(yardsticks.edge, puzzle, NODES), pairs)

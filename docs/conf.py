@@ -9,8 +9,8 @@ extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
 html_theme, html_title = "furo", f"clew {release}"
 html_show_copyright = html_show_sphinx = html_copy_source = False
 myst_heading_anchors = 3
-smartquotes = False  # it would turn the two hyphens of a flag into a dash
-default_role = "code"
+smartquotes_action = "D"  # only dashes: a docstring's quotes are those of Python strings
+default_role = "py:obj"  # so that a name in backticks links to its description
 autodoc_member_order, autodoc_typehints, autodoc_inherit_docstrings = "bysource", "none", False
 autodoc_preserve_defaults = napoleon_use_ivar = True
 toc_object_entries_show_parents = "hide"
@@ -21,7 +21,7 @@ def add_navigation(app, page, source):
     if page == "index":
         for caption, section in re.findall(r"(?m)^## (.*)\n((?:(?!## ).*\n)*)", source[0]):
             pages = "\n".join(re.findall(r"(?m)^- \[.*?\]\((.*?)\.md\)", section))
-            source[0] += f"\n```{{toctree}}\n:hidden:\n:caption: {caption}\n\n{pages}\n```\n"
+            source[0] += bool(pages) * f"\n```{{toctree}}\n:hidden:\n:caption: {caption}\n\n{pages}\n```\n"
 
 
 def setup(app):

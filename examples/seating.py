@@ -1,4 +1,4 @@
-"""Seat n guests at a round table so that neighbours' numbers add up to a prime. The tutorial builds this class."""
+"""Seat n guests at a round table so that neighbours' numbers add up to a prime."""
 
 import clew
 

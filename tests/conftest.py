@@ -36,10 +36,10 @@ def ctrl_c_works():
 
 
 def published(kind):
-    folder = PUZZLES / kind
-    if not folder.is_dir():
-        pytest.skip(f"the public puzzles belong to others, and are not in {PUZZLES}: set CLEW_PUZZLES to their folder")
-    return folder
+    """These tests need more than the benchmarks' puzzles: a collection with samples of each file format."""
+    if not (PUZZLES / "edge" / "formats").is_dir():
+        pytest.skip(f"the public puzzles belong to others, and {PUZZLES} lacks the full collection (see CLEW_PUZZLES)")
+    return PUZZLES / kind
 
 
 @pytest.fixture(scope="session")

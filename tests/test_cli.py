@@ -140,3 +140,34 @@ def test_edge_lists_board_json(cli, tmp_path):
     listed = json.loads(cli("edge", "list", "puzzle.json", "--limit", 1, "--json").out)
     (tmp_path / "board.json").write_text(json.dumps(listed["solution"]))
     assert "perfect" in cli("edge", "score", "board.json", "--puzzle", "puzzle.json").out
+
+
+FLAGGED = """
+import clew
+
+class Picks(clew.Problem):
+    def __init__(self, word, wide=True):
+        self.word, self.wide = word, wide
+    def options(self, depth):
+        return [self.word, "extra"] if self.wide else [self.word]
+    def choose(self, depth, option):
+        pass
+    def complete(self, depth):
+        return depth == 1
+
+def down(n, wide=True):
+    return down(n - 1, wide) if n else wide
+"""
+
+
+@pytest.mark.parametrize("word", ["false", "wide=false", "wide=FALSE", "wide=False"])
+def test_false_means_false_where_the_default_is_a_bool(cli, tmp_path, word):
+    (tmp_path / "flagged.py").write_text(FLAGGED)
+    assert cli("run", "flagged.py:Picks", "false", word, "--list", "--interpreted").out == "('false',)\n"
+    assert "Solutions: 1." in cli("trace", "flagged.py:Picks", "a", word).out
+    assert "\nreturn False\n" in cli("trace", "flagged.py:down", 1, word).out
+
+
+def test_run_says_how_to_run_a_plain_function(cli, tmp_path):
+    (tmp_path / "flagged.py").write_text(FLAGGED)
+    assert "use `clew fast SCRIPT.py`" in cli("run", "flagged.py:down", 1, status=2).err

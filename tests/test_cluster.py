@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 from conftest import ROOT
@@ -210,7 +211,8 @@ def test_the_manuals_scripts(index, tmp_path):
         try:
             assert shell.wait(timeout=120) == 0
         finally:
-            os.killpg(shell.pid, signal.SIGKILL)
+            with suppress(ProcessLookupError):
+                os.killpg(shell.pid, signal.SIGKILL)
     assert (tmp_path / "out").read_text() == "724\n"
 
 

@@ -31,6 +31,7 @@ def blocks(page):
 
 
 def run_commands(block, cli):
+    assert block.startswith("$ ")
     for command, expected in re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", block):
         status = 1 if command.endswith("# exits with 1") else 0
         program, *arguments = shlex.split(command, comments=True)
@@ -45,6 +46,7 @@ def run_commands(block, cli):
 
 
 def run_doctest(block, names, page):
+    assert block.startswith(">>> ")
     examples = doctest.DocTestParser().get_doctest(block, names, page.name, str(page), 0)
     examples.globs = names  # later blocks use what this one defines
     assert doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples, clear_globs=False).failed == 0
@@ -81,7 +83,9 @@ def test_examples(page, cli, tmp_path, monkeypatch):
         elif language == "diff":
             apply_diff(block)
         elif language == "sh" and not (page == CLUSTERS and "dask" in block):  # test_cluster.py runs those
-            assert re.fullmatch(r"((make|pip install|\.venv/bin/python benchmarks/).*\n)+", block)
+            assert re.fullmatch(
+                r"((make|pip install|\. \.venv/bin/activate|\.venv/bin/python benchmarks/).*\n)+", block
+            )
         else:
             assert language in ("sh", "{eval-rst}"), f"no test runs a block of {language!r}"
 

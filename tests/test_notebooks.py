@@ -5,7 +5,6 @@ import html
 import math
 import re
 from dataclasses import replace
-from fractions import Fraction
 from xml.etree import ElementTree
 
 import numpy as np
@@ -59,24 +58,39 @@ def test_counts_are_exact_and_times_are_rounded(result):
     ("cost", "shown"),
     [
         (0.1 + 0.2, "0.3"),
-        (np.float64(1234567.891), "1,234,568"),
+        (np.float64(1234567.891), "about 1,234,568"),
+        (0.9999999, "about 1"),
+        (99996 * 10**37, "about 1.000e+42"),
         (2**64, "18,446,744,073,709,551,616"),
         pytest.param(10**5000, "about 1.000e+5000", id="huge"),
         (math.inf, "inf"),
-        (Fraction(1, 3), "Fraction(1, 3)"),
     ],
 )
 def test_a_cost(result, cost, shown):
     assert rows_of(replace(result, cost=cost))["cost"] == shown
+    assert title_of(replace(result, cost=cost)) == f"Finished: best cost {shown}."
+
+
+def test_an_answer_is_not_rounded():
+    assert rows_of(clew.run(lambda: 123456.75, compiled=False))["value"] == "123456.75"
 
 
 def test_the_title_claims_no_more_than_was_proved(result):
     sack = Knapsack([60, 100, 120], [10, 20, 30], 50)
-    assert title_of(result) == "Searched the whole tree: 92 solutions."
+    assert title_of(result) == "Finished: 92 solutions."
     stopped = clew.count(queens.Queens(8), nodes=120, compiled=False)
     assert title_of(stopped) == "Stopped at the node limit: 1 solution so far."
-    assert title_of(clew.maximize(sack, compiled=False)) == "Proved the optimum: cost 220."
-    assert title_of(clew.maximize(sack, limit=1, compiled=False)).endswith("cost 160, not proved optimal.")
+    assert title_of(clew.maximize(sack, compiled=False)) == "Finished: best cost 220."
+    assert title_of(clew.maximize(sack, limit=1, compiled=False)) == "Stopped: best cost 160 so far."
+    assert title_of(clew.solve(queens.Queens(8), compiled=False)) == "Found 1 solution, and looked no further."
+
+
+def test_the_title_of_an_edge_result():
+    puzzle, _ = edge.generate(4)
+    short = edge.solve(puzzle, "naive-clean", nodes=3, compiled=False)
+    assert title_of(short) == "Stopped at the node limit: 0 solutions, best score 1 of 24 so far."
+    fixed = edge.count(edge.generate(3)[0], "naive-clean", fix_corner=True, compiled=False)
+    assert title_of(fixed).endswith("with a corner fixed, each of which stands for 4.")
 
 
 def test_a_call_shows_its_value_and_no_count_of_solutions():

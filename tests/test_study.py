@@ -339,3 +339,12 @@ def test_the_best_boards_of_a_stored_study(tmp_path):
     markdown, page, *_ = study.report(ROOT / "tests" / "stored" / "0.1.0" / "study.jsonl", tmp_path)
     assert "## Best boards" in markdown.read_text()
     assert "<h2>Best boards</h2>" in page.read_text()
+
+
+def test_an_edit_to_the_studys_own_class_is_named_as_the_cause(cli, tmp_path):
+    source = (ROOT / "examples" / "queens.py").read_text()
+    (tmp_path / "own.py").write_text(source)
+    (tmp_path / "own.toml").write_text('problem = "own.py:Queens"\ninstances = [4]\nnodes = 100')
+    cli("study", "run", "own.toml", "--workers", 1)
+    (tmp_path / "own.py").write_text(source + "LIMIT = 1\n")
+    assert "an earlier version of own.py:Queens" in cli("study", "run", "own.toml", "--workers", 1, status=2).err

@@ -1,6 +1,5 @@
 """Users' values, and figures, as text."""
 
-import math
 import re
 from collections.abc import Iterable
 
@@ -42,12 +41,15 @@ def brief(message: str) -> str:
 
 
 def figure(number: object) -> str:
-    """A whole number stays exact unless it is too long to read, and a float is rounded."""
+    """A float is rounded, and so is a whole number that is too long to read. "About" says if that changed it."""
     if isinstance(number, float):
-        return f"{number:,.0f}" if 1e5 <= abs(number) < 1e15 else f"{number:,.6g}"
+        number = float(number)  # it may be NumPy's
+        rounded = round(number, 0) if 1e5 <= abs(number) < 1e15 else float(f"{number:.6g}")
+        return "about " * (abs(rounded - number) > 1e-12 * abs(number)) + f"{rounded:,.15g}"
     if isinstance(number, int) and abs(number) >= 10**MOST_DIGITS:
-        power, fraction = divmod(math.log10(abs(number)), 1)
-        return f"about {'-' * (number < 0)}{10**fraction:.3f}e+{power:.0f}"
+        from decimal import Decimal  # not at the top, where it would slow every start
+
+        return f"about {Decimal(number):.3e}"
     return f"{number:,}" if isinstance(number, int) else str(number)
 
 

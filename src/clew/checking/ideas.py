@@ -106,7 +106,7 @@ class Comparison:
                 lines.append(f"The search finds {share}.")
             return Finding(CHECK, "fault", "\n".join(lines), float(is_settled), cut, solution=path)
         if not is_settled:
-            message = f"No {sought.one} was seen to be lost by {self.subject}, but the allowance covers only the first "
+            message = f"No {sought.one} was seen to be lost by {self.subject}, but the check covers only the first "
             message += f"{plain.nodes:,} nodes, with {sought.counted(plain)}. Try a smaller case."
             return Finding(CHECK, "inconclusive", message)
         if plain.solutions != ours.solutions:

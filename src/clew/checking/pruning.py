@@ -178,7 +178,11 @@ def _judged(problem: Problem, written: AsWritten, cuts: list[str], allowance: Al
     if lost and not (is_settled and is_weighted and uncut.valid_ones == written.result.solutions):
         return _loss(written, uncut, *lost)
     if not is_settled:
-        why = uncut.trouble or (uncut.error and described(uncut.error)) or f"the allowance covers {uncut.extent}"
+        why = (
+            uncut.trouble
+            or (uncut.error and described(uncut.error))
+            or f"the check's limits allow for only {uncut.extent}"
+        )
         message = f"No lost or invalid solution was seen. But without the cuts, {why}."
         return Finding(
             CHECK, "inconclusive", message + ("" if uncut.trouble else " Try a smaller case."), uncut.covered
@@ -212,7 +216,9 @@ def _loss(written: AsWritten, uncut: Overruling, solution: Any, cut: Cut) -> Fin
     found, lines = written.result.solutions, [f"{cut}, which loses the valid solution {shown(solution)}."]
     if written.hooks.solution and not written.is_whole:
         verdict = "inconclusive"
-        lines.append(f"Unless it is found again later: the allowance covers {written.extent}. Try a smaller case.")
+        lines.append(
+            f"Unless it is found again later: the check's limits allow for only {written.extent}. Try a smaller case."
+        )
     elif written.leaves != found and written.is_whole and uncut.is_whole and found < MIXED_RATIO * uncut.valid_ones:
         lines.append(f"weight does not make up for the cuts: it counts {found:,}, and there are {uncut.valid_ones:,}.")
     elif "weight" in written.hooks.defined and (uncut.valid_ones <= found or not written.is_whole):
@@ -220,7 +226,7 @@ def _loss(written: AsWritten, uncut: Overruling, solution: Any, cut: Cut) -> Fin
         lines.append("It may be one that weight counts. Try a smaller case.")
     elif written.is_whole and uncut.is_whole:
         lines.append(f"The search finds {found:,} of the {uncut.valid_ones:,} solutions.")
-        lines.append("If that is meant, as in breaking a symmetry, valid must refuse the rest.")
+        lines.append("If you skip them on purpose, as for symmetry, count them with weight, or make valid reject them.")
     return Finding(CHECK, verdict, "\n".join(lines), uncut.covered, cut.path, solution=plain(solution))
 
 

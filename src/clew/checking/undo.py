@@ -269,14 +269,16 @@ def _explained(
     if others := [f"self.{attribute}" for attribute in differing if attribute not in needed + overwritten]:
         lines.append(f"Also different, and harmless if written before it is read: {', '.join(others)}.")
     if not (written.error or reference.error):
-        lines.append(f"As written, the search finds {written.outcome}. With copies it finds {reference.outcome}.")
+        lines.append(
+            f"As written, the search finds {written.outcome}. With a correct undo it finds {reference.outcome}."
+        )
     return replace(fault, message="\n".join(lines), attributes=tuple(dict.fromkeys([*needed, *overwritten])))
 
 
 def _remedy(problem: Problem, pronoun: str) -> str:
     if problem._has_auto_undo:
         return f'undo="auto" restores only what choose changes, so no other hook may change {pronoun}.'
-    return f'undo must restore {pronoun}. Or delete undo: with undo="auto" in the class statement, clew undoes choose.'
+    return f'undo must restore {pronoun}. Or remove undo, and add undo="auto" to the class statement.'
 
 
 def _repeats(walk: Walk, state: State, question: Question, answer: Any) -> bool:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from clew.core.problem import Problem
 from clew.errors import InputError, located
 from clew.native.bytecode import instructions, nested_codes
-from clew.problems.kind import literal
+from clew.problems.kind import literal, with_bools
 from clew.problems.registry import BUILT_IN
 from clew.terminal.verbs import split_words
 from clew.user_files import load_search, split_target
@@ -47,7 +47,8 @@ def search_in(target: str, words: list[str], has_variant: bool) -> "Subject | Ca
 def _call(function: Any, plain: list[str], named: dict[str, str]) -> "Subject":
     from clew.watching.subjects import Subject  # which loads the compiler
 
-    return Subject(function, tuple(map(literal, plain)), {name: literal(word) for name, word in named.items()})
+    keywords = {name: literal(word) for name, word in named.items()}
+    return Subject(function, *with_bools(function, list(map(literal, plain)), keywords))
 
 
 def _may_make_a_problem(call: "Subject") -> bool:

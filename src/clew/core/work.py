@@ -24,15 +24,15 @@ class Work:
     `Search.open_work` returns one, and `Work(path)` is the whole subtree below a path of options such as `(0, 2)`. To
     search it, pass it as the keyword `start`. `split` and `halves` divide it into pieces that can be searched
     separately.
-
-    Internal: if `entered`, the node at `path` has been counted and judged, and only its last `left` options remain
-    (all, if None). `above` gives the number of options left at each of its nearest ancestors, outermost first. The work
-    ends on leaving the outermost of them, whose last `spared` options belong to another piece. An optimiser's options
-    may depend on the incumbent, so `incumbents` has the one that each open node saw. A node's options may come in
-    another order when it is opened again, as a set's do, so `orders` may hold, for each depth, their names in the order
-    that the counts refer to. `widths` may hold how many options each open node had, to judge the work's size by.
-    `reorders_sets` is that of the executor which made the path, if one did.
     """
+
+    # If `entered`, the node at `path` has been counted and judged, and only its last `left` options remain (all, if
+    # None). `above` gives the number of options left at each of its nearest ancestors, outermost first. The work ends
+    # on leaving the outermost of them, whose last `spared` options belong to another piece. An optimiser's options may
+    # depend on the incumbent, so `incumbents` has the one that each open node saw. A node's options may come in another
+    # order when it is opened again, as a set's do, so `orders` may hold, for each depth, their names in the order that
+    # the counts refer to. `widths` may hold how many options each open node had, to judge the work's size by.
+    # `reorders_sets` is that of the executor which made the path, if one did.
 
     path: tuple[Any, ...] = ()
     entered: bool = False

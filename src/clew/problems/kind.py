@@ -239,6 +239,19 @@ def literal(word: str) -> Any:
         return word
 
 
+def with_bools(function: Any, values: Sequence[Any], named: dict[str, Any]) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    """The word `false` is text, which counts as true. For a parameter whose default is a bool, it means False."""
+    parameters = inspect.signature(function).parameters
+    flags = {name for name, parameter in parameters.items() if isinstance(parameter.default, bool)}
+    names = [name for name, parameter in parameters.items() if parameter.kind <= parameter.POSITIONAL_OR_KEYWORD]
+
+    def meant(name: str, value: Any) -> Any:
+        is_word = name in flags and isinstance(value, str)
+        return {"true": True, "false": False}.get(value.lower(), value) if is_word else value
+
+    return (*map(meant, names, values), *values[len(names) :]), {name: meant(name, named[name]) for name in named}
+
+
 def paths_of(pattern: str | Path, folder: Path) -> list[Path]:
     return [folder / name for name in sorted(glob.glob(str(pattern), root_dir=folder))] or [folder / pattern]
 

@@ -11,7 +11,7 @@ from clew.core.hooks import hooks_of
 from clew.core.optimising import SIGNS
 from clew.core.problem import Problem
 from clew.errors import InputError
-from clew.problems.kind import Kind, literal
+from clew.problems.kind import Kind, literal, with_bools
 from clew.problems.referee import Referee
 from clew.problems.variants import Variant, Variants, shown
 from clew.running.result import Result
@@ -125,11 +125,14 @@ def made_by(maker: Any, arguments: Sequence[Any], keys: dict[str, Any], place: s
         inspect.signature(maker).bind(*arguments, **keys)
     except TypeError as error:
         raise InputError(f"{place}{shown(maker)}{inspect.signature(maker)}: {error}") from None
+    arguments, keys = with_bools(maker, arguments, keys)
     made: Problem = maker(*arguments, **keys)
     try:
         hooks_of(made)
     except TypeError as error:
-        raise InputError(f"{place}{error}") from None
+        is_a_search = inspect.isfunction(maker) and not isinstance(made, Problem | type)
+        advice = ". To run a plain function, use `clew fast SCRIPT.py`, or clew.run in Python" * is_a_search
+        raise InputError(f"{place}{error}{advice}") from None
     return made
 
 

@@ -76,7 +76,7 @@ class Result:
     compile_seconds: float
     compiled: bool
     solution: Any = None
-    best: tuple[int, ...] | None = None
+    best: tuple[Any, ...] | None = None
     score: float | None = None
     cost: float | None = None
     optimal: bool | None = None
@@ -108,10 +108,16 @@ class Result:
         return {name: shown[name] for name in sorted(shown, key=lambda name: name in STATISTICS)}
 
     def _headline(self) -> str:
-        if self.cost is not None:
-            return f"{ending(self)}: cost {figure(self.cost)}" + ", not proved optimal" * (not self.optimal)
-        so_far = "" if self.status in ("solved", "exhausted", "bad_input") else " so far"
-        return f"{ending(self)}: {counted(self.solutions, 'solution')}{so_far}"
+        """It claims nothing of the whole tree, since the search may have had a `start` within it."""
+        if self.status == "bad_input":
+            return ending(self)
+        if self.status == "solved" and self.cost is None:
+            return f"found {self._outcome()}, and looked no further"
+        how = {"exhausted": "finished", "solved": "stopped"}.get(self.status) or ending(self)
+        return f"{how}: {self._outcome()}" + " so far" * (self.status != "exhausted")
+
+    def _outcome(self) -> str:
+        return counted(self.solutions, "solution") if self.cost is None else f"best cost {figure(self.cost)}"
 
 
 def ending(result: Result) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from clew.errors import InputError, warn
+from clew.problems.users import UserClass
 from clew.problems.variants import Variant
 from clew.study.fingerprints import has_settings, is_declared_alike
 from clew.study.groups import traits_of
@@ -50,9 +51,12 @@ def check_same_study(earlier: list[Record], jobs: list[Job], study: Study) -> No
         else:
             is_edited = study.referee.released_name(instance) in newcomers
         if counts and is_edited:
-            changes.append(f"another instance named {instance}")
+            is_own = isinstance(study.kind, UserClass)  # whose file is part of every instance's hash
+            changes.append(
+                f"an earlier version of {study.kind.name}" if is_own else f"another instance named {instance}"
+            )
         if changes:
-            raise InputError(f"its runs were made with {changes[0]}; write to another file")
+            raise InputError(f"its runs were made with {changes[0]}; write to another file, or delete this one")
 
 
 def is_of_variant(record: Record, variant: Variant, built_in: Mapping[str, Variant]) -> bool:

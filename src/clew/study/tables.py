@@ -56,7 +56,9 @@ def key_to_tables(findings: Findings) -> str:
         f"The measure is {metric}, and {direction} is better.",
         "Share is the mean score as a share of its maximum." * _shows_shares(findings.overall.summaries),
         f"A difference from the parent is paired by instance and seed, with a {CONFIDENCE:.0%} Student's t interval "
-        "over instances (over seeds, if there is one instance). Each stands alone, and the verdict is stricter.",
+        "over instances (over seeds, if there is one instance). It is not corrected for multiple comparisons.",
+        "The verdict compares ratios, so it can find a winner where large instances make this interval include zero."
+        * (metric in EFFORTS),
         "A finished run is solved or exhausted.",
         "A run that was cut off is worse than any that finished. There is no difference from the parent if only one "
         "run of a pair finished." * (metric in EFFORTS),

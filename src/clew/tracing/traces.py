@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from clew.watching.subjects import Subject
 
 EVENTS, MOST_EVENTS, MOST_ANIMATED = 2000, 50_000, 1000
-STOPS = {"solved": "the solutions asked for", "time_limit": "the time limit", "node_limit": "the node limit"}
+STOPS = {"solved": "the limit on solutions", "time_limit": "the time limit", "node_limit": "the node limit"}
 
 
 class Trace:
@@ -61,7 +61,9 @@ class Trace:
         if self.error:
             return f"{legend.subject} raised {described(self.error, innermost=self._record.legend is not SEARCH)}."
         if self.is_cut:
-            return f"The trace is cut at {count:,} event{'s' * (count > 1)}; {legend.subject.lower()} goes on."
+            return (
+                f"The trace stops at {count:,} event{'s' * (count > 1)}, before {legend.subject.lower()} has finished."
+            )
         if self.result.status == "exhausted":
             return legend.finished
         return f"{legend.subject} stopped at {STOPS.get(self.result.status, 'Ctrl-C')}."
@@ -99,7 +101,7 @@ class Trace:
     def save(self, path: StrPath, compact: bool = False) -> None:
         """Write the trace to a file, in the format that its extension asks for.
 
-        `.html` gives the web page, `.svg` gives the animation, and a name such as `trace.txt` gives text. `compact`
+        ".html" gives the web page, ".svg" gives the animation, and a name such as `trace.txt` gives text. `compact`
         applies only to text, as in `text`.
         """
         write_atomically(path, self.rendered(path, compact))

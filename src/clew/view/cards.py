@@ -11,7 +11,7 @@ from clew.text import duration, figure, shortened
 from clew.view.pictures import as_address, as_text
 from clew.view.values import plain, shown
 
-LONGEST_VALUE = 400
+LONGEST_VALUE, ROUNDED = 400, ("cost", "score")
 CELL_STYLE = "text-align: left; vertical-align: top; padding: 2px 8px"
 
 
@@ -30,18 +30,17 @@ def card(title: str, rows: Iterable[Iterable[str]], notes: Iterable[str] = ()) -
 
 
 def attribute_rows(values: Mapping[str, Any]) -> list[tuple[str, str]]:
-    return [
-        (name, duration(round(value, 4)) if name.endswith("seconds") else _cell(value))
-        for name, value in values.items()
-    ]
+    return [(name, _cell(name, value)) for name, value in values.items()]
 
 
-def _cell(value: Any) -> str:
-    """A value that can draw itself, such as a board, does."""
+def _cell(name: str, value: Any) -> str:
+    """A value that can draw itself, such as a board, does. An answer is never rounded."""
     if hasattr(type(value), "_repr_html_") and (markup := value._repr_html_()):
         return str(markup)
+    if name.endswith("seconds"):
+        return duration(value)
     value = plain(value)
-    if type(value) in (int, float):
+    if type(value) is int or (type(value) is float and name in ROUNDED):
         return figure(value)
     return f"<code>{as_text(shortened(shown(value), LONGEST_VALUE))}</code>"
 

@@ -20,7 +20,7 @@ OUTSIDE = "do this before or after the call, in a function that is not compiled,
 READ_FOREIGN_ERROR = "it read an exception that was raised outside compiled code"
 _FIXES = {
     "random": "draw the numbers or shuffle the options before the call, and pass them in as a list",
-    "time": "take the time outside the function; clew.run(function, *args, time=seconds) sets a deadline",
+    "time": "read the clock outside the function; clew.run(function, *args, time=seconds) sets a deadline",
     "numpy": "keep to arrays of ints, floats and bools, and draw any random numbers before the call",
     "builtins.id": "use the object itself as the key, or give it a number of its own",
     "builtins.input": "read the input before the call, and pass it in",

@@ -125,9 +125,8 @@ class SubsetSum(WithinBudget):
 
 
 class Budget(WithinBudget):
-    """The name that `WithinBudget` had in release 0.1.0.
+    """The name that `WithinBudget` had in release 0.1.0."""
 
-    Internal: it is a subclass and not an alias, because checkpoints record a class's name.
-    """
+    # It is a subclass and not an alias, because checkpoints record a class's name.
 
     _solutions_at = WithinBudget._solutions_at

@@ -56,11 +56,11 @@ class Cover(Shared):
 
     Attributes:
         bounds: A dict with the `(least, most)` of each primary item that is not to be covered exactly once.
-
-    Internal: items are numbered with the primary ones first. Option i has the `entries` from `starts[i]` to
-    `starts[i + 1]`. A use is an item in one colour, or in none, and `uses` has the number of each entry's use. If there
-    are `bounds`, `least` and `most` have every primary item's bounds, by number.
     """
+
+    # Items are numbered with the primary ones first. Option i has the `entries` from `starts[i]` to `starts[i + 1]`. A
+    # use is an item in one colour, or in none, and `uses` has the number of each entry's use. If there are `bounds`,
+    # `least` and `most` have every primary item's bounds, by number.
 
     def __init__(
         self, options: Any, primary: Iterable[Hashable] | None = None, secondary: Iterable[Hashable] | None = None

@@ -82,6 +82,11 @@ class EdgeResult(Remarks, Result):
             **remarks,
         }
 
+    def _outcome(self) -> str:
+        if self.turns:
+            return f"{super()._outcome()} with a corner fixed, each of which stands for {self.turns}"
+        return super()._outcome() + f", best score {self.board.score} of {self.board.max_score}" * (not self.solutions)
+
     def _on_card(self) -> dict[str, Any]:
         """`board` shows all that `solution` and `best` would."""
         rest = {name: value for name, value in super()._on_card().items() if name not in ("solution", "best")}

@@ -84,7 +84,7 @@ def format_for(item: Puzzle | Board, path: StrPath | None, to: str | None) -> st
 def write(item: Puzzle | Board, path: StrPath, to: str | None = None) -> None:
     """Save a puzzle or a board to a file, atomically, so that a crash never leaves half a file.
 
-    `to` is one of the formats of `convert`. Without it, the extension `.csv`, `.hnt` or `.cnf` chooses the format, and
+    `to` is one of the formats of `convert`. Without it, the extension ".csv", ".hnt" or ".cnf" chooses the format, and
     otherwise the item is written as JSON. An extension that contradicts the format raises `InputError`.
     """
     write_atomically(path, convert(item, format_for(item, path, to)))

@@ -210,7 +210,8 @@ class Board(Frame):
         from clew.problems.edge.drawing.svg import board_svg  # which imports this module
         from clew.view import cards
 
-        return cards.image(board_svg(self), self._caption())
+        key = ". Red bars are breaks" * bool(self.breaks) + ". Black dots are pins" * bool(self.pinned)
+        return cards.image(board_svg(self), self._caption() + key)
 
     def _caption(self) -> str:
         return f"{self.name!r}: {self.size}, {self.placed} placed, score {self.score} of {self.max_score}"

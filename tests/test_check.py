@@ -294,9 +294,9 @@ class Totals(clew.Problem):
 @pytest.mark.parametrize("kept_as", [float, lambda it: [it], lambda it: (it,), lambda it: np.array([it])])
 @pytest.mark.parametrize("start", [0, 1e6, 1e12])
 def test_a_large_total_hides_no_fault_and_rounding_is_none(start, kept_as):
-    assert check(Totals(start, kept_as), goal="minimize")["undo"].verdict == "passed"
+    assert check(Totals(start, kept_as), goal="minimize", compiled=False)["undo"].verdict == "passed"
     for mistake in (1, 0.1):
-        (fault,) = check(Totals(start, kept_as, mistake), goal="minimize").faults
+        (fault,) = check(Totals(start, kept_as, mistake), goal="minimize", compiled=False).faults
         assert (fault.check, fault.attributes) == ("undo", ("total",))
 
 

@@ -94,8 +94,8 @@ def test_only_text_is_compact(cli, flags):
 def test_a_large_search_is_cut_and_says_so(events):
     made = clew.trace(Queens(4), events=events)
     assert (len(made.events), made.is_cut, made.result.nodes) == (events, True, made.events[-1].nodes)
-    assert f"cut at {events} event" in made.text()
-    assert f"cut at {events} event" in made.html()
+    assert f"stops at {events} event" in made.text()
+    assert f"stops at {events} event" in made.html()
 
 
 @pytest.mark.parametrize(
@@ -116,5 +116,5 @@ def test_built_in_problems_name_their_moves(problem, move):
 
 def test_the_command_made_the_animation_in_the_readme(cli, tmp_path):
     cli("trace", "queens", 4, "--out", "queens.svg", "--no-open")
-    assert (tmp_path / "queens.svg").read_text() == (ROOT / "docs" / "queens.svg").read_text()
+    assert (tmp_path / "queens.svg").read_text() == (ROOT / "docs" / "images" / "queens.svg").read_text()
     assert json.loads(cli("trace", ROOT / "examples" / "queens.py", 8, "--events", 5, "--json").out)["is_cut"]

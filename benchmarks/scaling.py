@@ -33,9 +33,10 @@ class Lopsided(Queens):
 
 
 def machine_gain():
+    alone = yardsticks.queens("bits", 15)["seconds"]  # first, so that one thread builds the program
     with ThreadPoolExecutor(2) as pool:
         together = list(pool.map(lambda _: yardsticks.queens("bits", 15)["seconds"], range(2)))
-    return 2 * yardsticks.queens("bits", 15)["seconds"] / max(together)
+    return 2 * alone / max(together)
 
 
 def gain(count):

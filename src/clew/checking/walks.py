@@ -18,6 +18,7 @@ from clew.errors import EndlessHookWarning
 from clew.running.result import Result
 from clew.running.search import Search
 from clew.sharing.reach import parts_of
+from clew.text import counted
 from clew.view.values import shown
 
 MEMORY_FOR_COPIES = 2**29
@@ -104,7 +105,7 @@ class Walk(Relay):
             if self.covered < 0.99
             else "nearly all"
         )
-        return f"the first {nodes:,} node{'s' * (nodes != 1)}, {share} of the tree"
+        return f"the first {counted(nodes, 'node')}, {share} of the tree"
 
     @property
     def outcome(self) -> str:

@@ -9,6 +9,7 @@ from clew.study.analysis import EFFORTS, SHARE, Difference, Summary, is_finished
 from clew.study.findings import Findings, Group
 from clew.study.groups import EVERYTHING
 from clew.study.records import FAILED, Record
+from clew.text import counted
 
 MOST_ACROSS = 6  # groups, as the columns of the overview
 TEXT_COLUMNS = 2  # at the left of a family's table; the rest are numbers
@@ -70,7 +71,7 @@ def key_to_tables(findings: Findings) -> str:
 
 
 def heading(group: Group) -> str:
-    return f"{group.name} ({group.instances:,} instance{'s' * (group.instances > 1)})"
+    return f"{group.name} ({counted(group.instances, 'instance')})"
 
 
 def _machine(machine: Any) -> str:

@@ -16,6 +16,7 @@ from clew.protocols import subject_for
 from clew.running.limits import Limits, positive_count
 from clew.running.result import Result
 from clew.running.search import Search
+from clew.text import counted
 from clew.tracing import lines, notebook
 from clew.tracing.animation import animation
 from clew.tracing.page import trace_page
@@ -61,9 +62,7 @@ class Trace:
         if self.error:
             return f"{legend.subject} raised {described(self.error, innermost=self._record.legend is not SEARCH)}."
         if self.is_cut:
-            return (
-                f"The trace stops at {count:,} event{'s' * (count > 1)}, before {legend.subject.lower()} has finished."
-            )
+            return f"The trace stops at {counted(count, 'event')}, before {legend.subject.lower()} has finished."
         if self.result.status == "exhausted":
             return legend.finished
         return f"{legend.subject} stopped at {STOPS.get(self.result.status, 'Ctrl-C')}."

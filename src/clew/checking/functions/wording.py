@@ -3,6 +3,7 @@
 from clew.checking.functions.evidence import Leak, Reading
 from clew.core.undo.variables import ABSENT
 from clew.running.result import Result
+from clew.text import counted
 from clew.view.values import shown
 from clew.watching.calls import Call
 from clew.watching.sites import Site
@@ -24,7 +25,7 @@ def quoted(lead: str, site: Site, within: Site | None = None) -> str:
 
 def extent(result: Result) -> str:
     if result.status != "exhausted":
-        return f"the first {result.nodes:,} call{'s' * (result.nodes != 1)}"
+        return f"the first {counted(result.nodes, 'call')}"
     return f"all {result.nodes:,} calls" if result.nodes != 1 else "the one call"
 
 

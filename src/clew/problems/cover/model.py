@@ -13,7 +13,7 @@ import numpy as np
 from clew.errors import InputError
 from clew.problems.cover.multiplicities import check_secondary, primary_bounds
 from clew.protocols import Shared
-from clew.text import brief
+from clew.text import brief, counted
 
 MOST_ENTRIES = 20_000_000
 UNKNOWN = 2**31 - 1
@@ -192,7 +192,7 @@ class Cover(Shared):
         if not len(short):
             return None
         item, length = self.items[short[0]], int(self.lengths[short[0]])
-        options = f"only {length:,} option{'s' * (length > 1)}" if length else "no option"
+        options = f"only {counted(length, 'option')}" if length else "no option"
         usable = " that can be chosen" if (0, 0) in self.bounds.values() else ""
         more = f"; {len(short) - 1:,} more {'are' if len(short) > 2 else 'is'} in too few" if len(short) > 1 else ""
         return brief(f"the primary item {item!r} is in {options}{usable}{', and needs more' * (length > 0)}{more}")

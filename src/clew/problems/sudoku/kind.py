@@ -23,6 +23,7 @@ from clew.protocols import Label
 from clew.running.limits import positive_count
 from clew.running.request import Request
 from clew.running.search import Solutions
+from clew.text import counted
 
 MOST_PUZZLES = 10_000
 
@@ -109,7 +110,7 @@ class Sudoku(Kind):
         if result.closest is None or result.score is None:
             return None
         repeats = 3 * len(result.closest.cells) - int(result.score)
-        return f"{result.status}; the best grid has {repeats:,} repeat{'s' * (repeats != 1)}:\n{show(result.closest)}"
+        return f"{result.status}; the best grid has {counted(repeats, 'repeat')}:\n{show(result.closest)}"
 
     def fields(self, result: Any) -> dict[str, Any]:
         shown = result.statistics() | {"solution": result.solution and str(result.solution)}

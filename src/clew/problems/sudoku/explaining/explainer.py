@@ -10,6 +10,7 @@ from clew.problems.sudoku.explaining.masks import members
 from clew.problems.sudoku.explaining.position import Position
 from clew.problems.sudoku.explaining.steps import GUESS, Explanation, Step
 from clew.problems.sudoku.grid import Grid
+from clew.text import counted
 
 GUESS_RATING = 11.0
 
@@ -91,7 +92,7 @@ class Explainer:
 
     def _conclusion(self, so_far: Explanation) -> str:
         count = len(so_far.steps)
-        steps = f"{count:,} step{'s' * (count != 1)}"
+        steps = counted(count, "step")
         if so_far.status == "no_solution":
             return f"The puzzle has no solution{f': {clash}' if (clash := self._puzzle.clash()) else ''}."
         if so_far.status == "solved":

@@ -161,6 +161,6 @@ def test_repeats_that_support_no_range(values, seen):
 
 def test_the_command_says_when_there_is_no_range(cli):
     assert (
-        "the repeats vary too much to give a range"
+        "the repeats are too few or too varied to give a range"
         in cli("queens", "estimate", 30, "--variant", "pruned", "--time", 0).out
     )

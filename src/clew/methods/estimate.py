@@ -101,7 +101,7 @@ def figures_in_words(estimate: Estimate) -> dict[str, str]:
         if value == math.inf:
             return f"too {'long' if name == 'seconds' else 'many'} to say"
         if high == math.inf:
-            why = "the repeats vary too much to give a range" if value else "no probe found one"
+            why = "the repeats are too few or too varied to give a range" if value else "no probe found one"
             return f"{show(value)} by the probes, but perhaps far more: {why}"
         return f"about {show(value)} ({show(low)} to {show(high)})"
 
